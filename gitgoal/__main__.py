@@ -1,0 +1,3 @@
+from gitgoal.cli.main import main
+
+main()

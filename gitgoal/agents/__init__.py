@@ -1,0 +1,1 @@
+"""The context, the loop and the agent clients."""

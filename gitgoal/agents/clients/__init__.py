@@ -1,0 +1,40 @@
+"""One small adapter per agent client, found by its module's name."""
+
+from collections.abc import Sequence
+from importlib import import_module
+from pkgutil import iter_modules
+from shutil import which
+
+from gitgoal.agents.adapter import Adapter
+from gitgoal.agents.plain import PlainCommand
+from gitgoal.model.errors import BadValue, GoalError
+
+
+def names() -> list[str]:
+    return sorted(module.name for module in iter_modules(__path__))
+
+
+def client(name: str) -> Adapter:
+    if name not in names():
+        hint = f"Choose from {', '.join(names())}, or give any command: git goal run -- COMMAND"
+        raise BadValue(f"{name!r} is not a known agent", hint)
+    adapter: Adapter = import_module(f"{__name__}.{name}").ADAPTER
+    return adapter
+
+
+def choose(name: str | None, args: Sequence[str], default: str | None) -> Adapter:
+    """The agent that is named, the command that is given, the default, or the only client installed."""
+    if name or (default and not args):
+        return client(name or default or "")
+    if args:
+        return client(default) if default and args[0].startswith("-") else PlainCommand(args[0])
+    installed = [each for each in names() if which(client(each).program)]
+    if len(installed) == 1:
+        return client(installed[0])
+    raise GoalError(
+        f"several agents are installed: {', '.join(installed)}"
+        if installed
+        else "no known agent is installed",
+        f"Choose with --agent {'|'.join(installed or names())} (or `git config goal.agent NAME`), "
+        "or give any command: git goal run -- COMMAND",
+    )

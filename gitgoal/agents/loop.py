@@ -1,0 +1,226 @@
+"""The loop: turn, audit, record, decide."""
+
+import os
+import time
+from collections import Counter
+from tempfile import TemporaryDirectory
+
+from gitgoal.agents.adapter import Request
+from gitgoal.agents.context import build_context
+from gitgoal.agents.conversation import Attempt, Conversation, require_installed
+from gitgoal.agents.run_options import (
+    DEFAULT_SECONDS,
+    DEFAULT_TURNS,
+    Opening,
+    RunOptions,
+    RunResult,
+    RunWatcher,
+)
+from gitgoal.agents.stopping import OUT_OF_TIME, StopSignal, notify_stop
+from gitgoal.agents.work import WorkCommitter
+from gitgoal.audit.measure import Auditor, Interrupted
+from gitgoal.git.snapshot import take_snapshot
+from gitgoal.model.completion import Verdict
+from gitgoal.model.errors import GoalError
+from gitgoal.model.goal import RISKS
+from gitgoal.model.state import GoalState
+from gitgoal.model.stop import Decision, Facts
+from gitgoal.model.text import plural
+from gitgoal.model.values import format_duration
+from gitgoal.tracker import turns
+from gitgoal.tracker.assess import record_audit
+from gitgoal.tracker.audits import run_audit
+from gitgoal.tracker.lifecycle import require_active
+from gitgoal.tracker.outputs import transcript_path
+from gitgoal.tracker.pins import RUN, hold_pin, release_pin
+from gitgoal.tracker.resolve import current_or_latest
+from gitgoal.tracker.runs import Run
+from gitgoal.tracker.workspace import Workspace
+
+_FIRST_PROMPT = "Work toward the current goal."
+_NEXT_PROMPT = "The goal is not met yet. Its current state is in your instructions. Keep working toward it."
+_FIRST_BACKOFF, _LONGEST_BACKOFF = 2.0, 900.0
+_HEARTBEAT = 15.0
+
+
+def run_goal(
+    ws: Workspace, name: str | None, options: RunOptions, watcher: RunWatcher | None = None
+) -> RunResult:
+    """Work on a goal until the decision is to stop."""
+    with ws.runs.alone():
+        ws.refuse_pinned_agent("start a run")
+        state = current_or_latest(ws, name)
+        _refuse_early(ws, state, options)
+        loop = Loop(ws, state, options, watcher or RunWatcher())
+        with ws.runs.running(Run(state.id, ws.repo.root, options.adapter.name, time.time())):
+            result = loop.run()
+    if result.decision.stops:
+        notify_stop(ws, result.state, result.decision)
+    return result
+
+
+def _refuse_early(ws: Workspace, state: GoalState, options: RunOptions) -> None:
+    require_active(state)
+    turns.require_readable(state)
+    adapter = options.adapter
+    require_installed(adapter, ws.repo.root)
+    for name in sorted(state.goal.budget.given().keys() - {"turns", "seconds", *adapter.reports}):
+        raise GoalError(
+            f"{state.id} has a budget for {name.replace('_', ' ')}, which {adapter.name} does not report",
+            f"Use another agent, or drop it: git goal budget {state.id} --{name.replace('_', '-')} none",
+        )
+    if operation := ws.repo.operation():
+        raise GoalError(f"a {operation} is under way", "Finish or abort it first.")
+
+
+class Loop:
+    def __init__(self, ws: Workspace, state: GoalState, options: RunOptions, watcher: RunWatcher) -> None:
+        self.ws, self.state, self.options, self.watcher = ws, state, options, watcher
+        self.id = os.urandom(4).hex()
+        self.started = time.time()
+        self.turns = 0
+        unlimited = not state.goal.budget.given()
+        self.max_turns = options.max_turns or (DEFAULT_TURNS if unlimited else None)
+        self.max_seconds = options.max_seconds or (DEFAULT_SECONDS if unlimited else None)
+        self.snapshot = take_snapshot(ws.repo)
+        self.committer = WorkCommitter(ws, self.snapshot)
+        self.conversation = Conversation(ws, options.adapter, state.goal, self.id)
+        self.stop = StopSignal(ws, state.goal)
+
+    @property
+    def risk(self) -> str:
+        return min(self.options.risk, self.state.goal.risk or "full", key=RISKS.index)
+
+    def run(self) -> RunResult:
+        ws, adapter = self.ws, self.options.adapter
+        limits = (1 if self.options.one_turn else self.max_turns, self.max_seconds)
+        permissions = adapter.permissions(self.risk)
+        with self.stop.catching_signals(), TemporaryDirectory(prefix="git-goal-") as scratch:
+            adapter.launch(self._request(scratch))  # Arguments that cannot work are refused before any turn.
+            opening = (
+                ws.repo.branch(),
+                adapter.name,
+                self.risk,
+                permissions,
+                *limits,
+                self.committer.held_back,
+            )
+            self.watcher.opened(Opening(self.state, *opening))
+            hold_pin(ws, self.state, RUN, self.snapshot)
+            try:
+                decision = turns.check_pin(ws, self.state, self.snapshot) or self._first_audit()
+                while not decision.stops and not (self.options.one_turn and self.turns):
+                    decision = self._turn(scratch)
+            finally:
+                release_pin(ws, self.state.id, RUN)
+        return RunResult(turns.pinned_state(ws, self.state.goal), decision, self.turns)
+
+    def _auditor(self) -> Auditor:
+        return Auditor(self.ws.repo.root, watcher=self.watcher, should_stop=self.stop.reason)
+
+    def _first_audit(self) -> Decision:
+        try:
+            audit = run_audit(self.ws, self.state.goal, self._auditor(), self.snapshot)
+        except Interrupted as stop:
+            return turns.stop_between_turns(
+                self.ws, self.state, Facts(Verdict(False, ""), interrupted=stop.message)
+            )
+        self.state, _, verdict = record_audit(self.ws, self.state, audit)
+        self.snapshot = audit.snapshot
+        self.watcher.measured(self.state)
+        for kr_id, measurement in audit.measurements.items():
+            if measurement.missing_tool:
+                raise GoalError(
+                    f"{kr_id} cannot be measured: {measurement.missing_tool} was not found",
+                    "Install it or activate its environment, then run again. No turn was spent.",
+                )
+        if verdict and verdict.met:
+            return Decision("completed", "evidence", verdict.reason)
+        return turns.stop_between_turns(self.ws, self.state, Facts(verdict or Verdict(False, "")))
+
+    def _turn(self, scratch: str) -> Decision:
+        ws, start = self.ws, self.snapshot
+        if interrupted := self.stop.reason():
+            return turns.stop_between_turns(
+                ws, self.state, Facts(Verdict(False, ""), interrupted=interrupted)
+            )
+        labels = {"agent": self.options.adapter.name, "run": self.id, "job": self.options.job or ""}
+        # The first turn carries the time of the audit before it.
+        turn = turns.begin_turn(ws, self.state, start, labels, None if self.turns else self.started)
+        self.watcher.turn_started(turn.number)
+        ended = self._let_agent_work(turn, scratch)
+        self.turns += 1
+        snapshot = take_snapshot(ws.repo)
+        work = self.committer.commit(self.state.id, turn.number, start, snapshot)
+        self.watcher.committed(work)
+        snapshot = take_snapshot(ws.repo) if work.commit else snapshot
+        result = turns.finish_turn(
+            ws, self.state.goal, turn, ended, self._auditor(), snapshot=snapshot, cap=self._cap
+        )
+        self.state, self.snapshot = result.state, result.audit.snapshot
+        self.watcher.turn_ended(turn.number, result)
+        return result.decision
+
+    def _cap(self) -> str | None:
+        if self.max_turns and self.turns >= self.max_turns:
+            return f"this run reached its limit of {plural(self.max_turns, 'turn')}"
+        if self.max_seconds and time.time() - self.started >= self.max_seconds:
+            return f"this run reached its limit of {format_duration(self.max_seconds)}"
+        return None
+
+    def _request(self, scratch: str) -> Request:
+        default = _NEXT_PROMPT if self.turns else _FIRST_PROMPT
+        return Request(
+            prompt=self.options.prompt or default,
+            context=build_context(self.ws, self.state),
+            risk=self.risk,
+            commands=[kr.command for kr in self.state.goal.key_results if kr.command],
+            args=self.options.args,
+            session=None,
+            scratch=scratch,
+            root=self.ws.repo.root,
+            left=self.state.budget_left,
+        )
+
+    def _let_agent_work(self, turn: turns.OpenTurn, scratch: str) -> turns.TurnEnd:
+        usage: Counter[str] = Counter()
+        never = float("inf")
+        deadline = min(
+            turn.started + self.state.budget_left.get("seconds", never),
+            self.started + (self.max_seconds or never),
+        )
+        heartbeat = time.time() + _HEARTBEAT
+
+        def should_stop() -> str | None:
+            nonlocal heartbeat
+            if time.time() > heartbeat:
+                heartbeat = time.time() + _HEARTBEAT
+                turns.note_spending(self.ws, self.state.goal, turn, usage)
+            # A little past the deadline, so that rounding cannot leave the budget a hair short of spent.
+            return self.stop.reason() or (OUT_OF_TIME if time.time() > deadline + 0.02 else None)
+
+        transcript = transcript_path(self.ws, self.state.id, turn.id)
+        waited, backoff = 0.0, _FIRST_BACKOFF
+        while True:
+            attempt = self.conversation.attempt(
+                self._request(scratch), transcript, self.watcher.activity, should_stop
+            )
+            usage.update(attempt.usage)
+            self._tell(attempt)
+            stopped, failure = attempt.stopped, attempt.failure
+            if not attempt.transient or waited >= self.options.wait:
+                break
+            pause = min(backoff, self.options.wait - waited)
+            self.watcher.notice(f"waiting {format_duration(pause)} before trying again")
+            if stopped := self.stop.sleep(pause, should_stop):
+                break
+            waited, backoff = waited + pause, min(backoff * 2, _LONGEST_BACKOFF)
+        if stopped:
+            return turns.TurnEnd(dict(usage), interrupted=None if stopped == OUT_OF_TIME else stopped)
+        return turns.TurnEnd(dict(usage), failure)
+
+    def _tell(self, attempt: Attempt) -> None:
+        for call, flags in dict(attempt.denied).items():
+            self.watcher.denied(call, flags)
+        if attempt.failure:
+            self.watcher.notice(f"{attempt.failure}: {attempt.detail}" if attempt.detail else attempt.failure)

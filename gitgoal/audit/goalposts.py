@@ -1,0 +1,145 @@
+"""How two definitions of a goal differ, in words. The pin and the pull request both ask here."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from gitgoal.model.goal import RISKS, Goal, KeyResult, Target, Usage, format_amount
+from gitgoal.model.text import clip, one_line
+from gitgoal.model.values import format_duration, format_number
+
+
+class Shift(NamedTuple):
+    field: str
+    kr: str | None
+    detail: str
+    loosens: bool
+    """Whether the goal may now be easier to meet."""
+
+    def __str__(self) -> str:
+        return f"{self.kr}: {self.detail}" if self.kr else self.detail
+
+
+def compare(old: Goal, new: Goal) -> list[Shift]:
+    shifts = list(_goal_shifts(old, new))
+    before, after = ({kr.id: kr for kr in goal.key_results} for goal in (old, new))
+    for kr_id, kr in before.items():
+        if kr_id in after:
+            shifts += _key_result_shifts(kr, after[kr_id])
+        else:
+            shifts.append(Shift("key_results", kr_id, f"key result removed ({_show(kr.text)})", True))
+    added = [kr for kr in new.key_results if kr.id not in before]
+    return shifts + [
+        Shift("key_results", kr.id, f"key result added ({_show(kr.text)})", False) for kr in added
+    ]
+
+
+def _by_field(old: Any, new: Any) -> Iterator[tuple[str, Any, Any]]:
+    return zip(old._fields, old, new, strict=True)
+
+
+def _show(value: Any) -> str:
+    if isinstance(value, bool):
+        return str(value).lower()
+    if isinstance(value, int | float):
+        return format_number(value)
+    if isinstance(value, tuple) and not isinstance(value, Target):
+        return f"[{clip(', '.join(value), 120)}]"
+    return clip(one_line(str(value)), 120)
+
+
+def _changed(label: str, old: Any, new: Any, quote: str = "") -> str:
+    was, now = (f"{quote}{_show(value)}{quote}" for value in (old, new))
+    if old is None or new is None:
+        return f"{label} set to {now}" if old is None else f"{label} removed (was {was})"
+    return f"{label} changed from {was} to {now}"
+
+
+def _goal_shifts(old: Goal, new: Goal) -> Iterator[Shift]:
+    for field, was, now in _by_field(old, new):
+        if was == now or field == "key_results":
+            continue
+        if field == "budget":
+            yield from _budget_shifts(was, now)
+        elif field in ("objective", "title"):
+            if was.split() != now.split():
+                yield Shift(field, None, _changed(field, was, now, '"'), False)
+        elif field == "created":
+            yield Shift(field, None, "time of creation changed", False)
+        elif field == "due" and was and now:
+            yield Shift(
+                field, None, f"due date moved {'later' if now > was else 'earlier'}, {was} to {now}", False
+            )
+        else:
+            yield Shift(field, None, _changed(field, was, now), _weakens(field, was, now))
+
+
+def _weakens(field: str, was: Any, now: Any) -> bool:
+    if field == "protect":
+        excludes = any(spec.startswith((":!", ":^", ":(")) for spec in set(now or ()) - set(was or ()))
+        return now == () or excludes or not set(was or ()) <= set(now or ())
+    if field == "risk":
+        return RISKS.index(now or "full") > RISKS.index(was or "full")
+    return field == "guard" and not now
+
+
+def _budget_shifts(old: Usage, new: Usage) -> Iterator[Shift]:
+    for name, was, now in zip(Usage._fields, old, new, strict=True):
+        if was != now:
+            before, after = (None if amount is None else format_amount(name, amount) for amount in (was, now))
+            yield Shift("budget", None, _changed(f"{name.replace('_', ' ')} budget", before, after), False)
+
+
+def _key_result_shifts(old: KeyResult, new: KeyResult) -> Iterator[Shift]:
+    for field, was, now in _by_field(old, new):
+        if was == now:
+            continue
+        if field == "target" and was and now:
+            yield Shift(field, old.id, *_target_shift(was, now))
+        elif field == "box":
+            if bool(was) != bool(now):
+                yield Shift(field, old.id, "box ticked" if now else "box unticked", False)
+        elif field in ("measure", "check", "pattern"):
+            yield Shift(field, old.id, _changed(field, was, now, "`"), was is not None or field == "pattern")
+        elif field == "timeout":
+            yield Shift(field, old.id, _changed(field, format_duration(was), format_duration(now)), False)
+        elif field in ("tolerance", "relative_tolerance"):
+            if field == "tolerance" or old.tolerance == new.tolerance:
+                sizes = (format_number(kr.tolerance, "%" * kr.relative_tolerance) for kr in (old, new))
+                yield Shift("tolerance", old.id, _changed("tolerance", *sizes), True)
+        else:
+            fewer = field == "streak" and (now or 0) < (was or 0)
+            loosens = fewer or (field == "target" and now is None) or (field == "per" and now == "turn")
+            detail = _changed("from" if field == "start" else field, was, now, '"' * (field == "text"))
+            yield Shift(field, old.id, detail, loosens)
+
+
+def _target_shift(was: Target, now: Target) -> tuple[str, bool]:
+    if was.op[0] != now.op[0] or was.op == "=" or (was.unit and now.unit and was.unit != now.unit):
+        return _changed("target", was, now), not (now.op == "=" and was.met_by(now.value))
+    if was.value == now.value:
+        return _changed("target", was, now), now.met_by(was.value) and not was.met_by(was.value)
+    values = (format_number(target.value, target.unit) for target in (was, now))
+    verb = "raised" if now.value > was.value else "lowered"
+    return "target {} from {} to {}".format(verb, *values), was.shortfall(now.value) > 0
+
+
+def carry_over(pinned: Goal, before: Goal, after: Goal) -> Goal:
+    """`pinned`, with just the fields that differ between `before` and `after` taken from `after`."""
+    was, now = ({kr.id: kr for kr in goal.key_results} for goal in (before, after))
+    key_results = [
+        _merged(kr, was[kr.id], now[kr.id]) if kr.id in was and kr.id in now else kr
+        for kr in pinned.key_results
+        if kr.id in now or kr.id not in was
+    ]
+    kept = {kr.id for kr in key_results}
+    key_results += [kr for kr in after.key_results if kr.id not in was and kr.id not in kept]
+    merged: Goal = _merged(pinned, before, after)
+    return merged._replace(
+        key_results=tuple(key_results), budget=_merged(pinned.budget, before.budget, after.budget)
+    )
+
+
+def _merged(pinned: Any, before: Any, after: Any) -> Any:
+    return pinned._make(
+        old if was == now else now for old, was, now in zip(pinned, before, after, strict=True)
+    )

@@ -1,0 +1,157 @@
+"""The audit: running a goal's commands and reading their verdicts."""
+
+import re
+import threading
+import time
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any, NamedTuple
+
+from gitgoal.audit.process import Finished, run_process, shell
+from gitgoal.git.repo import child_environment
+from gitgoal.model.errors import BadValue, GoalError
+from gitgoal.model.goal import Goal, KeyResult
+from gitgoal.model.scoring import SATISFIED, UNKNOWN, UNSATISFIED
+from gitgoal.model.text import inert
+from gitgoal.model.values import NUMBER, fold, format_duration, parse_quantity, tidy
+
+_TIMED_OUT = "timed out"
+
+
+class Interrupted(GoalError):
+    """The audit was told to stop, so it has no verdict."""
+
+
+class Measurement(NamedTuple):
+    result: dict[str, Any]
+    """Goes into a commit, so it holds nothing that the command printed."""
+    output: str
+    missing_tool: str | None = None
+
+
+class Watcher:
+    """Told of each command as it runs; a front end overrides this to show progress."""
+
+    def started(self, kr: KeyResult) -> None:
+        """`kr`'s command is about to run."""
+
+    def finished(self, kr: KeyResult, measurement: Measurement) -> None:
+        """`kr` has its result."""
+
+
+class Auditor:
+    """One look at the code in `folder`. A command that key results share runs once, even across goals."""
+
+    def __init__(
+        self,
+        folder: str,
+        *,
+        watcher: Watcher | None = None,
+        should_stop: Callable[[], str | None] = lambda: None,
+        env: Mapping[str, str] | None = None,
+    ) -> None:
+        self._folder = folder
+        self._watcher = watcher or Watcher()
+        self._should_stop = should_stop
+        self._env = {**child_environment(), **(env or {})}
+        self._runs: dict[str, list[Finished]] = {}
+        self._timeouts: dict[str, float] = {}
+        self._locks: dict[str, threading.Lock] = {}
+
+    def expect(self, goals: Iterable[Goal]) -> None:
+        """Give each shared command the longest time-out that any of its key results allows."""
+        for kr in (kr for goal in goals for kr in goal.key_results):
+            if kr.command:
+                self._timeouts[kr.command] = max(kr.timeout, self._timeouts.get(kr.command, 0))
+
+    def audit(self, goal: Goal) -> dict[str, Measurement]:
+        self.expect([goal])
+        return {kr.id: self.measure(kr) for kr in goal.key_results if kr.command}
+
+    def measure(self, kr: KeyResult) -> Measurement:
+        command = kr.command or ""
+        self._watcher.started(kr)
+        with self._locks.setdefault(command, threading.Lock()):
+            runs = self._runs.setdefault(command, [])
+            while len(runs) < kr.repeat and not (runs and runs[-1].exit_code):
+                runs.append(self._run(command, self._timeouts.get(command, kr.timeout)))
+        measurement = _judge(kr, runs[: kr.repeat])
+        self._watcher.finished(kr, measurement)
+        return measurement
+
+    def _run(self, command: str, timeout: float) -> Finished:
+        deadline = time.monotonic() + timeout
+
+        def should_stop() -> str | None:
+            return self._should_stop() or (_TIMED_OUT if time.monotonic() > deadline else None)
+
+        done = run_process(shell(command), self._folder, self._env, should_stop=should_stop)
+        if done.stopped and done.stopped != _TIMED_OUT:
+            raise Interrupted(done.stopped)
+        return done
+
+
+def _judge(kr: KeyResult, runs: list[Finished]) -> Measurement:
+    last = runs[-1]
+    missing = _missing_tool(kr.command or "", last)
+    verdict: dict[str, Any]
+    if any(run.stopped or run.seconds > kr.timeout for run in runs):
+        verdict = {"state": UNKNOWN, "reason": f"timed out after {format_duration(kr.timeout)}"}
+    elif missing:
+        verdict = {"state": UNKNOWN, "reason": f"{missing} was not found"}
+    elif kr.check:
+        verdict = {"state": UNSATISFIED if last.exit_code else SATISFIED}
+    elif last.exit_code:
+        verdict = {"state": UNKNOWN, "reason": f"the command failed (exit {last.exit_code})"}
+    else:
+        verdict = _measured(kr, runs)
+    seconds = round(sum(run.seconds for run in runs), 3)
+    result = {**verdict, "exit": last.exit_code, "seconds": seconds, "hash": kr.fingerprint()}
+    return Measurement(result, "\n".join(filter(None, (last.stdout.rstrip(), last.stderr.rstrip()))), missing)
+
+
+def _missing_tool(command: str, run: Finished) -> str | None:
+    """A program that the shell could not find on PATH. A script in the repository may be the work itself."""
+    said = re.search(r"([^\s:]+): (?:command )?not found", run.stderr) if run.exit_code == 127 else None
+    if not said or "/" in said[1]:
+        return None
+    return said[1] if said[1] in command else "a program that it calls"
+
+
+def _measured(kr: KeyResult, runs: list[Finished]) -> dict[str, Any]:
+    try:
+        values = [read_number(run.stdout, kr.pattern) for run in runs]
+    except BadValue as error:
+        return {"state": UNKNOWN, "reason": error.message}
+    value = values[0]
+    if len(values) > 1:
+        from statistics import median
+
+        value = round(median(values), 12)
+    return {
+        "state": SATISFIED if kr.target and kr.target.met_by(value) else UNSATISFIED,
+        "value": tidy(value),
+    }
+
+
+def read_number(stdout: str, pattern: str | None) -> float:
+    """A BadValue's message never quotes the output."""
+    text = inert(re.sub(r"\r\n?", "\n", stdout))
+    if pattern:
+        found = list(dict.fromkeys(re.findall(pattern, text, re.MULTILINE)))
+        if len(found) != 1:
+            raise BadValue(f"the pattern matched {'several values' if found else 'nothing'} in the output")
+    else:
+        line = fold(text.strip().rpartition("\n")[2])
+        if re.search(r"(?i)\b(nan|inf|infinity)\b", line):
+            raise BadValue("the last line of output says NaN or infinity")
+        # A digit that ends a name, as in `p95` or `utf-8`, is not a number.
+        found = re.findall(rf"(?<![A-Za-z_\d.])(?<![A-Za-z]-){NUMBER}", line)
+        if len(found) != 1:
+            many = f"{len(found)} numbers; add a pattern" if found else "no number"
+            raise BadValue(f"the last line of output has {many}")
+    try:
+        return parse_quantity(found[0])[0]
+    except BadValue:
+        raise BadValue(
+            "the output's number is ambiguous; print it with a decimal point and no grouping"
+        ) from None

@@ -1,0 +1,179 @@
+"""Finding, building and running commands.
+
+Each module in `commands/` is one command: a function `command`, or a dict `SUBCOMMANDS` of functions. Only
+the module that is asked for is imported. A function's first parameter is an `Env` or a `Writing`, and a
+parameter typed as a NamedTuple stands for all the options that are its fields. It may return an exit code.
+"""
+
+import inspect
+import io
+import os
+import signal
+import sys
+from collections.abc import Callable, Sequence
+from importlib import import_module
+from typing import Annotated, Any
+
+import typer
+from typer.core import TyperGroup
+from typer.exceptions import TyperException
+
+from gitgoal import __version__
+from gitgoal.cli import commands
+from gitgoal.cli.env import Env, Writing, silence_stdout
+from gitgoal.model.errors import BadValue, GoalError
+
+ALIASES = {"add": "set", "ls": "list", "clear": "rm", "cancel": "rm"}
+SECTIONS = ("Goals", "Progress", "Status", "Evidence", "Agents", "Branches and CI", "Reports", "Set-up")
+"""The headings of the help. A command's module names one as its `SECTION`."""
+
+_SETTINGS: dict[str, Any] = {
+    "add_completion": False,
+    "rich_markup_mode": None,
+    "pretty_exceptions_enable": False,
+    "context_settings": {"help_option_names": ["-h", "--help"], "max_content_width": 100},
+}
+_JSON = {"json": typer.Option("--json", help="Print one JSON object, for errors too.")}
+_COMMIT = {
+    "no_commit": typer.Option("--no-commit", help="Leave the change for the next commit."),
+    "no_verify": typer.Option("--no-verify", help="Skip git's pre-commit and commit-msg hooks."),
+}
+
+
+def command_names() -> list[str]:
+    files = os.listdir(commands.__path__[0])
+    return sorted(name[:-3].rstrip("_") for name in files if name.endswith(".py") and name[0] != "_")
+
+
+def command_module(name: str) -> Any:
+    from keyword import iskeyword
+
+    return import_module(f"{commands.__name__}.{name}{'_' * iskeyword(name)}")
+
+
+def _guarded(env: Env, work: Callable[[], int | None]) -> int:
+    try:
+        code = env.finish(work() or 0)
+        sys.stdout.flush()
+    except GoalError as error:
+        return env.fail(error)
+    except BrokenPipeError:
+        silence_stdout()
+        return env.finish(0)
+    except OSError as error:
+        where = f": {error.filename}" if error.filename else ""
+        return env.fail(
+            GoalError(f"{error.strerror or error}{where}", "Put that right, then run this again.")
+        )
+    return code
+
+
+def _for_typer(function: Callable[..., int | None]) -> Callable[..., int]:
+    """The function with its `Env` and its bundles of options spelled out as typer wants them."""
+    first, *declared = inspect.signature(function).parameters.values()
+    bundles = {each.name: each.annotation for each in declared if hasattr(each.annotation, "_fields")}
+    spelled = [
+        field.replace(kind=field.KEYWORD_ONLY)
+        for each in declared
+        for field in (
+            inspect.signature(each.annotation).parameters.values() if each.name in bundles else [each]
+        )
+    ]
+    for name, option in (_JSON | _COMMIT if issubclass(first.annotation, Writing) else _JSON).items():
+        spelled.append(
+            inspect.Parameter(name, first.KEYWORD_ONLY, default=False, annotation=Annotated[bool, option])
+        )
+
+    spelled.append(inspect.Parameter("context", first.KEYWORD_ONLY, annotation=typer.Context))
+
+    def call(context: typer.Context, **given: Any) -> int:
+        flags = {"commit": not given.pop("no_commit", False), "verify": not given.pop("no_verify", False)}
+        env = first.annotation(given.pop("json"), **flags)
+        env.after_dashes = context.obj
+        for name, bundle in bundles.items():
+            given[name] = bundle(*(given.pop(field) for field in bundle._fields))
+        return _guarded(env, lambda: function(env, **given))
+
+    call.__doc__ = function.__doc__
+    call.__annotations__ = {each.name: each.annotation for each in spelled}
+    call.__signature__ = inspect.Signature(spelled)  # type: ignore[attr-defined]
+    return call
+
+
+def build(name: str) -> Any:
+    module = command_module(name)
+    app = typer.Typer(name=name, help=module.__doc__, **_SETTINGS)
+    functions = getattr(module, "SUBCOMMANDS", None)
+    for label, function in (functions or {name: module.command}).items():
+        app.command(label, context_settings=getattr(function, "context_settings", None))(_for_typer(function))
+    built = typer.main.get_group(app) if functions else typer.main.get_command(app)
+    built.name = name
+    return built
+
+
+class Commands(TyperGroup):
+    def list_commands(self, ctx: Any) -> list[str]:
+        return command_names()
+
+    def get_command(self, ctx: Any, cmd_name: str) -> Any:
+        name = ALIASES.get(cmd_name, cmd_name)
+        if name in command_names():
+            return build(name)
+        if ctx.resilient_parsing:
+            return None
+        from difflib import get_close_matches
+
+        close = get_close_matches(cmd_name, command_names(), 2)
+        hint = f"Did you mean {' or '.join(close)}?" if close else "See them all: git goal -h"
+        raise BadValue(f"there is no command {cmd_name!r}", hint)
+
+    def format_commands(self, ctx: Any, formatter: Any) -> None:
+        modules = {name: command_module(name) for name in command_names()}
+        for section in SECTIONS:
+            rows = [
+                (name, (module.__doc__ or module.command.__doc__).partition("\n")[0])
+                for name, module in modules.items()
+                if section == module.SECTION
+            ]
+            if rows:
+                with formatter.section(section):
+                    formatter.write_dl([(name.ljust(10), text) for name, text in rows])
+
+
+def _root(version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False) -> None:
+    """Goals that live in git, and evidence that decides when they are met.
+
+    \b
+      git goal set "Make the suite pass" --check "pytest -q"
+      git goal run --agent claude
+      git goal show
+    """
+    if version:
+        print(f"git goal {__version__}")
+        raise typer.Exit
+
+
+def root_command() -> Any:
+    app = typer.Typer(cls=Commands, **_SETTINGS)
+    app.callback(invoke_without_command=True)(_root)
+    return typer.main.get_command(app)
+
+
+def run(arguments: Sequence[str]) -> int:
+    args = list(arguments)
+    if not args or (args[0].startswith("-") and args[0] not in ("-h", "--help", "--version")):
+        args.insert(0, "status")
+    args = [*args[1:], "-h"] if args[0] == "help" else args
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")
+    # So that `finally` blocks end any check that is running.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    dashes = args.index("--") if "--" in args else len(args)
+    try:
+        return int(root_command().main(args, "git goal", standalone_mode=False, obj=args[dashes + 1 :]) or 0)
+    except (TyperException, BadValue) as error:
+        context = getattr(error, "ctx", None)
+        hint = f"See: {context.command_path if context else 'git goal'} -h"
+        usage = error if isinstance(error, BadValue) else BadValue(error.format_message(), hint)
+        return Env("--json" in args[:dashes]).fail(usage)

@@ -1,0 +1,1 @@
+"""One module per command. See gitgoal.cli.app for how they are found."""

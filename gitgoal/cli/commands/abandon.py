@@ -1,0 +1,11 @@
+from gitgoal.cli.env import Writing
+from gitgoal.cli.options import GoalName, Reason
+from gitgoal.cli.status_change import reply_status
+from gitgoal.tracker.lifecycle import abandon
+
+SECTION = "Status"
+
+
+def command(env: Writing, goal: GoalName = None, reason: Reason = "") -> None:
+    """Give up on a goal, and keep its record."""
+    reply_status(env, abandon(env.ws, goal, reason))

@@ -1,0 +1,19 @@
+from gitgoal.agents.context import build_context
+from gitgoal.cli.env import Env
+from gitgoal.cli.options import GoalName
+from gitgoal.tracker.resolve import resolve
+
+SECTION = "Agents"
+
+
+def command(env: Env, goal: GoalName = None) -> None:
+    """Print the goal as an agent gets it.
+
+    Prints nothing unless the goal is active, blocked or waiting for input.
+    """
+    resolution = resolve(env.ws, goal)
+    state = resolution.state
+    text = build_context(env.ws, state) if state else ""
+    env.reply(lambda: {"goal": state.id if state else None, "context": text}, text.splitlines)
+    if resolution.candidates:
+        env.tell("hint", f"{resolution.reason}, so name one. `git goal active` lists them.")

@@ -1,0 +1,22 @@
+from typing import Annotated
+
+from typer import Option
+
+from gitgoal.cli.env import Writing
+from gitgoal.cli.options import GoalName
+from gitgoal.tracker.checkins import record_drift
+
+SECTION = "Progress"
+
+
+def command(
+    env: Writing,
+    *,
+    goal: GoalName = None,
+    note: Annotated[
+        str, Option("--note", "-m", metavar="TEXT", help="What went off course, or did not work.")
+    ],
+) -> None:
+    """Record a detour or a failed approach. Agents are shown the latest."""
+    state = record_drift(env.ws, goal, note)
+    env.reply_goal(state, lambda: [f"Recorded drift on {state.id}."])

@@ -1,0 +1,52 @@
+from typing import Annotated
+
+from typer import Option
+
+from gitgoal.cli.env import Env
+from gitgoal.cli.options import GoalName
+from gitgoal.model.errors import GoalError
+from gitgoal.model.state import GoalState
+from gitgoal.model.text import inert, plural
+from gitgoal.tracker.leftovers import outdated
+from gitgoal.tracker.outputs import load_transcript
+from gitgoal.tracker.resolve import current_or_latest
+from gitgoal.views import evidence
+from gitgoal.views.data import event_json
+from gitgoal.views.export import export
+
+SECTION = "Evidence"
+
+
+def command(
+    env: Env,
+    goal: GoalName = None,
+    turn: Annotated[int | None, Option(metavar="N", help="Show this turn's transcript.")] = None,
+    folder: Annotated[
+        str | None, Option("--export", metavar="DIR", help="Write it all out, with output and transcripts.")
+    ] = None,
+) -> None:
+    """Show each criterion's verdict and its grounds, and why each turn continued or stopped."""
+    state = current_or_latest(env.ws, goal, reading=True)
+    if turn is not None:
+        _show_turn(env, state, turn)
+        return
+    old = outdated(env.ws, state)
+    if folder:
+        files = export(env.ws, state, old, folder)
+        said = f"Wrote {plural(len(files), 'file')} to {folder}. Check them for secrets before sharing."
+        env.reply(lambda: {"goal": state.id, "folder": folder, "files": files}, lambda: [said])
+    else:
+        env.reply(
+            lambda: evidence.evidence_json(state, old), lambda: evidence.text(env.ink, state, old), page=True
+        )
+
+
+def _show_turn(env: Env, state: GoalState, number: int) -> None:
+    if not 1 <= number <= len(state.turns):
+        raise GoalError(f"there is no turn {number}", f"{state.id} has {plural(len(state.turns), 'turn')}.")
+    turn = state.turns[number - 1]
+    transcript = load_transcript(env.ws, state.id, turn)
+    if transcript is None:
+        raise GoalError(f"this clone has no transcript of turn {number}", "It stays where the turn was run.")
+    data = {"goal": state.id, "turn": event_json(turn) | {"number": number}, "transcript": transcript}
+    env.reply(lambda: data, inert(transcript).splitlines, page=True)

@@ -1,0 +1,96 @@
+"""Add, change or remove a key result."""
+
+from typing import Annotated, NamedTuple
+
+from typer import Argument, Option
+
+from gitgoal.cli.checkin import reply_checkin
+from gitgoal.cli.env import Writing
+from gitgoal.cli.options import Evidence, RequiredGoal
+from gitgoal.model.errors import BadValue
+from gitgoal.model.text import one_line
+from gitgoal.tracker import references
+from gitgoal.tracker.checkins import record_progress
+from gitgoal.tracker.key_results import add_key_result, edit_key_result, remove_key_result
+from gitgoal.tracker.resolve import current
+
+SECTION = "Goals"
+KeyResultName = Annotated[str, Argument(metavar="KR", help="An id, a unique prefix or a position.")]
+
+
+class Definition(NamedTuple):
+    id: Annotated[str | None, Option("--id", metavar="ID", help="Default: made from the text.")] = None
+    start: Annotated[str | None, Option("--from", metavar="N", help="The value at the start.")] = None
+    target: Annotated[str | None, Option("--target", metavar="T", help="Like '>= 95%' or '<= 0'.")] = None
+    measure: Annotated[str | None, Option(metavar="CMD", help="A command that prints the value.")] = None
+    check: Annotated[str | None, Option(metavar="CMD", help="A command that must exit 0.")] = None
+    pattern: Annotated[str | None, Option(metavar="REGEX", help="Its one group is the measure's number.")] = (
+        None
+    )
+    timeout: Annotated[str | None, Option(metavar="TIME", help="For the command. Default: 10m.")] = None
+    repeat: Annotated[str | None, Option(metavar="N", help="Run it N times, and take the median.")] = None
+    tolerance: Annotated[str | None, Option(metavar="N", help="Noise to ignore, like 0.5 or 5%.")] = None
+    weight: Annotated[str | None, Option(metavar="N", help="Its share of the progress. Default: 1.")] = None
+    streak: Annotated[str | None, Option(metavar="N", help="The check must pass N turns in a row.")] = None
+    per: Annotated[str | None, Option(metavar="UNIT", help="With `day`, a streak counts one turn a day.")] = (
+        None
+    )
+
+    def fields(self) -> dict[str, str | None]:
+        return {"from" if name == "start" else name: value for name, value in self._asdict().items()}
+
+
+def add(
+    env: Writing,
+    goal: RequiredGoal,
+    text: Annotated[str, Argument(metavar="TEXT", help='What should be true, like "Coverage >= 95%".')],
+    definition: Definition,
+) -> None:
+    """Add a key result."""
+    state = add_key_result(env.ws, goal, text, definition.fields())
+    kr = state.goal.key_results[-1]
+    how = f"{kr.kind}, target {kr.target}" if kr.target else kr.kind
+    env.reply_goal(state, lambda: [f"Added {kr.id} to {state.id}: {one_line(f'{kr.text} ({how})')}"])
+
+
+def change(
+    env: Writing,
+    goal: RequiredGoal,
+    kr: KeyResultName,
+    *,
+    value: Annotated[str | None, Option("--current", metavar="N", help="Record its value.")] = None,
+    done: Annotated[
+        bool | None, Option("--done/--undone", help="Record a milestone as done, or not.")
+    ] = None,
+    evidence: Evidence = None,
+    note: Annotated[str, Option(metavar="TEXT", help="A note to record.", show_default=False)] = "",
+    text: Annotated[str | None, Option("--text", metavar="TEXT", help="Reword it.")] = None,
+    definition: Definition,
+) -> None:
+    """Record a key result's value, or change its definition. An empty value removes a field."""
+    ws = env.ws
+    state = current(ws, goal)
+    position = state.goal.key_results.index(state.goal.key_result(kr))
+    readings = [] if value is None else [value]
+    readings += [] if done is None else ["done" if done else "undone"]
+    redefined = text is not None or any(field is not None for field in definition)
+    if not readings and (evidence or note or not redefined):
+        raise BadValue("there is nothing to record", "Give --current N, --done, or a field such as --target.")
+    references.checked(ws.repo, evidence or ())
+    if redefined:
+        state = edit_key_result(ws, state.id, kr, text, definition.fields())
+    kr_id = state.goal.key_results[position].id
+    if readings:
+        values = [f"{kr_id}={reading}" for reading in readings]
+        state = record_progress(ws, state.id, values=values, note=note, evidence=evidence or ())
+    reply_checkin(env, state, {kr_id}, claimed=bool(readings))
+
+
+def remove(env: Writing, goal: RequiredGoal, kr: KeyResultName) -> None:
+    """Remove a key result. Its past values stay in the log."""
+    removed = current(env.ws, goal).goal.key_result(kr).id
+    state = remove_key_result(env.ws, goal, removed)
+    env.reply_goal(state, lambda: [f"Removed {removed} from {state.id}."])
+
+
+SUBCOMMANDS = {"add": add, "set": change, "rm": remove}

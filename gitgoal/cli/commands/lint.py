@@ -1,0 +1,13 @@
+from gitgoal.cli.env import Env
+from gitgoal.model.text import plural
+from gitgoal.tracker.lint import lint
+
+SECTION = "Goals"
+
+
+def command(env: Env) -> None:
+    """Check every file under .goals/, and say how to fix what is wrong."""
+    count = lint(env.ws)
+    problems = len(env.ws.problems)
+    verdict = f"{plural(count, 'goal')} read, {plural(problems, 'problem') if problems else 'no problems'}."
+    env.reply(lambda: {"ok": not problems, "goals": count}, lambda: [verdict])

@@ -1,0 +1,30 @@
+from typing import Annotated
+
+from typer import Option
+
+from gitgoal.cli.checkin import reply_checkin
+from gitgoal.cli.env import Writing
+from gitgoal.cli.options import Evidence, GoalName
+from gitgoal.tracker.checkins import record_progress
+
+SECTION = "Progress"
+
+
+def command(
+    env: Writing,
+    goal: GoalName = None,
+    kr: Annotated[
+        list[str] | None, Option(metavar="ID=N", help="A value: ID=N, ID+=N, ID-=N or ID=done. Repeatable.")
+    ] = None,
+    pct: Annotated[str | None, Option(metavar="N", help="Your estimate of the whole, 0 to 100.")] = None,
+    note: Annotated[
+        str, Option("--note", "-m", metavar="TEXT", help="What happened.", show_default=False)
+    ] = "",
+    evidence: Evidence = None,
+) -> None:
+    """Record a check-in: values, an estimate or a note."""
+    state = record_progress(env.ws, goal, values=kr or (), pct=pct, note=note, evidence=evidence or ())
+    data = state.log[-1].data
+    reply_checkin(
+        env, state, {kr_id for key in ("values", "add", "done", "undone") for kr_id in data.get(key, ())}
+    )

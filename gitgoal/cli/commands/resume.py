@@ -1,0 +1,28 @@
+from collections.abc import Sequence
+from typing import Annotated
+
+from typer import Option
+
+from gitgoal.cli.env import Writing
+from gitgoal.cli.options import GoalName, Reason
+from gitgoal.cli.status_change import reply_status
+from gitgoal.tracker.lifecycle import resume
+
+SECTION = "Status"
+
+
+def command(
+    env: Writing,
+    goal: GoalName = None,
+    reason: Reason = "",
+    accept: Annotated[bool, Option("--accept", help="Accept what changed under the goal's pin.")] = False,
+) -> None:
+    """Clear a pause or a blocker. This starts nothing."""
+    if accept:
+        env.ws.refuse_agent("accept a changed pin")
+
+    def accepts(changes: Sequence[str]) -> bool:
+        listed = "".join(f"  {change}\n" for change in changes)
+        return accept or env.confirm(f"This changed after the goal was pinned:\n{listed}Accept it?")
+
+    reply_status(env, resume(env.ws, goal, reason, accepts))

@@ -1,0 +1,30 @@
+from typing import Annotated
+
+from typer import Option
+
+from gitgoal.cli.env import Writing
+from gitgoal.cli.options import GoalName
+from gitgoal.model.errors import GoalError
+from gitgoal.model.text import plural
+from gitgoal.tracker.define import remove
+from gitgoal.tracker.resolve import current
+
+SECTION = "Goals"
+
+
+def command(
+    env: Writing,
+    goal: GoalName = None,
+    yes: Annotated[bool, Option("--yes", "-y", help="Do not ask first.")] = False,
+) -> None:
+    """Delete a goal and its log. Aliases: clear, cancel.
+
+    What was committed stays in git's history. To end a goal but keep it in view, use `abandon`.
+    """
+    state = current(env.ws, goal)
+    env.ws.refuse_pinned_agent("remove goals", state.id)
+    what = f"{state.id} and its {plural(len(state.log), 'event')}"
+    if not yes and not env.confirm(f"Delete {what}?"):
+        raise GoalError(f"{state.id} was not removed", f"To delete {what} without being asked, add --yes")
+    remove(env.ws, state)
+    env.reply(lambda: {"removed": state.id}, lambda: [f"Removed {what}."])

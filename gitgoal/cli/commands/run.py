@@ -1,0 +1,28 @@
+from typing import Annotated
+
+from typer import Option
+
+from gitgoal.cli.env import Writing
+from gitgoal.cli.running import TurnFlags, Words, run_and_report, run_options, split_words
+
+SECTION = "Agents"
+
+
+def command(
+    env: Writing,
+    *,
+    words: Words = None,
+    flags: TurnFlags,
+    max_turns: Annotated[
+        int | None, Option(metavar="N", min=1, help="Stop after N turns. With no budget: 25.")
+    ] = None,
+) -> int:
+    """Let an agent work on a goal, turn by turn, until evidence says that it is met.
+
+    Exits 0 when the goal completes; 3 when it is blocked, needs input, or a budget or this run's limit is
+    reached; 6 when it is paused or interrupted, or the agent fails.
+    """
+    goal, args = split_words(env, words)
+    return run_and_report(
+        env, goal, run_options(env, flags, args)._replace(max_turns=max_turns), flags.stream
+    )

@@ -1,0 +1,36 @@
+from typing import Annotated
+
+from typer import Option
+
+from gitgoal.cli.env import Writing
+from gitgoal.cli.options import Criteria, Keys, Limits, Objective
+from gitgoal.cli.setting import describe
+from gitgoal.tracker.define import create
+
+SECTION = "Goals"
+
+
+def command(
+    env: Writing,
+    objective: Objective,
+    criteria: Criteria,
+    keys: Keys,
+    limits: Limits,
+    replace: Annotated[bool, Option("--replace", help="Abandon the current goal for this one.")] = False,
+) -> None:
+    """Set a goal. Alias: add."""
+    created = create(
+        env.ws,
+        objective,
+        goal_id=criteria.id,
+        key_results=criteria.kr or (),
+        checks=criteria.check or (),
+        edits=keys._asdict() | limits._asdict(),
+        replace=replace,
+    )
+    env.reply_goal(
+        created.state,
+        lambda: describe(env, created, criteria.kr or ()),
+        new=created.new,
+        replaced=created.replaced,
+    )

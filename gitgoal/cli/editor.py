@@ -1,0 +1,42 @@
+"""Editing a goal's file in git's editor, without ever losing what was typed."""
+
+import os
+import subprocess
+
+from gitgoal.cli.env import Env
+from gitgoal.git.repo import child_environment
+from gitgoal.model.errors import FileError, GoalError
+from gitgoal.model.state import GoalState
+from gitgoal.model.text import digest
+from gitgoal.store.files import remove, write_atomically
+from gitgoal.store.goals import stem_of
+from gitgoal.tracker.define import replace_text
+
+
+def edit_in_editor(env: Env, path: str) -> GoalState:
+    ws = env.ws
+    ws.refuse_pinned_agent("edit goals", stem_of(path))
+    editor = ws.repo.ask("var", "GIT_EDITOR")
+    if not editor or (editor in ("vi", "editor") and not os.isatty(0)):
+        raise GoalError("there is no editor to open", "Set core.editor, or use flags: git goal edit -h")
+    original = ws.store.read(path)
+    draft = ws.local.path(f"drafts/{stem_of(path)}.{os.urandom(2).hex()}.md")
+    write_atomically(draft, original, private=True)
+    while True:
+        done = subprocess.run(
+            ["sh", "-c", f'{editor} "$@"', editor, draft], env=child_environment(), check=False
+        )
+        with open(draft, "rb") as file:
+            content = file.read()
+        try:
+            if done.returncode or not content.strip():
+                raise GoalError(
+                    "the editor failed" if done.returncode else "the file was emptied", "Nothing changed."
+                )
+            state = replace_text(ws, path, content, digest(original))
+        except GoalError as error:
+            if isinstance(error, FileError) and env.confirm(f"{error.problem}\nEdit it again?"):
+                continue
+            raise GoalError(error.message, f"{error.hint} Your text is kept in {draft}") from None
+        remove(draft)
+        return state

@@ -1,0 +1,129 @@
+"""What a command has around it: the workspace, the streams and the flags that all commands share."""
+
+import os
+import sys
+from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property
+from shutil import get_terminal_size
+from typing import Any
+
+from gitgoal.model.errors import FileError, GoalError
+from gitgoal.model.state import GoalState
+from gitgoal.model.text import inert
+from gitgoal.tracker.listing import days_stale, summary_of
+from gitgoal.tracker.workspace import Workspace
+from gitgoal.views.ink import Ink, wants_colour
+
+_UNLIMITED = 10_000
+
+
+class Env:
+    """A command that takes this gets `--json`."""
+
+    def __init__(self, json: bool = False, *, commit: bool = True, verify: bool = True) -> None:
+        self.json = json
+        self.after_dashes: Sequence[str] = ()
+        """The words that followed `--`, which the parser does not tell from other arguments."""
+        self._commit, self._verify = commit, verify
+        self.ink = Ink(
+            wants_colour(sys.stdout), get_terminal_size().columns if sys.stdout.isatty() else _UNLIMITED
+        )
+        self._error_ink = Ink(wants_colour(sys.stderr))
+
+    @cached_property
+    def ws(self) -> Workspace:
+        return Workspace.open(commit=self._commit, verify=self._verify)
+
+    @property
+    def _opened(self) -> Workspace | None:
+        return self.__dict__.get("ws")
+
+    def stale(self, state: GoalState) -> int | None:
+        return days_stale(self.ws, summary_of(self.ws, state)) if state.status == "active" else None
+
+    def goal_json(self, state: GoalState) -> dict[str, Any]:
+        from gitgoal.views.data import goal_json
+
+        return goal_json(state, self.stale(state) is not None)
+
+    def reply(
+        self, data: Callable[[], dict[str, Any]], lines: Callable[[], Iterable[str]], *, page: bool = False
+    ) -> None:
+        """Print the command's one result, as JSON or as text. Only the form that is wanted is built."""
+        if self.json:
+            self.print_json(data() | self._remarks())
+        elif text := "".join([f"{line}\n" for line in lines()]):
+            if page and sys.stdout.isatty() and text.count("\n") >= get_terminal_size().lines:
+                from gitgoal.cli.pager import show_in_pager
+
+                show_in_pager(self.ws.repo, text)
+            else:
+                sys.stdout.write(text)
+
+    def reply_goal(self, state: GoalState, lines: Callable[[], Iterable[str]], **extra: Any) -> None:
+        self.reply(lambda: self.goal_json(state) | extra, lines)
+
+    def _remarks(self) -> dict[str, Any]:
+        ws = self._opened
+        errors = [problem._asdict() for problem in ws.problems] if ws else []
+        return {"errors": errors} | ({"warnings": list(ws.warnings)} if ws and ws.warnings else {})
+
+    def print_json(self, document: dict[str, Any]) -> None:
+        import json
+
+        print(json.dumps(document), flush=True)
+
+    def tell(self, label: str, text: str) -> None:
+        """A `warning`, `hint` or `error`, on stderr."""
+        sys.stdout.flush()
+        colour = {"error": "red", "warning": "yellow"}.get(label, "cyan")
+        print(f"{self._error_ink(f'{label}:', colour)} {inert(text)}", file=sys.stderr)
+
+    def confirm(self, question: str) -> bool:
+        """False unless a person at a terminal says yes."""
+        if not self.ws.caller.terminal:
+            return False
+        print(f"{inert(question)} [y/N] ", end="", file=sys.stderr, flush=True)
+        return sys.stdin.readline().strip().lower() in ("y", "yes")
+
+    def flush_warnings(self) -> None:
+        warnings = self._opened.warnings if self._opened else []
+        while warnings:
+            self.tell("warning", warnings.pop(0))
+
+    def finish(self, code: int) -> int:
+        """Report what went wrong along the way, and settle the exit code."""
+        self.flush_warnings()
+        problems = self._opened.problems if self._opened else []
+        for problem in problems:
+            self.tell("error", str(problem))
+        return code or self._exit_code_with(bool(problems))
+
+    def _exit_code_with(self, problems: bool) -> int:
+        return int(problems)
+
+    def fail(self, error: GoalError) -> int:
+        if isinstance(error, FileError) and self._opened:
+            self._opened.report([error.problem])
+        if self.json:
+            said = {"kind": error.kind, "message": error.message, "hint": error.hint or None}
+            self.print_json({"error": said} | self._remarks())
+        self.finish(error.exit_code)
+        if not isinstance(error, FileError):
+            self.tell("error", error.message)
+            if error.hint:
+                self.tell("hint", error.hint)
+        return error.exit_code
+
+
+class Writing(Env):
+    """A command that takes this also gets `--no-commit` and `--no-verify`."""
+
+    def _exit_code_with(self, problems: bool) -> int:
+        # The change was made. A failing exit code would have someone make it twice.
+        return 0
+
+
+def silence_stdout() -> None:
+    """After a closed pipe, so that Python's last flush does not complain."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

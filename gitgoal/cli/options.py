@@ -1,0 +1,67 @@
+"""Arguments and options that several commands share."""
+
+from typing import Annotated, NamedTuple
+
+from typer import Argument, Option
+
+GoalName = Annotated[
+    str | None, Argument(metavar="[GOAL]", help="An id or a unique prefix. Default: the current goal.")
+]
+RequiredGoal = Annotated[
+    str, Argument(metavar="GOAL", help="An id, a unique prefix, or . for the current goal.")
+]
+Reason = Annotated[str, Option("--reason", metavar="TEXT", help="Say why.", show_default=False)]
+Evidence = Annotated[
+    list[str] | None,
+    Option("--evidence", metavar="REF", help="A file or commit that backs the claim. Repeatable."),
+]
+Objective = Annotated[str, Argument(metavar="OBJECTIVE", help="What should be true, in a sentence or more.")]
+
+
+class Limits(NamedTuple):
+    turns: Annotated[str | None, Option(metavar="N", help="Budget: agent turns. `none` drops a budget.")] = (
+        None
+    )
+    output_tokens: Annotated[str | None, Option(metavar="N", help="Budget: output tokens, like 500k.")] = None
+    seconds: Annotated[str | None, Option(metavar="TIME", help="Budget: running time, like 2h.")] = None
+    cost: Annotated[str | None, Option(metavar="USD", help="Budget: cost in US dollars.")] = None
+
+
+class Keys(NamedTuple):
+    title: Annotated[str | None, Option(metavar="TEXT", help="A short name for lists.")] = None
+    owner: Annotated[str | None, Option(metavar="WHO", help="Who answers for the goal.")] = None
+    start: Annotated[str | None, Option(metavar="DATE", help="When work starts.")] = None
+    due: Annotated[str | None, Option(metavar="DATE", help="When it should be met.")] = None
+    parent: Annotated[str | None, Option(metavar="GOAL", help="The goal that this one serves.")] = None
+    tags: Annotated[
+        list[str] | None, Option("--tag", "--tags", metavar="TAG", help="A label. Repeatable.")
+    ] = None
+    scope: Annotated[
+        list[str] | None, Option(metavar="PATH", help="Where the work should stay. Repeatable.")
+    ] = None
+    protect: Annotated[
+        list[str] | None,
+        Option(
+            metavar="PATH", help="What an agent must not change. Repeatable. '' turns off the watch on tests."
+        ),
+    ] = None
+    guard: Annotated[bool | None, Option("--guard/--no-guard", help="Keep assessing it once completed.")] = (
+        None
+    )
+    ongoing: Annotated[bool | None, Option("--ongoing/--no-ongoing", help="Never complete it unasked.")] = (
+        None
+    )
+    risk: Annotated[
+        str | None, Option(metavar="LEVEL", help="The most a run may do: read-only, edit or full.")
+    ] = None
+    order: Annotated[str | None, Option(metavar="N", help="Its place in the queue.")] = None
+
+
+class Criteria(NamedTuple):
+    id: Annotated[str | None, Option("--id", metavar="ID", help="Default: made from the title.")] = None
+    kr: Annotated[
+        list[str] | None, Option(metavar="TEXT", help='A key result, like "Coverage >= 95%". Repeatable.')
+    ] = None
+    check: Annotated[
+        list[str] | None, Option(metavar="CMD", help="A command that must exit 0. Repeatable.")
+    ] = None

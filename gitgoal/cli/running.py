@@ -1,0 +1,151 @@
+"""What `run`, `continue` and `demo` share: their options, and showing a run as it goes."""
+
+import sys
+from collections.abc import Iterable, Sequence
+from typing import Annotated, Any, NamedTuple
+
+from typer import Argument, Option
+
+from gitgoal.agents import clients
+from gitgoal.agents.loop import run_goal
+from gitgoal.agents.run_options import Opening, RunOptions, RunWatcher
+from gitgoal.agents.work import Work
+from gitgoal.cli.env import Env, silence_stdout
+from gitgoal.cli.progress_display import ProgressDisplay
+from gitgoal.model.errors import BadValue
+from gitgoal.model.state import GoalState
+from gitgoal.model.text import one_line
+from gitgoal.model.values import parse_duration
+from gitgoal.store.fields import parse_risk
+from gitgoal.tracker.turns import TurnResult
+from gitgoal.views import run as view
+from gitgoal.views.data import event_json, key_result_json, usage_json
+from gitgoal.views.goal import key_result_lines
+
+Words = Annotated[
+    list[str] | None,
+    Argument(
+        metavar="[GOAL] [-- ARGS]",
+        help="The goal. After --, arguments for the client or, without --agent, any agent's whole command. "
+        "That gets the prompt on stdin, or in place of {prompt} or {prompt_file}.",
+    ),
+]
+
+
+class TurnFlags(NamedTuple):
+    agent: Annotated[
+        str | None, Option(metavar="NAME", help="The client. Default: git config goal.agent.")
+    ] = None
+    prompt: Annotated[
+        str | None, Option("-p", "--prompt", metavar="TEXT", help="Your words for each turn.")
+    ] = None
+    risk: Annotated[str, Option(metavar="LEVEL", help="What the agent may do: read-only, edit or full.")] = (
+        "edit"
+    )
+    wait: Annotated[str | None, Option(metavar="TIME", help="Sit out rate limits and outages this long.")] = (
+        None
+    )
+    max_time: Annotated[
+        str | None, Option(metavar="TIME", help="Stop after this long. With no budget: 8h.")
+    ] = None
+    stream: Annotated[bool, Option("--stream", help="Print JSON lines as things happen.")] = False
+
+
+def split_words(env: Env, words: Sequence[str] | None) -> tuple[str | None, list[str]]:
+    """The goal, and what came after `--`."""
+    before = list(words or ())[: len(words or ()) - len(env.after_dashes)]
+    if len(before) > 1:
+        raise BadValue(f"unexpected argument {before[1]!r}", "Put the agent's command after --")
+    return (before[0] if before else None), list(env.after_dashes)
+
+
+def run_options(env: Env, flags: TurnFlags, args: Sequence[str]) -> RunOptions:
+    return RunOptions(
+        adapter=clients.choose(flags.agent, args, env.ws.repo.settings.get("goal.agent")),
+        args=args,
+        prompt=flags.prompt,
+        risk=parse_risk(flags.risk),
+        max_seconds=parse_duration(flags.max_time) if flags.max_time else None,
+        wait=parse_duration(flags.wait) if flags.wait else 0,
+    )
+
+
+def run_and_report(env: Env, name: str | None, options: RunOptions, stream: bool = False) -> int:
+    env.json = env.json or stream
+    display = RunDisplay(env, stream)
+    try:
+        result = run_goal(env.ws, name, options, display)
+    finally:
+        display.close()
+    decision = result.decision
+    stop = {
+        "outcome": decision.outcome,
+        "cause": decision.cause,
+        "reason": decision.reason,
+        "turns": result.turns,
+    }
+    extra: dict[str, Any] = {"run": stop} | ({"type": "stopped"} if stream else {})
+    env.reply_goal(result.state, lambda: view.closing(env.ink, result), **extra)
+    return decision.exit_code
+
+
+class RunDisplay(ProgressDisplay, RunWatcher):
+    """Text on stdout; with `--json` on stderr instead; with `--stream`, JSON lines."""
+
+    def __init__(self, env: Env, stream: bool) -> None:
+        super().__init__(quiet=True)
+        self._env = env
+        self._ink = env.ink
+        self._stream = stream
+
+    def _show(self, kind: str, data: dict[str, Any], lines: Iterable[str]) -> None:
+        self.close()
+        try:
+            if self._stream:
+                self._env.print_json({"type": kind, **data})
+            elif text := "".join(f"{line}\n" for line in lines):
+                print(text, end="", file=sys.stderr if self._env.json else sys.stdout, flush=True)
+        except OSError:
+            silence_stdout()  # Nobody is watching any more, but the turn must still be recorded.
+        self._env.flush_warnings()
+
+    def opened(self, opening: Opening) -> None:
+        facts = opening._asdict() | {
+            "goal": opening.state.id,
+            "budget": usage_json(opening.state.goal.budget),
+        }
+        del facts["state"]
+        self._show("opened", facts, view.opening(self._ink, opening))
+
+    def measured(self, state: GoalState) -> None:
+        lines = [
+            "",
+            self._ink("Before the first turn", "bold"),
+            *key_result_lines(self._ink, state.key_results),
+        ]
+        data = {"key_results": [key_result_json(each) for each in state.key_results]}
+        self._show("audit", data, lines if state.key_results else [])
+
+    def turn_started(self, number: int) -> None:
+        self._show("turn_started", {"turn": number}, ["", self._ink(f"Turn {number}", "bold")])
+
+    def activity(self, text: str) -> None:
+        self._show("activity", {"text": text}, [f"  {self._ink('│', 'dim')} {text}".rstrip()])
+
+    def denied(self, call: str, flags: str) -> None:
+        lines = [self._ink(f"  Denied: {one_line(call)}", "yellow"), f"    To allow it: {one_line(flags)}"]
+        self._show("denied", {"call": call, "flags": flags}, lines)
+
+    def notice(self, text: str) -> None:
+        self._show("notice", {"text": text}, [self._ink(f"  {one_line(text)}", "yellow")])
+
+    def committed(self, work: Work) -> None:
+        self._show("work", work._asdict(), view.work(self._ink, work))
+
+    def turn_ended(self, number: int, result: TurnResult) -> None:
+        data = {
+            "turn": number,
+            **result.decision._asdict(),
+            "event": result.event and event_json(result.event),
+        }
+        self._show("turn_ended", data, view.turn(self._ink, result))

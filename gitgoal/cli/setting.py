@@ -1,0 +1,32 @@
+"""What the commands that create a goal share."""
+
+from collections.abc import Iterator, Sequence
+
+from gitgoal.cli.env import Env
+from gitgoal.model.text import one_line
+from gitgoal.store.fields import closing_comparison
+from gitgoal.tracker.define import Created
+from gitgoal.views.goal import next_line
+
+
+def describe(
+    env: Env, created: Created, typed_key_results: Sequence[str], verb: str = "Set"
+) -> Iterator[str]:
+    ink, state = env.ink, created.state
+    goal_id = ink(state.id, "bold")
+    if not created.new:
+        yield f"{goal_id} already has this objective, so nothing changed. See: git goal edit -h"
+        return
+    if created.replaced:
+        yield f"Goal replaced: {created.replaced} is abandoned."
+    yield f"{verb} {goal_id} in {env.ws.paths[state.id]}"
+    for position, kr in enumerate(state.goal.key_results):
+        typed = typed_key_results[position] if position < len(typed_key_results) else ""
+        how = f"target {kr.target}, read from the text" if closing_comparison(typed) else kr.kind
+        yield f"  {kr.id}: {one_line(kr.text)} {ink(f'({one_line(how)})', 'dim')}"
+    if not state.key_results:
+        yield "Nothing says how this goal ends, so only a claim can complete it. To let evidence decide:"
+        yield f'  git goal kr add {state.id} "The tests pass" --check "COMMAND"'
+    if created.open_goals > 1:
+        yield f"{created.open_goals:,} goals are now open, so name this one in commands."
+    yield from next_line(ink, state)

@@ -1,0 +1,183 @@
+"""Finding a repository and running git in it."""
+
+import os
+from collections.abc import Mapping
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from gitgoal.model.errors import GoalError
+
+if TYPE_CHECKING:
+    from subprocess import CompletedProcess
+
+# What git sets for its hooks and aliases. A child that inherits these acts on the wrong repository or index.
+LOCAL_VARIABLES = (
+    "GIT_ALTERNATE_OBJECT_DIRECTORIES",
+    "GIT_COMMON_DIR",
+    "GIT_CONFIG",
+    "GIT_CONFIG_COUNT",
+    "GIT_CONFIG_PARAMETERS",
+    "GIT_DIR",
+    "GIT_GRAFT_FILE",
+    "GIT_IMPLICIT_WORK_TREE",
+    "GIT_INDEX_FILE",
+    "GIT_INTERNAL_SUPER_PREFIX",
+    "GIT_NO_REPLACE_OBJECTS",
+    "GIT_OBJECT_DIRECTORY",
+    "GIT_PREFIX",
+    "GIT_REPLACE_REF_BASE",
+    "GIT_SHALLOW_FILE",
+    "GIT_WORK_TREE",
+)
+NO_HOOKS = ("-c", f"core.hooksPath={os.devnull}")
+_OPERATIONS = {
+    "rebase-merge": "rebase",
+    "rebase-apply": "rebase",
+    "MERGE_HEAD": "merge",
+    "CHERRY_PICK_HEAD": "cherry-pick",
+    "REVERT_HEAD": "revert",
+    "sequencer": "cherry-pick",
+    "BISECT_LOG": "bisect",
+}
+
+
+class GitError(GoalError):
+    kind = "git"
+
+
+def child_environment() -> dict[str, str]:
+    """The environment for a check, an agent or any other program of the user's."""
+    return {name: value for name, value in os.environ.items() if name not in LOCAL_VARIABLES}
+
+
+class Repo:
+    def __init__(self, root: str, git_dir: str, common_dir: str) -> None:
+        self.root = root
+        self.git_dir = git_dir
+        self.common_dir = common_dir
+
+    @classmethod
+    def discover(cls, start: str | None = None) -> "Repo":
+        """The worktree that holds `start`; with none, the one that git would use here."""
+        folder = os.path.realpath(start or os.getcwd())
+        told = start is None and any(name in os.environ for name in ("GIT_DIR", "GIT_WORK_TREE"))
+        found = None if told or "GIT_CEILING_DIRECTORIES" in os.environ else _walk_up(folder)
+        if found:
+            return cls(*found)
+        places = ("--path-format=absolute", "--show-toplevel", "--git-dir", "--git-common-dir")
+        done = _run(["rev-parse", *places], folder, os.environ if told else child_environment())
+        if done.returncode:
+            raise GitError(complaint(done), "Run this inside a git checkout, or make one: git init")
+        return cls(*os.fsdecode(done.stdout).splitlines())
+
+    def run(
+        self, *args: str, stdin: bytes = b"", env: Mapping[str, str] | None = None, terminal: bool = False
+    ) -> "CompletedProcess[bytes]":
+        """Run git without checking how it ends. `terminal` lets it ask for a passphrase."""
+        # Unlike other children, our own git keeps the settings of `git -c key=value goal`.
+        kept = {name: value for name, value in os.environ.items() if name.startswith("GIT_CONFIG_")}
+        if not os.path.exists(os.path.join(self.root, ".git")):
+            kept |= {"GIT_DIR": self.git_dir, "GIT_WORK_TREE": self.root}
+        return _run(list(args), self.root, {**child_environment(), **kept, **(env or {})}, stdin, terminal)
+
+    def git(self, *args: str, stdin: bytes = b"", env: Mapping[str, str] | None = None) -> str:
+        done = self.run(*args, stdin=stdin, env=env)
+        if done.returncode:
+            raise GitError(complaint(done))
+        return os.fsdecode(done.stdout).rstrip("\n")
+
+    def ask(self, *args: str) -> str | None:
+        """git's answer, or None where it has none."""
+        done = self.run(*args)
+        return None if done.returncode else os.fsdecode(done.stdout).rstrip("\n")
+
+    def paths(self, *args: str) -> list[str]:
+        """The records that a `-z` command prints."""
+        return self.git(*args).split("\0")[:-1]
+
+    def commit_id(self, revision: str = "HEAD") -> str | None:
+        return self.ask("rev-parse", "--quiet", "--verify", "--end-of-options", f"{revision}^{{commit}}")
+
+    def branch(self) -> str | None:
+        """The checked-out branch; None when detached."""
+        head = _read(os.path.join(self.git_dir, "HEAD"))
+        if head == "ref: refs/heads/.invalid":  # The reftable backend keeps HEAD elsewhere.
+            head = f"ref: {self.ask('symbolic-ref', '--quiet', 'HEAD')}"
+        return head.removeprefix("ref: refs/heads/") if head.startswith("ref: refs/heads/") else None
+
+    def operation(self) -> str | None:
+        """The merge, rebase or the like that is under way."""
+        present = os.listdir(self.git_dir)
+        return next((name for marker, name in _OPERATIONS.items() if marker in present), None)
+
+    def config(self, pattern: str, *scope: str) -> dict[str, str]:
+        """The settings whose keys match, with section and variable names in lower case."""
+        records = (self.ask("config", *scope, "-z", "--get-regexp", pattern) or "").split("\0")[:-1]
+        return {key: value if sep else "true" for key, sep, value in (r.partition("\n") for r in records)}
+
+    @cached_property
+    def settings(self) -> dict[str, str]:
+        return self.config(r"^(goal\.|user\.(name|email)$)")
+
+    def author(self) -> str:
+        named = (self.settings.get("user.email"), self.settings.get("user.name"))
+        return next(filter(None, (os.environ.get("GIT_AUTHOR_EMAIL"), *named)), "unknown")
+
+
+def init(folder: str) -> Repo:
+    done = _run(["init", "--quiet", "--initial-branch=main"], folder, child_environment())
+    if done.returncode:
+        raise GitError(complaint(done))
+    return Repo.discover(folder)
+
+
+def complaint(done: "CompletedProcess[bytes]") -> str:
+    """What a failed git command said, without its advice."""
+    lines = os.fsdecode(done.stderr or done.stdout).strip().splitlines()
+    fatal = [line.removeprefix("fatal: ") for line in lines if line.startswith("fatal: ")]
+    said = fatal or [line for line in lines if line.strip() and not line.startswith("hint:")][-10:]
+    return "\n".join(said) or f"git exited with {done.returncode}"
+
+
+def _run(
+    args: list[str], folder: str, env: Mapping[str, str], stdin: bytes = b"", terminal: bool = False
+) -> "CompletedProcess[bytes]":
+    from subprocess import PIPE, CompletedProcess, Popen
+
+    # In its own session git outlives a signal meant for us, and so never leaves index.lock behind.
+    process = Popen(
+        ["git", *args],
+        cwd=folder,
+        env=env,
+        stdin=PIPE,
+        stdout=PIPE,
+        stderr=PIPE,
+        start_new_session=not terminal,
+    )
+    output = process.communicate(stdin)
+    return CompletedProcess(args, process.returncode, *output)
+
+
+def _read(path: str) -> str:
+    with open(path, "rb") as file:
+        return os.fsdecode(file.read()).rstrip("\r\n")
+
+
+def _walk_up(folder: str) -> tuple[str, str, str] | None:
+    """Find an ordinary checkout of our own without starting git, which hooks cannot afford."""
+    try:
+        while not os.path.lexists(git_dir := os.path.join(folder, ".git")):
+            if folder == os.path.dirname(folder) or os.path.isfile(os.path.join(folder, "HEAD")):
+                return None
+            folder = os.path.dirname(folder)
+        if hasattr(os, "geteuid") and os.lstat(git_dir).st_uid != os.geteuid():
+            return None  # Whether to trust another user's repository is git's decision.
+        if os.path.isfile(git_dir):
+            git_dir = os.path.realpath(os.path.join(folder, _read(git_dir).removeprefix("gitdir: ")))
+        pointer = os.path.join(git_dir, "commondir")
+        common = (
+            os.path.realpath(os.path.join(git_dir, _read(pointer))) if os.path.exists(pointer) else git_dir
+        )
+        return (folder, git_dir, common) if os.path.isfile(os.path.join(git_dir, "HEAD")) else None
+    except OSError:
+        return None

@@ -1,0 +1,91 @@
+"""What the code in a worktree is right now, committed or not, with `.goals/` left out."""
+
+import os
+import re
+import stat
+from collections.abc import Container
+from typing import NamedTuple
+
+from gitgoal.git.repo import Repo
+from gitgoal.model.text import digest
+
+CODE = (".", ":(exclude).goals")
+LARGE_FILE = 5 * 1024 * 1024
+_LITTER = re.compile(
+    r"(?:^|/)(?:__pycache__|\.(?:pytest|mypy|ruff)_cache|\.hypothesis|\.tox|\.?venv|node_modules|[^/]+\.egg-info)/"
+    r"|(?:^|/)(?:\.DS_Store|\.coverage|[^/]+\.(?:pyc|swp))$"
+)
+
+
+class Snapshot(NamedTuple):
+    commit: str | None
+    files: dict[str, str]
+    """A content id for every tracked or untracked file that exists and is not ignored."""
+    modified: frozenset[str]
+    """Tracked paths that differ from the commit, deleted ones too."""
+    untracked: frozenset[str]
+
+    def tree(self, leftovers: Container[str] = ()) -> str:
+        """The same for the same code, committed or not. Untracked `leftovers` are not code."""
+        skipped = {path for path in self.untracked if path in leftovers}
+        return digest("\0".join([f"{p}\0{self.files[p]}" for p in sorted(self.files) if p not in skipped]))
+
+    def changed_since(self, earlier: "Snapshot") -> set[str]:
+        return {path for path, _ in self.files.items() ^ earlier.files.items()}
+
+
+def take_snapshot(repo: Repo) -> Snapshot:
+    commit, modified, untracked, unstaged = None, set(), set(), set()
+    status = ("status", "--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames", "-uall")
+    for record in repo.paths("--no-optional-locks", *status, "--", *CODE):
+        if record.startswith("# branch.oid ") and not record.endswith(")"):
+            commit = record.split()[-1]
+        elif record[0] == "?" and not _LITTER.search(record[2:]):
+            untracked.add(record[2:])
+        elif record[0] in "1u":
+            path = record.split(" ", 8 if record[0] == "1" else 10)[-1]
+            modified.add(path)
+            if record[3] != ".":
+                unstaged.add(path)
+    entries = (record.split("\t", 1) for record in repo.paths("ls-files", "-s", "-z", "--", *CODE))
+    files = {path: info[7:-2] for info, path in entries if path not in unstaged}
+    files |= _content_ids(repo, unstaged | untracked)
+    return Snapshot(commit, files, frozenset(modified), frozenset(untracked))
+
+
+def _content_ids(repo: Repo, paths: set[str]) -> dict[str, str]:
+    ids, regular = {}, []
+    for path in paths:
+        full = os.path.join(repo.root, path)
+        try:
+            info = os.lstat(full)
+        except OSError:
+            continue
+        if stat.S_ISLNK(info.st_mode):
+            ids[path] = repo.git("hash-object", "--stdin", stdin=os.fsencode(os.readlink(full)))
+        elif stat.S_ISDIR(info.st_mode):
+            if os.path.exists(os.path.join(full, ".git")):
+                inner = take_snapshot(Repo.discover(full))
+                ids[path] = inner.tree() if inner.modified or inner.untracked else inner.commit or ""
+        elif info.st_size > LARGE_FILE or not stat.S_ISREG(info.st_mode) or not os.access(full, os.R_OK):
+            ids[path] = f"{info.st_size}-{info.st_mtime_ns}"
+        else:
+            regular.append(path)
+    return ids | hash_files(repo, regular)
+
+
+def hash_files(repo: Repo, paths: list[str], *, store: bool = False) -> dict[str, str]:
+    """The blob id that each file would get in a commit; `store` also keeps the blobs."""
+    if not paths:
+        return {}
+    quoted = (re.sub(r'["\\\n\r]', lambda found: f"\\{ord(found[0]):03o}", path) for path in paths)
+    lines = os.fsencode("".join(f'"{path}"\n' for path in quoted))
+    ids = repo.git("hash-object", *(("-w",) if store else ()), "--stdin-paths", stdin=lines)
+    return dict(zip(paths, ids.split(), strict=True))
+
+
+def matching(repo: Repo, pathspecs: tuple[str, ...]) -> set[str]:
+    """The tracked and untracked paths that git matches with `pathspecs`."""
+    if not pathspecs:
+        return set()
+    return set(repo.paths("ls-files", "-z", "--cached", "--others", "--exclude-standard", "--", *pathspecs))

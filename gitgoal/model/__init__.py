@@ -1,0 +1,1 @@
+"""Goals, events and the rules over them. Pure: no I/O."""

@@ -1,0 +1,66 @@
+"""The one rule for completion."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from gitgoal.model.event import Event
+from gitgoal.model.state import GoalState
+from gitgoal.model.text import plural, some
+
+
+class Verdict(NamedTuple):
+    met: bool
+    reason: str
+    needs_look: bool = False
+    """Everything is met, but the tests were weakened on the way."""
+
+
+def pending_request(state: GoalState) -> Event | None:
+    """An agent's request for completion that no turn has answered yet."""
+    for event in state.recent[::-1]:
+        if event.kind == "request":
+            return event
+        if event.kind == "turn":
+            break
+    return None
+
+
+def completion(
+    state: GoalState,
+    *,
+    by_person: bool = False,
+    evidence: Sequence[str] = (),
+    doubts: Sequence[str] = (),
+    weakened_tests: Sequence[str] = (),
+) -> Verdict:
+    """Whether `state`, freshly audited, completes the goal.
+
+    `evidence` backs an agent's request. `doubts` are what the log cannot know: a broken pin,
+    a reference that is gone, a judge who disagrees.
+    """
+    if state.errors:
+        return Verdict(False, f"its log cannot be read in full ({state.errors[0]})")
+    if state.unmet:
+        return Verdict(False, some([f"{each.kr.id}: {each.reason}" for each in state.unmet], 4))
+    if doubts:
+        return Verdict(False, "; ".join(doubts))
+    if weakened_tests:
+        return Verdict(False, f"a person must look at the tests: {some(list(weakened_tests), 4)}", True)
+    if not by_person:
+        if state.status == "needs_input":
+            return Verdict(False, f"it waits for a person: {state.reason}")
+        if state.goal.ongoing:
+            return Verdict(False, "it is ongoing, so only a person ends it")
+        if not state.proved and not evidence:
+            why = "nothing was ever recorded unsatisfied" if state.key_results else "it has no key results"
+            return Verdict(False, f"{why}, so completion must be asked for, with evidence")
+    return Verdict(True, _how(state, evidence))
+
+
+def _how(state: GoalState, evidence: Sequence[str]) -> str:
+    measured = sum(each.source == "measured" for each in state.key_results)
+    counts = ((measured, "measured"), (len(state.key_results) - measured, "claimed"))
+    parts = [f"{plural(count, 'key result')} {source} as satisfied" for count, source in counts if count]
+    if evidence:
+        parts.append(f"asked for with evidence: {some(list(evidence))}")
+    return "; ".join(parts) or "claimed by a person; it has no key results"

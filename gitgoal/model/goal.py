@@ -1,0 +1,183 @@
+"""A goal's definition: what its Markdown file says."""
+
+import re
+from typing import Any, NamedTuple
+
+from gitgoal.model.errors import BadValue, GoalError
+from gitgoal.model.text import digest, some
+from gitgoal.model.values import fold, format_duration, format_number, parse_quantity
+
+ENDED = ("completed", "closed", "abandoned")
+WAITING = ("blocked", "needs_input", "budget_limited")
+OPEN = ("active", "paused", *WAITING)
+STATUSES = ("queued", *OPEN, *ENDED)
+RISKS = ("read-only", "edit", "full")
+DEFAULT_TIMEOUT = 600.0
+COMPARISON = r">=|<=|=>|=<|==|[≥⩾≧≤⩽≦<>=]"
+_SPELLINGS = {"==": "=", **dict.fromkeys(("=>", *"≥⩾≧"), ">="), **dict.fromkeys(("=<", *"≤⩽≦"), "<=")}
+
+
+class Target(NamedTuple):
+    op: str
+    value: float
+    unit: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.op} {format_number(self.value, self.unit)}"
+
+    def met_by(self, value: float) -> bool:
+        if value == self.value:
+            return "=" in self.op
+        return self.op[0] == (">" if value > self.value else "<")
+
+    def shortfall(self, value: float) -> float:
+        """How far `value` is from the target; lower is always better."""
+        gap = self.value - value
+        return abs(gap) if self.op == "=" else gap if self.op[0] == ">" else -gap
+
+
+def parse_target(text: str, start: float | None) -> Target:
+    folded = fold(text)
+    comparison = re.match(COMPARISON, folded)
+    value, unit = parse_quantity(folded[comparison.end() :] if comparison else folded)
+    if comparison:
+        return Target(_SPELLINGS.get(comparison[0], comparison[0]), value, unit)
+    if start is None or start == value:
+        raise BadValue(
+            f"the target {text!r} does not say which way is better",
+            f"Write '>= {folded}' for at least, or '<= {folded}' for at most.",
+        )
+    return Target(">=" if value > start else "<=", value, unit)
+
+
+class KeyResult(NamedTuple):
+    id: str
+    text: str
+    target: Target | None = None
+    start: float | None = None
+    measure: str | None = None
+    check: str | None = None
+    pattern: str | None = None
+    timeout: float = DEFAULT_TIMEOUT
+    repeat: int = 1
+    tolerance: float = 0.0
+    relative_tolerance: bool = False
+    weight: float = 1.0
+    streak: int | None = None
+    per: str = "turn"
+    box: bool | None = None
+
+    @property
+    def kind(self) -> str:
+        if self.check:
+            return "check"
+        if self.target:
+            return "measured" if self.measure else "counted"
+        return "milestone"
+
+    @property
+    def command(self) -> str | None:
+        return self.check or self.measure
+
+    @property
+    def unit(self) -> str:
+        return self.target.unit if self.target else ""
+
+    def fingerprint(self) -> str:
+        """Names the way of measuring: evidence with another fingerprint counts for nothing."""
+        return digest(f"{self.kind}\0{self.command}\0{self.pattern or ''}")
+
+    def change(self, before: float, after: float) -> int:
+        """1 for a gain, -1 for a regression, 0 within the tolerance."""
+        if not self.target:
+            return 0
+        noise = abs(before) * self.tolerance / 100 if self.relative_tolerance else self.tolerance
+        gain = self.target.shortfall(before) - self.target.shortfall(after)
+        rounding = 1e-12 * max(abs(before), abs(after), abs(self.target.value))
+        return 0 if abs(gain) <= noise + rounding else 1 if gain > 0 else -1
+
+
+class Usage(NamedTuple):
+    """Amounts spent, or allowed. None is unreported, or unlimited."""
+
+    turns: float | None = None
+    output_tokens: float | None = None
+    seconds: float | None = None
+    cost: float | None = None
+
+    def given(self) -> dict[str, float]:
+        return {name: amount for name, amount in self._asdict().items() if amount is not None}
+
+
+def format_amount(name: str, amount: float) -> str:
+    if name == "seconds":
+        return format_duration(amount)
+    if name == "cost":
+        return f"${amount:,.2f}" if amount >= 0.01 or not amount else f"${amount:.4f}"
+    return f"{amount:,.0f}"
+
+
+def format_usage(name: str, amount: float, limit: float | None = None) -> str:
+    """`3 of 40 turns`, or `$1.20`."""
+    text = format_amount(name, amount) + ("" if limit is None else f" of {format_amount(name, limit)}")
+    if name in ("seconds", "cost"):
+        return text
+    noun = name.replace("_", " ")
+    return f"{text} {noun[:-1] if (amount if limit is None else limit) == 1 else noun}"
+
+
+class Goal(NamedTuple):
+    id: str
+    title: str
+    objective: str = ""
+    key_results: tuple[KeyResult, ...] = ()
+    budget: Usage = Usage()
+    status: str = "active"
+    owner: str | None = None
+    created: float | None = None
+    start: str | None = None
+    due: str | None = None
+    parent: str | None = None
+    tags: tuple[str, ...] = ()
+    scope: tuple[str, ...] = ()
+    protect: tuple[str, ...] | None = None
+    guard: bool = False
+    ongoing: bool = False
+    risk: str | None = None
+    order: float | None = None
+
+    def key_result(self, name: str) -> KeyResult:
+        """Find a key result by id, position or unique prefix."""
+        by_id = {kr.id: kr for kr in self.key_results}
+        if name in by_id:
+            return by_id[name]
+        if name.isdecimal() and 1 <= int(name) <= len(self.key_results):
+            return self.key_results[int(name) - 1]
+        matches = [kr for kr in self.key_results if name and kr.id.lower().startswith(name.lower())]
+        if len(matches) == 1:
+            return matches[0]
+        if not by_id:
+            raise GoalError(f"{self.id} has no key results", f'Add one: git goal kr add {self.id} "TEXT"')
+        raise GoalError(
+            f"{self.id} has {'several key results' if matches else 'no key result'} named {name!r}",
+            f"Choose from: {some([kr.id for kr in matches or self.key_results], 20)}",
+        )
+
+    def fingerprint(self) -> str:
+        return digest(repr((self.objective, [pack_key_result(kr) for kr in self.key_results], self.protect)))
+
+
+def pack_key_result(kr: KeyResult) -> tuple[Any, ...]:
+    return (*kr[:2], kr.target and tuple(kr.target), *kr[3:])
+
+
+def pack(goal: Goal) -> tuple[Any, ...]:
+    """The goal as plain tuples, for the cache."""
+    return (*goal[:3], [pack_key_result(kr) for kr in goal.key_results], tuple(goal.budget), *goal[5:])
+
+
+def unpack(packed: tuple[Any, ...]) -> Goal:
+    key_results = tuple(
+        KeyResult._make((*kr[:2], kr[2] and Target._make(kr[2]), *kr[3:])) for kr in packed[3]
+    )
+    return Goal._make((*packed[:3], key_results, Usage._make(packed[4]), *packed[5:]))

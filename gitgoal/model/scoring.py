@@ -1,0 +1,179 @@
+"""Where one key result stands, given what was measured and claimed."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from gitgoal.model.event import Event
+from gitgoal.model.goal import KeyResult
+from gitgoal.model.values import format_number, format_time
+
+SATISFIED, UNSATISFIED, UNKNOWN = "satisfied", "unsatisfied", "unknown"
+ALMOST = 99.0
+
+
+class KeyResultState(NamedTuple):
+    kr: KeyResult
+    state: str
+    reason: str
+    current: float | None
+    progress: float
+    source: str | None
+    event: Event | None
+    """The event that the state rests on."""
+    claim: float | None
+    """A newer claimed value, beside the measured one."""
+    history: list[tuple[float, float, str]]
+    """Time, value and source of every reading, in the order recorded."""
+
+    @property
+    def references(self) -> list[str]:
+        return list(self.event.data.get("evidence", ())) if self.event else []
+
+    @property
+    def claimed_by_agent(self) -> bool:
+        return self.source == "claimed" and self.event is not None and self.event.agent is not None
+
+
+class Tally:
+    """Takes a key result's readings in order, and scores it."""
+
+    def __init__(self, kr: KeyResult) -> None:
+        self.kr = kr
+        self.fingerprint = kr.fingerprint() if kr.command else None
+        self.result: dict[str, Any] | None = None
+        self.measured_by: Event | None = None
+        self.claim: float | None = None
+        self.claimed_by: Event | None = None
+        self.done: bool | None = None
+        self.first: float | None = None
+        self.passes: dict[str, bool] = {}
+        self.history: list[tuple[float, float, str]] = []
+        self.was_unsatisfied = False
+
+    def take_claim(self, event: Event) -> None:
+        key, data = self.kr.id, event.data
+        if key in data.get("done", ()) or key in data.get("undone", ()):
+            self.done, self.claimed_by = key in data.get("done", ()), event
+        value = data.get("values", {}).get(key)
+        if key in data.get("add", ()):
+            base = next(v for v in (value, self.claim, self.kr.start, 0) if v is not None)
+            value = round(base + data["add"][key], 10)
+        if value is None:
+            return
+        self.claim = value
+        if self.kr.kind != "milestone" or self.done is None:
+            self.claimed_by = event
+        self.history.append((event.at, value, "claimed"))
+        if self.kr.target and not self.kr.command:
+            self.first = value if self.first is None else self.first
+            self.was_unsatisfied |= not self.kr.target.met_by(value)
+
+    def take_audit(self, event: Event) -> bool:
+        """Take an audit's result. True if it differs from the one before."""
+        result = event.data.get("results", {}).get(self.kr.id)
+        if event.data.get("failed"):
+            self._count_turn(event, False)
+        if result is None or result.get("hash") != self.fingerprint:
+            return False
+        value = _reading(self.kr, result)
+        if self.kr.command and value is not None:
+            self.history.append((event.at, value, "measured"))
+        if event.data.get("backfill"):
+            return False
+        self.was_unsatisfied |= result.get("state") == UNSATISFIED
+        if not self.kr.command:
+            return False
+        before = _reading(self.kr, self.result) if self.result else None
+        self.result, self.measured_by, self.claim = result, event, None
+        self.first = value if self.first is None else self.first
+        self._count_turn(event, value == 1)
+        return value is not None and (value != before or bool(self.kr.streak and value))
+
+    def _count_turn(self, event: Event, passed: bool) -> None:
+        if self.kr.streak and event.kind == "turn":
+            day = event.data.get("day") or format_time(event.at)[:10]
+            self.passes[day if self.kr.per == "day" else event.name] = passed
+
+    def score(self) -> KeyResultState:
+        kr = self.kr
+        if kr.command and self.result:
+            state, reason, current = self._measured(self.result)
+            source, event, claim = "measured", self.measured_by, self.claim
+        else:
+            state, reason = self._claimed()
+            current, event, claim = None if kr.check else self.claim, self.claimed_by, None
+            source = "claimed" if event or (kr.box and not kr.command) else ""
+        progress = 100.0 if state == SATISFIED else min(self._progress(current), ALMOST)
+        return KeyResultState(
+            kr, state, reason, current, progress, source or None, event, claim, self.history
+        )
+
+    def _measured(self, result: dict[str, Any]) -> tuple[str, str, float | None]:
+        kr, value = self.kr, _reading(self.kr, result)
+        if value is None:
+            return UNKNOWN, result.get("reason") or "no result was recorded", None
+        if kr.target:
+            return *self._against_target(value), value
+        reason = "the check passed" if value else f"the check failed (exit {result.get('exit')})"
+        if not kr.streak:
+            return SATISFIED if value else UNSATISFIED, reason, None
+        streak = [*reversed(self.passes.values()), False].index(False)
+        state = SATISFIED if value and streak >= kr.streak else UNSATISFIED
+        return state, f"{reason}; {streak} of {kr.streak} {kr.per}s in a row", streak
+
+    def _against_target(self, value: float) -> tuple[str, str]:
+        met = self.kr.target is not None and self.kr.target.met_by(value)
+        reason = f"{format_number(value, self.kr.unit)} {'meets' if met else 'misses'} {self.kr.target}"
+        return SATISFIED if met else UNSATISFIED, reason
+
+    def _claimed(self) -> tuple[str, str]:
+        kr, event = self.kr, self.claimed_by
+        if kr.command:
+            return UNKNOWN, "not measured yet"
+        if kr.target:
+            if self.claim is None:
+                return UNSATISFIED, "no value recorded yet"
+            state, reason = self._against_target(self.claim)
+        elif kr.box:
+            return SATISFIED, "its box is ticked"
+        else:
+            state, reason = (SATISFIED, "recorded as done") if self.done else (UNSATISFIED, "not done yet")
+        if state == SATISFIED and event and event.agent and not event.data.get("evidence"):
+            return UNSATISFIED, f"{reason}, but an agent's claim needs --evidence"
+        return state, reason
+
+    def _progress(self, current: float | None) -> float:
+        target, start = self.kr.target, self.kr.start
+        if current is None or not target:
+            return 100 * current / self.kr.streak if current and self.kr.streak else 0.0
+        if start is None:
+            first = current if self.first is None else self.first
+            going_down = target.op[0] == "<" or (target.op == "=" and first > target.value)
+            start = first if going_down else 0
+        distance = target.shortfall(start)
+        return max(0.0, 100 * (1 - target.shortfall(current) / distance)) if distance > 0 else 0.0
+
+
+def _reading(kr: KeyResult, result: dict[str, Any]) -> float | None:
+    """A result as a number, where a check is 1 or 0. None is unknown."""
+    if result.get("state") == UNKNOWN:
+        return None
+    return float(result.get("exit") == 0) if kr.check else result.get("value")
+
+
+def movement(before: KeyResultState, after: KeyResultState) -> int:
+    """1 if the key result gained, -1 if it regressed, 0 otherwise."""
+    if before.current is not None and after.current is not None and after.kr.target:
+        change = after.kr.change(before.current, after.current)
+        return change or int(before.state != SATISFIED and after.state == SATISFIED)
+    if after.kr.target:
+        return (after.current is not None) - (before.current is not None)
+    return (after.progress > before.progress) - (after.progress < before.progress)
+
+
+def overall(states: Sequence[KeyResultState]) -> float:
+    if all(each.state == SATISFIED for each in states):
+        return 100.0
+    weight = sum(each.kr.weight for each in states)
+    mean = sum(each.progress * each.kr.weight for each in states) / weight if weight else 0.0
+    return min(mean, ALMOST)

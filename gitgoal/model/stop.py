@@ -1,0 +1,74 @@
+"""Continue or stop, and why: the one decision behind the loop, the stop hook and scheduled turns."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from gitgoal.model.completion import Verdict
+from gitgoal.model.event import Event
+from gitgoal.model.goal import ENDED
+from gitgoal.model.state import GoalState
+from gitgoal.model.text import some
+
+PATIENCE = 3
+"""How many turns in a row may report a blocker, or change nothing."""
+
+_EXIT_CODES = {"continue": 0, "completed": 0, "paused": 6, "closed": 6, "abandoned": 6, "queued": 6}
+
+
+class Facts(NamedTuple):
+    """What is known at the end of a turn, beyond the goal's state."""
+
+    verdict: Verdict
+    pin_breaks: Sequence[str] = ()
+    interrupted: str | None = None
+    failure: str | None = None
+    cap: str | None = None
+    """The run's own limit, once it is reached."""
+
+
+class Decision(NamedTuple):
+    outcome: str
+    """`continue`, `capped`, or the status that the goal takes."""
+    cause: str
+    reason: str
+
+    @property
+    def stops(self) -> bool:
+        return self.outcome != "continue"
+
+    @property
+    def exit_code(self) -> int:
+        return _EXIT_CODES.get(self.outcome, 3)
+
+
+def decide(state: GoalState, facts: Facts) -> Decision:
+    """`state` already includes the turn that just ended."""
+    if facts.pin_breaks:
+        return Decision("needs_input", "pin", f"the pin is broken: {some(list(facts.pin_breaks), 6)}")
+    if state.status not in ("active", "budget_limited"):
+        cause = "ended" if state.status in ENDED else "held"
+        return Decision(state.status, cause, state.reason or f"the goal is {state.status.replace('_', ' ')}")
+    if facts.interrupted:
+        return Decision("paused", "interrupted", facts.interrupted)
+    if facts.failure:
+        return Decision("paused", "failure", facts.failure)
+    if facts.verdict.met:
+        return Decision("completed", "evidence", facts.verdict.reason)
+    if facts.verdict.needs_look:
+        return Decision("needs_input", "tests", facts.verdict.reason)
+    if state.blocker and _running(
+        state, lambda turn: turn.data.get("blocker") and not turn.data.get("gained")
+    ):
+        return Decision("blocked", "blocker", state.blocker.note)
+    if _running(state, lambda turn: turn.data.get("idle")):
+        return Decision("blocked", "idle", f"{PATIENCE} turns in a row changed no code and no value")
+    if state.status == "budget_limited":
+        return Decision("budget_limited", "budget", state.reason)
+    if facts.cap:
+        return Decision("capped", "cap", facts.cap)
+    return Decision("continue", "unmet", facts.verdict.reason)
+
+
+def _running(state: GoalState, holds: Callable[[Event], object]) -> bool:
+    turns = [event for event in state.recent if event.kind == "turn"][-PATIENCE:]
+    return len(turns) == PATIENCE and all(map(holds, turns))

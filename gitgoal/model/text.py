@@ -1,0 +1,70 @@
+"""Making users' text short, inert, or fit for a file name."""
+
+import re
+import unicodedata
+
+from gitgoal.model.errors import BadValue
+
+MAX_ID_BYTES = 200
+SLUG_LENGTH = 48
+
+
+def inert(text: str) -> str:
+    """Drop colour codes, and whatever else could steer a terminal or reorder a line."""
+    if text.isprintable():
+        return text
+    text = re.sub(r"\x1b\[[0-?]*[ -/]*[@-~]", "", text).replace("\r\n", "\n")
+    return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]", "", text)
+
+
+def one_line(text: str) -> str:
+    return inert(" ".join(text.split()))
+
+
+def clip(text: str, limit: int) -> str:
+    return text if len(text) <= limit else text[: limit - 1].rstrip() + "…"
+
+
+def plural(count: float, noun: str) -> str:
+    return f"{count:,.0f} {noun}{'' if count == 1 else 's'}"
+
+
+def some(names: list[str], limit: int = 8) -> str:
+    more = f" and {len(names) - limit:,} more" if len(names) > limit else ""
+    return ", ".join(names[:limit]) + more
+
+
+def _is_word_character(character: str) -> bool:
+    # Marks carry the vowels of many scripts, and `\w` leaves them out.
+    return character.isalnum() or (unicodedata.category(character)[0] == "M" and character != "\ufe0f")
+
+
+def slug(text: str) -> str:
+    folded = unicodedata.normalize("NFKC", text[:1000]).lower().replace("'", "").replace("’", "")
+    joined = "-".join("".join(c if _is_word_character(c) else " " for c in folded).split())
+    if len(joined) > SLUG_LENGTH:
+        joined = joined[: SLUG_LENGTH + 1].rsplit("-", 1)[0][:SLUG_LENGTH]
+    return joined or digest(text)[:6]
+
+
+def is_id(text: str) -> bool:
+    return (
+        text[:1].isalnum()
+        and all(c in "-_." or _is_word_character(c) for c in text)
+        and not text.endswith(".")
+        and len(text.encode()) <= MAX_ID_BYTES
+    )
+
+
+def parse_id(text: str) -> str:
+    text = unicodedata.normalize("NFC", text.strip())
+    if not is_id(text):
+        raise BadValue(f"{clip(text, 60)!r} is not an id", f"Use letters, digits and dashes: {slug(text)}")
+    return text
+
+
+def digest(content: str | bytes) -> str:
+    from hashlib import sha256
+
+    data = content.encode(errors="surrogatepass") if isinstance(content, str) else content
+    return sha256(data).hexdigest()[:16]

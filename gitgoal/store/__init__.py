@@ -1,0 +1,1 @@
+"""Markdown in and out, the cache, locks and local state."""

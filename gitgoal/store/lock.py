@@ -1,0 +1,54 @@
+"""Locks that the system releases when their process dies, so that none is ever stale."""
+
+import os
+import threading
+
+from fasteners import InterProcessLock
+
+_by_path: dict[str, "Lock"] = {}
+
+
+class Lock:
+    """Excludes other processes and other threads. The thread that holds it may take it again."""
+
+    def __init__(self, path: str) -> None:
+        self._path = path
+        self._threads = threading.RLock()
+        self._processes = InterProcessLock(path)
+        self._depth = 0
+
+    def acquire(self, timeout: float | None = None) -> bool:
+        if not self._threads.acquire(timeout=-1 if timeout is None else timeout):
+            return False
+        taken = False
+        try:
+            os.makedirs(os.path.dirname(self._path), mode=0o700, exist_ok=True)
+            taken = self._depth > 0 or self._processes.acquire(blocking=timeout != 0, timeout=timeout)
+        finally:
+            self._depth += taken
+            if not taken:
+                self._threads.release()
+        return taken
+
+    def release(self) -> None:
+        self._depth -= 1
+        if not self._depth:
+            self._processes.release()
+        self._threads.release()
+
+    def is_held(self) -> bool:
+        if self._depth or not self.acquire(0):
+            return True
+        self.release()
+        return False
+
+    def __enter__(self) -> None:
+        self.acquire()
+
+    def __exit__(self, *_: object) -> None:
+        self.release()
+
+
+def lock_at(path: str) -> Lock:
+    # One object per file: closing any handle on it would drop the whole process's lock.
+    return _by_path.setdefault(path, Lock(path))

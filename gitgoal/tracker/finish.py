@@ -1,0 +1,102 @@
+"""Completing and closing: the two endings that an audit decides."""
+
+from collections.abc import Sequence
+
+from gitgoal.audit.measure import Auditor, Watcher
+from gitgoal.model.completion import Verdict
+from gitgoal.model.errors import BadValue, GoalError
+from gitgoal.model.state import GoalState
+from gitgoal.tracker import references
+from gitgoal.tracker.audits import Audit, add_audit, add_completion, judge_completion, keep_locally, run_audit
+from gitgoal.tracker.change import Change, record
+from gitgoal.tracker.lifecycle import end, require_open
+from gitgoal.tracker.pins import load_pin
+from gitgoal.tracker.resolve import current
+from gitgoal.tracker.workspace import Workspace
+
+
+class NotComplete(GoalError):
+    """The audit does not complete the goal."""
+
+    def __init__(self, state: GoalState, audit: Audit, verdict: Verdict, hint: str) -> None:
+        super().__init__(f"{state.id} is not complete: {verdict.reason}", hint)
+        self.state = state
+        self.audit = audit
+
+
+def audit_as_caller(ws: Workspace, state: GoalState, auditor: Auditor) -> Audit:
+    """An agent may not have us run a command that it wrote into a pinned goal."""
+    if ws.caller.agent and (pin := load_pin(ws, state.id)):
+        if [kr.command for kr in pin.goal.key_results] != [kr.command for kr in state.goal.key_results]:
+            raise GoalError(f"the commands of {state.id} changed after it was pinned", "Undo that edit.")
+    elif ws.caller.run and state.id != ws.caller.goal:
+        raise GoalError("an agent in a run can only audit that run's goal", "Run: git goal assess .")
+    return run_audit(ws, state.goal, auditor)
+
+
+def reload_unchanged(ws: Workspace, state: GoalState) -> GoalState:
+    """The goal once more, under the lock, provided that it is still the one that was audited."""
+    fresh = ws.reload(state)
+    if fresh.goal != state.goal:
+        raise GoalError(f"{state.id} changed while its commands were running", "Run this again.")
+    return fresh
+
+
+def complete(
+    ws: Workspace,
+    name: str | None,
+    *,
+    reason: str = "",
+    evidence: Sequence[str] = (),
+    force: bool = False,
+    or_close: bool = False,
+    watcher: Watcher | None = None,
+) -> GoalState:
+    """Complete the goal if a fresh audit allows it. In a run this only asks: the end of the turn decides."""
+    state = current(ws, name)
+    require_open(state)
+    if or_close:
+        ws.refuse_pinned_agent("close goals", state.id)
+    if force:
+        ws.refuse_agent("force completion")
+        if not reason.strip():
+            raise BadValue("--force needs a reason", 'Say why it counts as done: --force --reason "..."')
+    evidence = references.checked(ws.repo, evidence)
+    audit = audit_as_caller(ws, state, Auditor(ws.repo.root, watcher=watcher))
+    with ws.lock():
+        state = reload_unchanged(ws, state)
+        change = Change(ws, state)
+        event, audited = add_audit(ws, change, state, audit)
+        verdict = judge_completion(
+            ws, audited, audit.snapshot, by_person=not ws.caller.agent, evidence=evidence
+        )
+        if ws.caller.agent and _turn_will_decide(ws, state) and (verdict.met or verdict.needs_look):
+            return record(ws, state, f"ask to complete {state.id}", "request", reason, evidence=evidence)
+        if verdict.met:
+            add_completion(ws, change, audited, "\n\n".join([verdict.reason, reason]), evidence=evidence)
+        elif force:
+            add_completion(
+                ws, change, audited, reason, verified=False, evidence=evidence, unmet=verdict.reason
+            )
+        elif or_close:
+            end(ws, change, audited, "close", reason, score=round(audited.progress, 1))
+        else:
+            raise NotComplete(audited, audit, verdict, _hint(ws, audited))
+        keep_locally(ws, audit, event)
+        change.save(state.id, f"{'complete' if verdict.met or force else 'close'} {state.id}")
+        return ws.reload(state)
+
+
+def _turn_will_decide(ws: Workspace, state: GoalState) -> bool:
+    """Whether a turn is under way. Its agent could still change the code after asking."""
+    pin = load_pin(ws, state.id)
+    return bool(ws.caller.run or (pin and f"session:{ws.caller.session}" in pin.holders))
+
+
+def _hint(ws: Workspace, state: GoalState) -> str:
+    if ws.caller.agent:
+        asks = not state.unmet and not state.proved
+        return "Ask again with --evidence FILE_OR_COMMIT." if asks else "Keep working, or report a blocker."
+    if not state.unmet and state.id in ws.pinned_ids():
+        return f"Review that, then: git goal resume {state.id} --accept"
+    return f'Keep working, end it short with `git goal close {state.id}`, or use --force --reason "..."'

@@ -1,0 +1,169 @@
+"""Pausing, blocking, resuming, abandoning and reopening."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from gitgoal.model.errors import BadValue, GoalError
+from gitgoal.model.goal import ENDED
+from gitgoal.model.state import GoalState, spent_budget
+from gitgoal.tracker.change import Change, record
+from gitgoal.tracker.resolve import current, current_or_latest
+from gitgoal.tracker.workspace import Workspace
+
+_STATUS_AFTER = {"complete": "completed", "close": "closed", "abandon": "abandoned"}
+
+
+def require_open(state: GoalState) -> None:
+    if state.status in ENDED:
+        raise GoalError(f"{state.id} is {state.status}", f"Open it again first: git goal reopen {state.id}")
+    if state.status == "queued":
+        raise GoalError(f"{state.id} is queued", f"Make it active now: git goal resume {state.id}")
+
+
+def require_active(state: GoalState) -> None:
+    require_open(state)
+    if state.status != "active":
+        what = "budget {} --turns N (or another limit)" if state.status == "budget_limited" else "resume {}"
+        why = f": {state.reason}" if state.reason else ""
+        raise GoalError(
+            f"{state.id} is not active but {state.status}{why}", f"Next: git goal {what.format(state.id)}"
+        )
+
+
+def set_status(ws: Workspace, change: Change, goal_id: str, status: str) -> None:
+    from gitgoal.store.goal_editor import GoalEditor
+    from gitgoal.tracker.pins import follow_status
+
+    editor = GoalEditor(ws.store.read(ws.paths[goal_id]))
+    editor.set_key("status", status)
+    if status == "completed":
+        editor.set_boxes(True)
+    change.write(ws.paths[goal_id], editor.content())
+    follow_status(ws, goal_id, status)
+    ws.runs.forget(goal_id)
+
+
+def end(ws: Workspace, change: Change, state: GoalState, kind: str, note: str, **data: Any) -> None:
+    # Completing ticks every box, so note which were open, for `reopen` to restore.
+    ticked = [kr.id for kr in state.goal.key_results if kr.box is False and kind == "complete"]
+    change.event(state.id, kind, note, ticked=ticked, **data)
+    set_status(ws, change, state.id, _STATUS_AFTER[kind])
+
+
+def pause(ws: Workspace, name: str | None, reason: str = "") -> GoalState:
+    with ws.lock():
+        state = current(ws, name)
+        require_open(state)
+        if state.status == "paused":
+            return state
+        return record(ws, state, f"pause {state.id}", "pause", reason)
+
+
+def block(
+    ws: Workspace, name: str | None, reason: str, *, needs_input: bool = False, impossible: bool = False
+) -> GoalState:
+    """An agent's plain blocker is only noted; the loop stops when it keeps coming back."""
+    if not reason.strip():
+        raise BadValue("the reason is empty", "Say what is in the way.")
+    status = "needs_input" if needs_input else "blocked" if impossible or not ws.caller.agent else "noted"
+    with ws.lock():
+        state = current(ws, name)
+        require_open(state)
+        subject = f"{'note a blocker on' if status == 'noted' else 'block'} {state.id}"
+        return record(ws, state, subject, "block", reason, status=status, impossible=impossible or None)
+
+
+def resume(
+    ws: Workspace,
+    name: str | None,
+    reason: str = "",
+    accept: Callable[[Sequence[str]], bool] = lambda _: False,
+) -> GoalState:
+    """Clear what holds the goal, and start nothing. `accept` is asked about changes under its pin."""
+    state = current_or_latest(ws, name)
+    ws.refuse_pinned_agent("resume goals", state.id)
+    if state.status != "queued":
+        require_open(state)
+    if spent := spent_budget(state.goal.budget, state.usage):
+        raise GoalError(
+            f"{state.id} cannot resume: {spent}", f"Raise it first: git goal budget {state.id} -h"
+        )
+    repin = _review_pin(ws, state, accept) if state.id in ws.pinned_ids() else None
+    with ws.lock():
+        state = ws.reload(state)
+        if repin:
+            repin()
+        ws.runs.forget(state.id)
+        if state.status == "active" and not state.blocker and not repin:
+            return state
+        change = Change(ws, state)
+        change.event(state.id, "resume", reason)
+        if state.goal.status != "active":
+            set_status(ws, change, state.id, "active")
+        change.save(state.id, f"resume {state.id}")
+        return ws.reload(state)
+
+
+def _review_pin(
+    ws: Workspace, state: GoalState, accept: Callable[[Sequence[str]], bool]
+) -> Callable[[], None] | None:
+    """Have a person accept what changed under the pin. Returns what pins the very state that they saw."""
+    from gitgoal.git.snapshot import take_snapshot
+    from gitgoal.tracker.pins import RUN, load_pin
+
+    pin, snapshot = load_pin(ws, state.id), take_snapshot(ws.repo)
+    if not pin:
+        return None
+    cause = state.hold.data.get("cause") if state.hold else None
+    killed = ws.runs.killed(state.id)
+    changes = pin.breaks(state.log, snapshot, mid_turn=cause == "pin" or bool(killed))
+    weakened = pin.weakened_tests(snapshot)
+    if not changes and cause not in ("pin", "tests") and (weakened or not killed):
+        return None  # Weakened tests wait for their look at completion.
+    if (changes or weakened) and not accept([*changes, *weakened]):
+        listed = "".join(f"\n  {change}" for change in [*changes, *weakened][:20])
+        raise GoalError(
+            f"{state.id} changed after it was pinned:{listed}",
+            f"Undo that, or accept it: git goal resume {state.id} --accept",
+        )
+
+    def repin() -> None:
+        pin.holders = [holder for holder in pin.holders if holder != RUN or ws.runs.live(state.id)]
+        pin.take(state.goal, ws.paths[state.id], state.log, snapshot)
+        (pin.save if pin.holders else pin.delete)()
+
+    return repin
+
+
+def abandon(ws: Workspace, name: str | None, reason: str = "") -> GoalState:
+    with ws.lock():
+        state = current(ws, name)
+        ws.refuse_pinned_agent("abandon goals", state.id)
+        if state.status != "queued":
+            require_open(state)
+        change = Change(ws, state)
+        end(ws, change, state, "abandon", reason)
+        change.save(state.id, f"abandon {state.id}")
+        return ws.reload(state)
+
+
+def reopen(ws: Workspace, name: str | None, reason: str = "") -> GoalState:
+    from gitgoal.store.goal_editor import GoalEditor
+
+    with ws.lock():
+        state = current_or_latest(ws, name)
+        ws.refuse_pinned_agent("reopen goals", state.id)
+        if state.status not in ENDED:
+            raise GoalError(
+                f"{state.id} has not ended: it is {state.status}", "To go on with it: git goal resume"
+            )
+        editor = GoalEditor(ws.store.read(ws.paths[state.id]))
+        editor.set_key("status", "active")
+        for kr in state.goal.key_results:
+            if state.ending and kr.id in state.ending.data.get("ticked", ()):
+                editor.set_boxes(False, kr.id)
+        change = Change(ws, state)
+        change.event(state.id, "reopen", reason)
+        change.write(ws.paths[state.id], editor.content())
+        change.save(state.id, f"reopen {state.id}")
+        return ws.reload(state)

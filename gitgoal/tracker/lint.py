@@ -1,0 +1,64 @@
+"""Everything that is wrong with the files under `.goals/`."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+from gitgoal.model.errors import FileError, Problem
+from gitgoal.model.event import Event
+from gitgoal.model.goal import Goal
+from gitgoal.model.text import slug
+from gitgoal.store.files import list_folder
+from gitgoal.store.goals import FOLDER, event_path, events_path, stem_of
+from gitgoal.tracker.workspace import Workspace
+
+
+def lint(ws: Workspace) -> int:
+    """Report each problem to the workspace. Returns how many goals were read."""
+    index = ws.index()
+    goals = {goal_id: index.goal(header) for goal_id, header in index.headers.items()}
+    problems = list(index.problems)
+    for goal in goals.values():
+        try:
+            log, unread = ws.store.log(goal.id, remember=False)
+        except FileError as error:
+            log, unread = [], [error.problem]
+        problems += [*unread, *_lost_readings(goal, log), *_lineage(goal, goals, index.headers[goal.id].path)]
+    unread_ids = {stem_of(problem.file) for problem in index.problems}
+    for folder in sorted(set(list_folder(f"{ws.repo.root}/{FOLDER}/events")) - goals.keys() - unread_ids):
+        if ws.store.event_files(folder):
+            fix = f"If the goal was renamed, give it `id: {folder}`. If it is gone, delete them."
+            problems.append(
+                Problem(events_path(folder), 1, "these events are orphaned: no goal has this id", fix)
+            )
+    ws.report(problems)
+    _ = ws.settings  # Reading them reports what is wrong with them.
+    return len(goals)
+
+
+def _lost_readings(goal: Goal, log: Sequence[Event]) -> Iterator[Problem]:
+    """Readings of a key result that is gone, beside one that may be it under new words."""
+    retracted = {event.data["event"] for event in log if event.kind == "retract"}
+    named = {
+        kr_id: event
+        for event in log
+        for field in ("values", "add", "done", "results")
+        for kr_id in event.data.get(field, ())
+        if event.name not in retracted
+    }
+    unread = [kr for kr in goal.key_results if kr.id not in named and kr.id == slug(kr.text)]
+    for kr_id in sorted(named.keys() - {kr.id for kr in goal.key_results}) if unread else ():
+        fix = f"If it is now {unread[0].text!r}, give that `- id: {kr_id}`; if not, any other id."
+        message = f"this event is orphaned: {goal.id} has no key result {kr_id!r}"
+        yield Problem(event_path(goal.id, named[kr_id].name), 1, message, fix)
+
+
+def _lineage(goal: Goal, goals: Mapping[str, Goal], path: str) -> Iterator[Problem]:
+    if goal.parent and goal.parent not in goals:
+        yield Problem(path, 1, f"its parent {goal.parent!r} does not exist", "Correct or remove `parent:`.")
+    chain, parent = [goal.id], goal.parent
+    while parent and parent in goals and parent not in chain:
+        chain.append(parent)
+        parent = goals[parent].parent
+    if parent == goal.id:
+        yield Problem(
+            path, 1, f"its parents form a cycle: {' > '.join([*chain, parent])}", "Remove one `parent:`."
+        )

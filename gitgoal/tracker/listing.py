@@ -1,0 +1,70 @@
+"""All goals at a glance."""
+
+import time
+from collections.abc import Collection, Sequence
+
+from gitgoal.model.goal import ENDED
+from gitgoal.model.state import GoalState, Summary, stale_days, summarise
+from gitgoal.store.goals import FOLDER
+from gitgoal.tracker.workspace import Workspace
+
+
+def summaries(ws: Workspace) -> list[Summary]:
+    """Every goal that can be read, newest first."""
+    index = ws.index()
+    special = ws.ledger.goal_ids() | {run.goal for run in ws.runs.marked().values()}
+    rows = index.summaries(special, lambda header: ws.load(header.path))
+    ws.paths |= {goal_id: header.path for goal_id, header in index.headers.items()}
+    ws.report(index.problems)
+    return sorted(_dated(ws, rows), key=lambda row: row.created or 0, reverse=True)
+
+
+def with_status(rows: Sequence[Summary], statuses: Collection[str], everything: bool) -> list[Summary]:
+    if statuses:
+        return [row for row in rows if row.status in statuses]
+    return [row for row in rows if everything or row.status not in ENDED]
+
+
+def summary_of(ws: Workspace, state: GoalState) -> Summary:
+    return _dated(ws, [summarise(state)])[0]
+
+
+def days_stale(ws: Workspace, summary: Summary) -> int | None:
+    return stale_days(summary, time.time(), ws.settings.stale_days)
+
+
+def _dated(ws: Workspace, rows: list[Summary]) -> list[Summary]:
+    """A hand-written goal has no `created` key, so it dates from the commit that added it."""
+    undated = {ws.paths[row.id] for row in rows if row.created is None}
+    if not undated:
+        return rows
+    added = _first_commits(ws, undated)
+    now = time.time()
+    return [row if row.created else row._replace(created=added.get(ws.paths[row.id], now)) for row in rows]
+
+
+def _first_commits(ws: Workspace, paths: set[str]) -> dict[str, float]:
+    head, cached = ws.repo.commit_id(), ws.store.cache.load("added")
+    if head and cached.get("head") != head:
+        # History only grows as a rule, so read just the commits that are new.
+        grew = cached and ws.repo.ask("merge-base", "--is-ancestor", cached["head"], head) is not None
+        times: dict[str, float] = cached["times"] if grew else {}
+        span = f"{cached['head']}..{head}" if grew else head
+        options = (
+            "-z",
+            "--name-only",
+            "--no-renames",
+            "--no-show-signature",
+            "--diff-filter=A",
+            "--format=/%at",
+        )
+        at = 0.0
+        for record in ws.repo.paths("log", *options, span, "--", f":(glob){FOLDER}/*.md"):
+            if record.startswith("/"):
+                at = float(record[1:])
+            else:
+                path = record.lstrip("\n")
+                times[path] = min(at, times.get(path, at))
+        cached = {"head": head, "times": times}
+        ws.store.cache.save("added", cached)
+    return {path: at for path, at in cached.get("times", {}).items() if path in paths}

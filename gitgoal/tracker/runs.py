@@ -1,0 +1,79 @@
+"""Which runs are going on in any worktree of this clone, and which were killed."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, NamedTuple
+
+from gitgoal.model.errors import GoalError
+from gitgoal.model.text import digest
+from gitgoal.store.files import Local
+
+if TYPE_CHECKING:
+    from gitgoal.store.lock import Lock
+
+
+class Run(NamedTuple):
+    goal: str
+    root: str
+    agent: str
+    started: float
+
+
+class Runs:
+    """A run leaves a marker and holds a lock. A marker without its lock is a run that was killed."""
+
+    def __init__(self, shared: Local, root: str) -> None:
+        self._shared = shared
+        self._root = root
+
+    def _lock(self, name: str) -> "Lock":
+        from gitgoal.store.lock import lock_at
+
+        return lock_at(self._shared.path(f"runs/{name}.lock"))
+
+    def _name(self, goal_id: str) -> str:
+        return digest(f"{self._root}\0{goal_id}")
+
+    def marked(self) -> dict[str, Run]:
+        markers = ((name, self._shared.read(f"runs/{name}")) for name in self._shared.names("runs"))
+        return {name: Run(**marker) for name, marker in markers if marker}
+
+    def live(self, goal_id: str | None = None) -> list[Run]:
+        runs = self.marked().items()
+        return [run for name, run in runs if goal_id in (None, run.goal) and self._lock(name).is_held()]
+
+    def killed(self, goal_id: str) -> str | None:
+        for name, run in self.marked().items():
+            # A run that ends well removes its marker before it lets go of the lock, so look again.
+            ours = (run.goal, run.root) == (goal_id, self._root)
+            if ours and not self._lock(name).is_held() and name in self.marked():
+                return f"its run with {run.agent} was killed"
+        return None
+
+    def forget(self, goal_id: str) -> None:
+        if self.killed(goal_id):
+            self._shared.delete(f"runs/{self._name(goal_id)}")
+
+    @contextmanager
+    def alone(self) -> Iterator[None]:
+        """Be the only run in this worktree."""
+        lock = self._lock(digest(self._root))
+        if not lock.acquire(0):
+            raise GoalError(
+                "another run is working in this worktree",
+                "Wait for it, stop it with `git goal pause`, or use another worktree.",
+            )
+        try:
+            yield
+        finally:
+            lock.release()
+
+    @contextmanager
+    def running(self, run: Run) -> Iterator[None]:
+        name = self._name(run.goal)
+        with self._lock(name):
+            self._shared.write(f"runs/{name}", run._asdict())
+            try:
+                yield
+            finally:
+                self._shared.delete(f"runs/{name}")

@@ -1,0 +1,1 @@
+"""Terminal, Markdown and JSON renderings of the one projection."""

@@ -1,0 +1,88 @@
+"""Goals as JSON values."""
+
+from collections.abc import Container
+from typing import Any
+
+from gitgoal.model.event import Event
+from gitgoal.model.goal import Usage
+from gitgoal.model.scoring import KeyResultState
+from gitgoal.model.state import GoalState
+from gitgoal.model.values import format_time, tidy
+from gitgoal.views.words import next_step, without_old_drift
+
+MAX_LOG = 100
+Json = dict[str, Any]
+
+
+def _number(value: float | None) -> float | None:
+    return None if value is None else tidy(value)
+
+
+def _progress(value: float) -> float:
+    return tidy(round(value, 1))
+
+
+def usage_json(usage: Usage) -> Json:
+    return {name: _number(amount) for name, amount in usage._asdict().items()}
+
+
+def key_result_json(each: KeyResultState) -> Json:
+    kr, event = each.kr, each.event
+    return {
+        "id": kr.id,
+        "text": kr.text,
+        "kind": kr.kind,
+        "current": _number(each.current),
+        "target": str(kr.target) if kr.target else None,
+        "progress": _progress(each.progress),
+        "state": each.state,
+        "source": each.source,
+        "reason": each.reason,
+        "from": _number(kr.start),
+        "target_value": _number(kr.target.value) if kr.target else None,
+        "unit": kr.unit or None,
+        "command": kr.command,
+        "weight": _number(kr.weight),
+        "streak": kr.streak,
+        "claim": _number(each.claim),
+        "at": format_time(event.at) if event else None,
+        "commit": event.data.get("commit") if event else None,
+        "evidence": each.references,
+    }
+
+
+def goal_json(state: GoalState, stale: bool) -> Json:
+    goal = state.goal
+    return {
+        "id": goal.id,
+        "title": goal.title,
+        "objective": goal.objective,
+        "status": state.status,
+        "progress": _progress(state.progress),
+        "stale": stale,
+        "key_results": [key_result_json(each) for each in state.key_results],
+        "usage": usage_json(state.usage),
+        "budget": usage_json(goal.budget),
+        "reason": state.reason or None,
+        "blocker": state.blocker.note if state.blocker else None,
+        "verified": state.verified if state.status == "completed" else None,
+        "estimate": state.estimate,
+        "created": format_time(goal.created) if goal.created else None,
+        **{
+            key: getattr(goal, key) for key in ("owner", "start", "due", "parent", "tags", "scope", "protect")
+        },
+        **{key: getattr(goal, key) for key in ("guard", "ongoing", "risk")},
+        "next": next_step(state),
+    }
+
+
+def event_json(event: Event) -> Json:
+    header = {"name": event.name, "at": format_time(event.at), "kind": event.kind, "by": event.by}
+    return {**event.data, **header, "note": event.note}
+
+
+def show_json(state: GoalState, stale: bool, outdated: Container[str]) -> Json:
+    shown = goal_json(state, stale)
+    for kr in shown["key_results"]:
+        kr["outdated"] = kr["id"] in outdated
+    return shown | {"log": [event_json(event) for event in without_old_drift(state.events)[-MAX_LOG:]]}

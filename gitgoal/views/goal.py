@@ -1,0 +1,130 @@
+"""One goal in the terminal."""
+
+import time
+from collections.abc import Container, Sequence
+
+from gitgoal.model.event import Event
+from gitgoal.model.scoring import SATISFIED, UNKNOWN, KeyResultState
+from gitgoal.model.state import GoalState
+from gitgoal.model.text import clip, inert, one_line, plural
+from gitgoal.model.values import format_number
+from gitgoal.views import words
+from gitgoal.views.ink import Ink, ago, fit, pad, percent, width
+
+_NOTES = 5
+
+
+def mark(ink: Ink, state: str) -> str:
+    return ink(words.MARKS[state], "green" if state == SATISFIED else "yellow" if state == UNKNOWN else "red")
+
+
+def status_text(ink: Ink, state: GoalState, stale: int | None = None) -> str:
+    text = ink.status(state.status)
+    if state.status == "completed" and not state.verified:
+        text += ink(" (unverified)", "yellow")
+    return text + (ink(f", stale: no progress for {plural(stale, 'day')}", "yellow") if stale else "")
+
+
+def headline(ink: Ink, state: GoalState, stale: int | None = None) -> str:
+    return f"{ink(state.id, 'bold')}  {status_text(ink, state, stale)}  {percent(state.progress)}"
+
+
+def key_result_lines(ink: Ink, states: Sequence[KeyResultState]) -> list[str]:
+    """One line each, for the output of a command that has just changed or measured them."""
+    column = min(32, max((width(each.kr.id) for each in states), default=0))
+    return [f"  {mark(ink, s.state)} {pad(s.kr.id, column)}  {one_line(words.standing(s))}" for s in states]
+
+
+def next_line(ink: Ink, state: GoalState) -> list[str]:
+    step = words.next_step(state)
+    return [f"{ink('Next:', 'bold')} {step}"] if step else []
+
+
+def stop_lines(ink: Ink, state: GoalState) -> list[str]:
+    if state.reason:
+        label = state.status.replace("_", " ").capitalize()
+        first, *rest = ink.wrap(f"{label}: {clip(inert(state.reason), 2000)}")
+        return [ink.status(state.status, label) + first[len(label) :], *rest]
+    return ink.wrap(f"Blocker noted: {clip(inert(state.blocker.note), 2000)}") if state.blocker else []
+
+
+def status(ink: Ink, state: GoalState, stale: int | None) -> list[str]:
+    title = fit(one_line(state.goal.title), ink.columns)
+    lines = [headline(ink, state, stale), title, *key_result_lines(ink, state.key_results)]
+    return [*lines, *stop_lines(ink, state), *next_line(ink, state)]
+
+
+def show(
+    ink: Ink, state: GoalState, stale: int | None, outdated: Container[str] = (), now: float | None = None
+) -> list[str]:
+    goal, now = state.goal, now or time.time()
+    facts = [goal.id, goal.owner, goal.due and f"due {goal.due}", goal.parent and f"part of {goal.parent}"]
+    facts += [*(f"#{tag}" for tag in goal.tags), "ongoing" * goal.ongoing, "guarded" * goal.guard]
+    estimated = state.estimate is not None and state.key_results and state.open
+    estimate = ink(f" (estimate {state.estimate:g}%)", "dim") if estimated else ""
+    spent = words.spending(state.usage, goal.budget)
+    overall = f"{ink.bar(state.progress, 24)} {percent(state.progress)}{estimate}"
+    blocks = [
+        [
+            ink(one_line(goal.title), "bold"),
+            ink(one_line(" · ".join(filter(None, facts))), "dim"),
+            f"{overall}  {status_text(ink, state, stale)}",
+        ],
+        ink.wrap(inert(goal.objective)) if goal.objective.rstrip(".") != goal.title else [],
+        stop_lines(ink, state),
+        _section(
+            ink,
+            "Key results",
+            [line for s in state.key_results for line in _key_result(ink, s, outdated, now)],
+        ),
+        [f"{ink('Budget:' if goal.budget.given() else 'Spent:', 'bold')} {spent}"] if spent else [],
+        _section(ink, "Latest notes", _notes(ink, _latest_checkins(state), now)),
+        _section(ink, "Drift", _notes(ink, words.drift_notes(state), now)),
+        next_line(ink, state),
+    ]
+    return [line for block in blocks if block for line in ("", *block)][1:]
+
+
+def _section(ink: Ink, title: str, lines: list[str]) -> list[str]:
+    return [ink(title, "bold"), *lines] if lines else []
+
+
+def provenance(each: KeyResultState, outdated: bool, now: float) -> str:
+    """`measured 2 hours ago`, or who claimed it and when."""
+    event = each.event
+    if not event:
+        return each.source or ""
+    when = ago(now - event.at)
+    if each.source == "claimed":
+        return f"claimed by {event.agent or event.by} {when}"
+    at_commit = f"measured at {str(event.data.get('commit', 'no commit'))[:7]} {when}, outdated"
+    claim = f"; since claimed {format_number(each.claim, each.kr.unit)}" if each.claim is not None else ""
+    return (at_commit if outdated else f"measured {when}") + claim
+
+
+def _key_result(ink: Ink, each: KeyResultState, outdated: Container[str], now: float) -> list[str]:
+    old = each.kr.id in outdated
+    source = ink(one_line(provenance(each, old, now)), "yellow" if old else "dim")
+    figures = f"{ink.bar(each.progress)} {percent(each.progress):>4}  {one_line(words.standing(each))}"
+    return [
+        f"  {mark(ink, each.state)} {one_line(each.kr.text)}  {ink(f'[{each.kr.id}]', 'dim')}",
+        f"    {figures}  {source}".rstrip(),
+    ]
+
+
+def _latest_checkins(state: GoalState) -> list[Event]:
+    return [event for event in state.events if event.kind == "progress"][-_NOTES:]
+
+
+def _notes(ink: Ink, events: Sequence[Event], now: float) -> list[str]:
+    ages = [ago(now - event.at) for event in events]
+    column = max(map(len, ages), default=0)
+    lines = []
+    for event, age in reversed(list(zip(events, ages, strict=True))):
+        values = words.recorded(event)
+        text = f"{event.note[:1000]} ({values})" if event.note and values else event.note[:1000] or values
+        text = f"{event.agent}: {text}" if event.agent else text
+        label = f"  {one_line(words.short_name(event))[:6]:6}  {age:{column}}  "
+        first, *rest = ink.wrap(clip(one_line(text), 400), " " * len(label))
+        lines += [ink(label, "dim") + first.lstrip(), *rest]
+    return lines

@@ -1,0 +1,87 @@
+"""Phrases about a goal that every kind of view shares. Plain text: each view escapes it for its medium."""
+
+from collections.abc import Sequence
+
+from gitgoal.model.event import Event
+from gitgoal.model.goal import Usage, format_usage
+from gitgoal.model.scoring import SATISFIED, UNKNOWN, UNSATISFIED, KeyResultState
+from gitgoal.model.state import GoalState
+from gitgoal.model.text import some
+from gitgoal.model.values import format_number
+
+MARKS = {SATISFIED: "✓", UNSATISFIED: "✗", UNKNOWN: "?"}
+MAX_DRIFT_NOTES = 20
+
+
+def standing(each: KeyResultState) -> str:
+    """`83% (target >= 95%)`, or why a key result without a number is as it is."""
+    kr = each.kr
+    if each.current is None:
+        return f"{each.reason} (target {kr.target})" if kr.target else each.reason
+    if kr.target:
+        waiting = ", needs evidence" if each.state != SATISFIED and kr.target.met_by(each.current) else ""
+        waiting = ", not measured yet" if each.state == UNKNOWN else waiting
+        return f"{format_number(each.current, kr.unit)} (target {kr.target}{waiting})"
+    return each.reason if kr.check else f"{format_number(each.current)}, {each.reason}"
+
+
+def spending(usage: Usage, budget: Usage) -> str:
+    """What was used, beside each limit."""
+    parts = [
+        format_usage(name, used or 0, limit)
+        for name, used, limit in zip(Usage._fields, usage, budget, strict=True)
+        if used or limit is not None
+    ]
+    return ", ".join(parts)
+
+
+def drift_notes(state: GoalState) -> list[Event]:
+    return [event for event in state.events if event.kind == "drift"][-MAX_DRIFT_NOTES:]
+
+
+def without_old_drift(events: Sequence[Event]) -> list[Event]:
+    drift = [event.name for event in events if event.kind == "drift"]
+    hidden = set(drift[:-MAX_DRIFT_NOTES])
+    return [event for event in events if event.name not in hidden]
+
+
+def recorded(event: Event) -> str:
+    """The values in a check-in."""
+    data = event.data
+    parts = [f"{kr} = {format_number(value)}" for kr, value in data.get("values", {}).items()]
+    parts += [f"{kr} {'+' * (step >= 0)}{format_number(step)}" for kr, step in data.get("add", {}).items()]
+    parts += [f"{kr} {word}" for word in ("done", "undone") for kr in data.get(word, ())]
+    parts += [f"{format_number(data['pct'])}% done"] if "pct" in data else []
+    parts += [f"evidence: {some(data['evidence'])}"] if data.get("evidence") else []
+    return ", ".join(parts)
+
+
+def short_name(event: Event) -> str:
+    return event.name.rpartition("-")[2]
+
+
+def next_step(state: GoalState) -> str | None:
+    if state.status == "active":
+        return _next_work(state)
+    resume = f"git goal resume {state.id}"
+    if state.status == "budget_limited":
+        spent = next(name for name, left in state.budget_left.items() if left <= 0)
+        return f"raise the budget: git goal budget {state.id} --{spent.replace('_', '-')} N"
+    if state.hold and state.hold.data.get("cause") in ("pin", "tests"):
+        return f"look at the change, then undo or accept it: {resume}"
+    if state.status == "queued":
+        return f"it starts when the current goal completes, or now with: {resume}"
+    when = "when you are ready" if state.status == "paused" else "once that is settled"
+    return f"{when}: {resume}" if state.open else None
+
+
+def _next_work(state: GoalState) -> str:
+    run, complete, unmet = f"git goal run {state.id}", f"git goal complete {state.id}", state.unmet
+    if not unmet:
+        if state.goal.ongoing:
+            return run
+        return f"it is ready: {complete}" if state.proved else f"{run}, or once it is done, {complete}"
+    if any(each.kr.command for each in unmet):
+        unmeasured = any(each.kr.command and each.source != "measured" for each in unmet)
+        return run + (", or measure it: git goal assess --record" if unmeasured else "")
+    return f"git goal progress {state.id} --kr {unmet[0].kr.id}={'N' if unmet[0].kr.target else 'done'}"

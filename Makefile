@@ -1,0 +1,36 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: demo test test-all lint bench tools
+
+demo: .venv/.product
+	@PATH="$(CURDIR)/$(BIN):$$PATH" git goal demo $(if $(AGENT),--agent $(AGENT))
+
+test: .venv/.dev tools
+	$(BIN)/pytest -q -n auto -m "not slow" $(ARGS)
+
+test-all: .venv/.dev tools
+	$(BIN)/pytest -q -n auto $(ARGS)
+
+lint: .venv/.dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
+
+bench: .venv/.dev
+	$(BIN)/python -m tests.bench $(ARGS)
+
+tools:
+	@sh tests/install-tools.sh
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+.venv/.product: pyproject.toml | $(BIN)/python
+	$(BIN)/pip install --quiet --disable-pip-version-check --editable .
+	@touch $@
+
+.venv/.dev: pyproject.toml | $(BIN)/python
+	$(BIN)/pip install --quiet --disable-pip-version-check --editable ".[test,lint]"
+	@touch $@ .venv/.product

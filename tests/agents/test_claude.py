@@ -1,0 +1,116 @@
+"""The real Claude Code client, talking to a scripted model."""
+
+import json
+import shlex
+
+import pytest
+
+from tests.support.model_server import Call, Fail, Say
+
+
+def bash(command):
+    return Call("Bash", {"command": command})
+
+
+def write(repo, name, content):
+    return Call("Write", {"file_path": str(repo.root / name), "content": content})
+
+
+def test_three_commands_complete_a_goal_with_one_current_copy_in_each_request(repo, claude):
+    repo.commit("Add a failing test", {"test_answer.py": "def test_it():\n    import answer\n"})
+    repo.goal("set", "Make the suite pass", "--check", "pytest -q")
+    claude.script = [
+        bash("git goal progress --note 'the module is missing'"),
+        Say("All done!"),
+        bash("pytest -q"),
+        write(repo, "answer.py", "VALUE = 42\n"),
+        Say("Fixed."),
+    ]
+
+    run = repo.goal("run", "--agent", "claude", "--", "--append-system-prompt", "My own suffix.")
+
+    bodies = [json.dumps(request) for request in claude.requests]
+    assert [body.count("<goal-data>") for body in bodies] == [1] * 5
+    assert [body.count("My own suffix.") for body in bodies] == [1] * 5
+    systems = [json.dumps(request["system"]) for request in claude.requests]
+    assert ["the module is missing" in system for system in systems] == [False, False, True, True, True]
+    assert all("Make the suite pass" in system and "No module named" in system for system in systems)
+    assert "All done!" in bodies[2], "the second turn resumes the first one's session"
+    assert "> Bash pytest -q" in run.out
+    assert "Denied" not in run.out
+    shown = repo.json("show")
+    assert (shown["status"], shown["usage"]["turns"]) == ("completed", 2)
+    assert shown["usage"]["output_tokens"] == claude.output_tokens
+    assert shown["usage"]["cost"] > 0
+    assert repo.git("show", "HEAD:answer.py") == "VALUE = 42"
+
+
+def test_a_denied_call_is_shown_with_a_flag_that_allows_it(repo, claude):
+    repo.goal("set", "Make it", "--check", "test -f made")
+    command = 'python3 -c \'open("made", "w")\''
+    claude.script = [bash(command)]
+    first = repo.goal("continue", "--agent", "claude")
+    assert f"Denied: Bash {command}" in first.out
+
+    claude.script = [bash(command)]
+    repo.goal("continue", *shlex.split(first.out.split("To allow it: ")[1].splitlines()[0]))
+    assert repo.json("show")["status"] == "completed"
+    assert repo.json("show")["usage"]["output_tokens"] == claude.output_tokens
+
+
+@pytest.mark.parametrize(
+    "check",
+    ["python3 a.py && python3 b.py 2>&1 | tail -n 1", "python3 -c 'print(1, 2); exit(1)'"],
+)
+def test_the_goals_own_commands_are_allowed_and_no_others(repo, claude, check):
+    repo.goal("set", "Make it", "--check", check, "--kr", "Reviewed")
+    claude.script = [bash(check), bash("python3 other.py"), bash("git goal run -- true")]
+    denied = [
+        line for line in repo.goal("continue", "--agent", "claude").out.splitlines() if "Denied" in line
+    ]
+    assert denied == ["  Denied: Bash python3 other.py", "  Denied: Bash git goal run -- true"]
+
+
+def test_a_star_in_a_check_does_not_become_a_wildcard_and_the_users_settings_are_kept(repo, claude):
+    repo.goal("set", "Make it", "--check", "python3 *.py")
+    claude.script = [bash("python3 other.py"), bash("git goal assess make-it"), bash("python3 mine.py")]
+    own = json.dumps({"permissions": {"allow": ["Bash(python3 mine.py)"]}})
+    run = repo.goal("continue", "--agent", "claude", "--", "--settings", own)
+    assert [line for line in run.out.splitlines() if "Denied" in line] == ["  Denied: Bash python3 other.py"]
+
+
+def test_a_goals_risk_lowers_the_runs(repo, claude):
+    repo.goal("set", "Look around", "--check", "test -f made", "--risk", "read-only")
+    claude.script = [write(repo, "made", "x"), bash("touch made"), bash("git goal progress --note looked")]
+    run = repo.goal("continue", "--agent", "claude", "--risk", "full")
+    assert "Permissions  read-only" in run.out
+    assert not (repo.root / "made").exists()
+    assert [event.note for event in repo.events("look-around", "progress")] == ["looked"]
+
+
+def test_a_model_error_pauses_and_an_outage_can_be_waited_out(repo, claude):
+    repo.goal("set", "Make it", "--check", "test -f made")
+    claude.script = [Fail(401)] * 5
+    assert "a model error" in repo.goal("run", "--agent", "claude", "--wait", "1h", code=6).out
+
+    repo.goal("resume")
+    claude.script = [Fail(529), write(repo, "made", "x")]
+    assert "waiting 0.1s" in repo.goal("run", "--agent", "claude", "--wait", "0.1s").out
+
+
+def test_a_session_that_is_gone_starts_afresh(repo, claude, tmp_path):
+    repo.goal("set", "Make it", "--check", "test -f made")
+    repo.goal("continue", "--agent", "claude")
+    for transcript in (tmp_path / "home").glob(".claude/projects/*/*.jsonl"):
+        transcript.unlink()
+    claude.script = [write(repo, "made", "x")]
+    repo.goal("continue", "--agent", "claude")
+    shown = repo.json("show")
+    assert (shown["status"], shown["usage"]["output_tokens"]) == ("completed", claude.output_tokens)
+
+
+@pytest.mark.parametrize("budget", [("--output-tokens", "14"), ("--cost", "0.0001")])
+def test_token_and_cost_budgets_stop_the_run(repo, claude, budget):
+    repo.goal("set", "Make it", "--check", "test -f made", *budget)
+    assert repo.json("run", "--agent", "claude", code=3)["status"] == "budget_limited"
+    assert len(claude.requests) == (2 if budget[0] == "--output-tokens" else 1)

@@ -2,9 +2,11 @@
 
 import ctypes
 import fcntl
+import json
 import socket
 import struct
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -48,6 +50,81 @@ def claude(model, monkeypatch):
         "DISABLE_AUTOUPDATER": "1",
         "DISABLE_TELEMETRY": "1",
     }
-    for name, value in settings.items():
-        monkeypatch.setenv(name, value)
+    _export(monkeypatch, settings)
     return model
+
+
+@pytest.fixture
+def codex(model, monkeypatch):
+    """Its user config is ~/.codex/config.toml, which ends inside a table."""
+    project_tool("codex")
+    _write_at_home(
+        ".codex/config.toml",
+        f"""model_provider = "scripted"
+check_for_update_on_startup = false
+analytics.enabled = false
+
+[model_providers.scripted]
+name = "Scripted"
+base_url = "{model.url}/v1"
+env_key = "SCRIPTED_KEY"
+wire_api = "responses"
+request_max_retries = 0
+stream_max_retries = 0
+""",
+    )
+    _export(monkeypatch, {"SCRIPTED_KEY": "dummy-key"})
+    return model
+
+
+@pytest.fixture
+def gemini(model, monkeypatch):
+    """Its user settings are ~/.gemini/settings.json. No folder is trusted."""
+    project_tool("gemini")
+    settings = {
+        "security": {"auth": {"selectedType": "gemini-api-key"}},
+        # With no model named, each prompt starts with a routing call.
+        "model": {"name": "gemini-2.5-pro"},
+        "general": {"enableAutoUpdate": False, "enableAutoUpdateNotification": False, "maxAttempts": 1},
+        "privacy": {"usageStatisticsEnabled": False},
+        "telemetry": {"enabled": False},
+    }
+    _write_at_home(".gemini/settings.json", json.dumps(settings))
+    _export(monkeypatch, {"GOOGLE_GEMINI_BASE_URL": model.url, "GEMINI_API_KEY": "dummy-key"})
+    return model
+
+
+@pytest.fixture
+def opencode(model, monkeypatch):
+    """Its user config is ~/.config/opencode/opencode.json."""
+    project_tool("opencode")
+    scripted = {"cost": {"input": 3, "output": 15}, "limit": {"context": 200_000, "output": 8000}}
+    provider = {
+        "npm": "@ai-sdk/openai-compatible",
+        "options": {"baseURL": f"{model.url}/v1", "apiKey": "dummy-key"},
+        "models": {"model": scripted},
+    }
+    config = {
+        "provider": {"scripted": provider},
+        "enabled_providers": ["scripted"],
+        "model": "scripted/model",
+        "autoupdate": False,
+        "share": "disabled",
+    }
+    _write_at_home(".config/opencode/opencode.json", json.dumps(config))
+    switches = ("AUTOUPDATE", "MODELS_FETCH", "DEFAULT_PLUGINS", "LSP_DOWNLOAD")
+    _export(
+        monkeypatch, {f"OPENCODE_DISABLE_{name}": "1" for name in switches} | {"npm_config_offline": "true"}
+    )
+    return model
+
+
+def _export(monkeypatch, variables):
+    for name, value in variables.items():
+        monkeypatch.setenv(name, value)
+
+
+def _write_at_home(name, text):
+    path = Path.home() / name
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(text)

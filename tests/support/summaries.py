@@ -1,0 +1,6 @@
+from gitgoal.model.goal import Goal
+from gitgoal.model.state import project, summarise
+
+
+def summary(goal_id="goal", **fields):
+    return summarise(project(Goal(goal_id, goal_id), []))._replace(**fields)

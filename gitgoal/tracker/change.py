@@ -37,7 +37,7 @@ class Change:
         event = Event(name, now if at is None else at, kind, self._ws.repo.author(), clean_note(note), {})
         return self.put(goal_id, event, **{"agent": self._ws.caller.agent, **data})
 
-    def put(self, goal_id: str, event: Event, **data: Any) -> Event:
+    def put(self, goal_id: str, event: Event, /, **data: Any) -> Event:
         """Add an event that has its name, or replace it with one that has more fields."""
         filled = {key: value for key, value in data.items() if value not in (None, "", [], {}, ())}
         event = event._replace(data=event.data | filled)

@@ -1,0 +1,77 @@
+"""Every other command on growing inputs, to find what grows faster than its input."""
+
+from itertools import pairwise
+from typing import NamedTuple
+
+from gitgoal.cli.app import command_names
+from tests.bench.repositories import GOAL, RESTORE, goals
+from tests.bench.timing import Failed, Job, Table, medians
+
+SIZES = (10, 100, 1_000)
+_AGENT = "-- sh -c 'echo x >>work.txt'"
+_CHECKED = f"git goal kr add {GOAL} Suite --check true"
+_MET = "git goal progress --kr coverage=95 --kr flaky-tests=0 --kr 3=done"
+
+
+class Case(NamedTuple):
+    arguments: str
+    before: str = ""
+    codes: tuple = (0,)
+
+    def job(self, folder):
+        return Job(folder, f"git goal {self.arguments}", f"{RESTORE}; {self.before}", codes=self.codes)
+
+
+CASES = {
+    "help": Case("-h"),
+    "status": Case("status"),
+    "active": Case("active"),
+    "show --json": Case("show --json"),
+    "list --json": Case("list --all --json"),
+    "lint": Case("lint"),
+    "edit": Case("edit --owner ana@example.com"),
+    "kr add": Case(f"kr add {GOAL} 'Warnings <= 0'"),
+    "kr set": Case(f"kr set {GOAL} coverage --current 90"),
+    "kr rm": Case(f"kr rm {GOAL} 3"),
+    "drift": Case("drift --note 'Went off course'"),
+    "retract": Case("retract"),
+    "budget": Case("budget --turns 400"),
+    "pause": Case("pause"),
+    "resume": Case("resume", "git goal pause"),
+    "block": Case("block --reason 'No key'"),
+    "complete": Case("complete", _MET),
+    "close": Case("close"),
+    "abandon": Case("abandon --reason 'Not needed'"),
+    "reopen": Case(f"reopen {GOAL}", "git goal close"),
+    "rm": Case(f"rm {GOAL} --yes"),
+    "assess": Case("assess", _CHECKED),
+    "assess --record": Case(f"assess {GOAL} --record", _CHECKED),
+    "evidence": Case("evidence", f"{_CHECKED}; git goal assess {GOAL} --record"),
+    "continue": Case(f"continue {_AGENT}", _CHECKED),
+    "demo": Case("demo"),
+}
+_AMONG_TARGETS = {"show", "list", "set", "progress", "context", "run"}
+
+
+def print_survey(names, sizes, runs):
+    """Returns what failed to run."""
+    title = "Other commands, with N goals, N files, and 10 N events on the goal in use"
+    table = Table(title, command=23, **{f"N={size:,} ms": -11 for size in sizes}, MB=-4, growth=-6, verdict=8)
+    failures = []
+    for name in names:
+        try:
+            timings = medians(runs, *(CASES[name].job(goals(size, 10 * size, size)) for size in sizes))
+        except Failed as failure:
+            failures.append(failure)
+            table.row(name, "failed")
+            continue
+        steps = [
+            (larger.ms / smaller.ms, more / fewer)
+            for (fewer, smaller), (more, larger) in pairwise(zip(sizes, timings, strict=True))
+        ]
+        growth = f"{max(steps)[0]:.1f}x" if steps else ""
+        verdict = "MISSED" if any(cost > 1.2 * size for cost, size in steps) else "met" if steps else ""
+        table.row(name, *(f"{each.ms:,.0f}" for each in timings), f"{timings[-1].mb:.0f}", growth, verdict)
+    if untimed := set(command_names()) - {name.split()[0] for name in CASES} - _AMONG_TARGETS:
+        print(f"\nNot timed: {', '.join(sorted(untimed))}")
+    return failures

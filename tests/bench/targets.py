@@ -1,0 +1,143 @@
+"""The speed targets. Each row times our command in turns with what it is held against."""
+
+import json
+from collections.abc import Callable
+from typing import NamedTuple
+
+from tests.bench.repositories import GOAL, RESTORE, create_command, goals, peer, set_command, tasks
+from tests.bench.timing import Failed, Job, Table, Timing, medians, shell
+
+_EVERYDAY = {
+    "show": f"git goal show {GOAL}",
+    "list": "git goal list",
+    "set": set_command("New goal {n}"),
+    "progress": f"git goal progress {GOAL} --kr coverage=81 --note 'Note {{n}}'",
+    "context": f"git goal context {GOAL}",
+}
+_FOUR = ("show", "list", "set", "progress")
+_MESSAGE = "printf 'Work\\n' >.git/COMMIT_EDITMSG"
+_HOOKS = {
+    "prompt": "git-goal hook agent claude UserPromptSubmit",
+    "status-line": "git goal status --line",
+    "prepare-commit-msg": "git-goal hook git prepare-commit-msg .git/COMMIT_EDITMSG message",
+    "post-commit": "git-goal hook git post-commit",
+    "post-checkout": "git-goal hook git post-checkout {head} {head} 1",
+    "post-merge": "git-goal hook git post-merge 0",
+}
+_TURNS = 10
+
+
+class Row(NamedTuple):
+    name: str
+    measure: Callable
+    """Given a size and a number of runs: our timing, and the one that it is held against."""
+    unit: str
+    against: str
+    limits: dict
+    """For each size, the most that our time may be, as a share of the other."""
+    memory: float | None = None
+
+
+def _against_peer(name, before=""):
+    def measure(size, runs):
+        theirs = {
+            "show": f"{peer()} task view 1 --plain",
+            "list": f"{peer()} task list --plain",
+            "set": create_command("New goal {n}"),
+            "progress": f"{peer()} task edit 1 --append-notes 'Note {{n}}' --plain",
+        }
+        return _then_restore(runs, Job(goals(size), _EVERYDAY[name], before), Job(tasks(size), theirs[name]))
+
+    return measure
+
+
+def _then_restore(runs, *jobs):
+    try:
+        return medians(runs, *jobs)
+    finally:
+        for job in jobs:
+            shell(job.folder, RESTORE)
+
+
+def _bare_python(folder):
+    return Job(folder, "python -c pass")
+
+
+def _hook(command):
+    def measure(size, runs):
+        folder = goals(size)
+        event = {"session_id": "bench", "cwd": str(folder), "hook_event_name": "UserPromptSubmit"}
+        line = command.replace("{head}", shell(folder, "git rev-parse HEAD"))
+        job = Job(folder, line, _MESSAGE, json.dumps(event | {"prompt": "Go on"}))
+        return medians(runs * 3, job, _bare_python(folder))
+
+    return measure
+
+
+def _long_log(name):
+    def measure(size, runs):
+        return _then_restore(runs, *(Job(goals(10, events), _EVERYDAY[name]) for events in (size, 10)))
+
+    return measure
+
+
+def _long_history(name):
+    def measure(size, runs):
+        large = goals(10, commits=size, branches=max(size // 100, 1))
+        return _then_restore(runs, Job(large, _EVERYDAY[name]), Job(goals(10), _EVERYDAY[name]))
+
+    return measure
+
+
+def _turn(size, runs):
+    """What more turns add to a run whose agent appends a line, and whose check is `false`."""
+    folder = goals(10, files=size)
+    fresh = f"{RESTORE}; rm -rf .git/goal/ledger; git goal set Loop --check false"
+    many, one = (
+        Job(folder, f"git goal run loop --max-turns {turns} -- sh -c 'echo x >>work.txt'", fresh, codes=(3,))
+        for turns in (_TURNS + 1, 1)
+    )
+    many, one, python = _then_restore(runs, many, one, _bare_python(folder))
+    return Timing((many.ms - one.ms) / _TURNS, many.mb), python
+
+
+_PEER = {10: 1 / 2, 1_000: 1 / 4, 10_000: 1 / 8}
+_COLD = _against_peer("list", "rm -rf .git/goal")
+ROWS = [
+    *(Row(f"peer/{name}", _against_peer(name), "goals", "Backlog.md", _PEER, 1 / 2) for name in _FOUR),
+    Row("cold/list", _COLD, "goals", "Backlog.md", dict.fromkeys(_PEER, 1)),
+    *(
+        Row(f"hook/{name}", _hook(command), "goals", "python -c pass", {10: 3, 1_000: 3})
+        for name, command in _HOOKS.items()
+    ),
+    *(
+        Row(f"events/{name}", _long_log(name), "events", "10 events", {10_000: 3})
+        for name in ("show", "context", "progress")
+    ),
+    Row("loop/turn", _turn, "files", "python -c pass", {10: 10, 1_000: 10}),
+    # "No slower", give or take the noise between two medians.
+    *(Row(f"history/{name}", _long_history(name), "commits", "one branch", {50_000: 1.1}) for name in _FOUR),
+]
+
+
+def print_targets(rows, sizes, runs, quick):
+    """Returns what failed to run."""
+    widths = {"ms": -7, "MB": -4, "against": 14, "its_ms": -7, "its_MB": -6, "time": -6, "limit": -6}
+    table = Table("Targets", row=23, size=-14, **widths, memory=-6, verdict=13)
+    failures = []
+    for row in rows:
+        for size in sizes or ([min(*row.limits, 1_000)] if quick else row.limits):
+            try:
+                ours, other = row.measure(size, runs)
+            except Failed as failure:
+                failures.append(failure)
+                table.row(row.name, f"{size:,} {row.unit}", "failed")
+                continue
+            time, memory, limit = ours.ms / other.ms, ours.mb / other.mb, row.limits.get(size)
+            missed = ["time"] * (time > (limit or time)) + ["memory"] * (memory > (row.memory or memory))
+            table.row(
+                *(row.name, f"{size:,} {row.unit}", f"{ours.ms:,.1f}", f"{ours.mb:.0f}", row.against),
+                *(f"{other.ms:,.1f}", f"{other.mb:.0f}", f"{time:.2f}x", f"{limit:.3g}x" if limit else ""),
+                *(f"{memory:.2f}x", f"MISSED {', '.join(missed)}" if missed else "met" if limit else ""),
+            )
+    return failures

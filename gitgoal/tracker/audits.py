@@ -9,7 +9,7 @@ from gitgoal.model.completion import Verdict, completion
 from gitgoal.model.event import Event
 from gitgoal.model.goal import Goal
 from gitgoal.model.state import GoalState
-from gitgoal.tracker import references
+from gitgoal.tracker import queue, references
 from gitgoal.tracker.change import Change
 from gitgoal.tracker.leftovers import code_identity, load_leftovers, new_leftovers, save_leftovers
 from gitgoal.tracker.lifecycle import end
@@ -95,4 +95,7 @@ def add_completion(
     ws: Workspace, change: Change, state: GoalState, how: str, *, verified: bool = True, **data: Any
 ) -> None:
     """Put the goal's completion into `change`. Every path to `completed` comes through here."""
-    end(ws, change, state, "complete", how, verified=verified, **data)
+    following = queue.successor(ws, state)
+    end(ws, change, state, "complete", how, verified=verified, next=following and following.id, **data)
+    if following:
+        queue.promote(ws, change, following, state.id)

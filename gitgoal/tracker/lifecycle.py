@@ -36,6 +36,8 @@ def set_status(ws: Workspace, change: Change, goal_id: str, status: str) -> None
 
     editor = GoalEditor(ws.store.read(ws.paths[goal_id]))
     editor.set_key("status", status)
+    if ws.store.goal(ws.paths[goal_id]).status == "queued":
+        editor.set_key("order", None)
     if status == "completed":
         editor.set_boxes(True)
     change.write(ws.paths[goal_id], editor.content())

@@ -1,0 +1,96 @@
+"""Goals that wait their turn. The first becomes active when the current goal completes."""
+
+from typing import Any
+
+from gitgoal.model.errors import BadValue, GoalError, NoGoal
+from gitgoal.model.goal import OPEN, Goal
+from gitgoal.model.state import GoalState
+from gitgoal.model.values import tidy
+from gitgoal.tracker.change import Change
+from gitgoal.tracker.define import Created, create
+from gitgoal.tracker.resolve import find, resolve
+from gitgoal.tracker.workspace import Workspace
+
+_SMALLEST_GAP = 0.01
+
+
+def queued(ws: Workspace) -> list[GoalState]:
+    """The queue, first to last."""
+    states = [ws.load(header.path) for header in ws.index().headers.values() if header.status == "queued"]
+    return sorted(
+        [state for state in states if state.status == "queued"], key=lambda state: _place(state.goal)
+    )
+
+
+def _place(goal: Goal) -> tuple[bool, float, float, str]:
+    # Two branches can give out the same order, and a hand-written goal may have none.
+    return goal.order is None, goal.order or 0, goal.created or 0, goal.id
+
+
+def enqueue(ws: Workspace, objective: str, **options: Any) -> Created:
+    """Queue a goal last, or make it active if no goal is open. `options` are those of `create`."""
+    with ws.lock():
+        if not any(header.status in OPEN for header in ws.index().headers.values()):
+            return create(ws, objective, **options)
+        edits = dict(options.pop("edits", None) or {})
+        if not edits.get("order"):
+            edits["order"] = str(int(max([0, *(state.goal.order or 0 for state in queued(ws))])) + 1)
+        return create(ws, objective, edits=edits, status="queued", **options)
+
+
+def move(ws: Workspace, name: str, position: int) -> list[GoalState]:
+    """Put a queued goal at `position`, counting from 1; past the end means last. Returns the new queue."""
+    from gitgoal.store.goal_editor import GoalEditor
+
+    if position < 1:
+        raise BadValue(f"there is no position {position}", "The front of the queue is 1.")
+    with ws.lock():
+        ws.refuse_pinned_agent("reorder the queue")
+        state, before = find(ws, name), queued(ws)
+        if state.status != "queued":
+            raise GoalError(
+                f"{state.id} is not queued but {state.status}", "See the queue: git goal next list"
+            )
+        goals = [each.goal for each in before if each.id != state.id]
+        slot = min(position - 1, len(goals))
+        if before[slot].id == state.id:
+            return before
+        goals.insert(slot, state.goal)
+        change = Change(ws)
+        for goal_id, order in _new_orders(goals, slot).items():
+            editor = GoalEditor(ws.store.read(ws.paths[goal_id]))
+            editor.set_key("order", order)
+            change.write(ws.paths[goal_id], editor.content())
+        change.save(state.id, f"move {state.id} to place {slot + 1} in the queue")
+        return queued(ws)
+
+
+def _new_orders(goals: list[Goal], slot: int) -> dict[str, float]:
+    """Only the moved goal gets a new number where there is room, so that branches seldom conflict."""
+    low = goals[slot - 1].order if slot else 0
+    high = goals[slot + 1].order if slot + 1 < len(goals) else None
+    if low is not None and (high is None or high - low >= _SMALLEST_GAP):
+        return {goals[slot].id: int(low) + 1 if high is None else tidy(round((low + high) / 2, 3))}
+    return {goal.id: number for number, goal in enumerate(goals, 1) if goal.order != number}
+
+
+def successor(ws: Workspace, state: GoalState) -> GoalState | None:
+    """The goal that becomes active if `state` completes now."""
+    waiting = queued(ws)
+    if not waiting:
+        return None
+    if any(run.root == ws.repo.root for run in ws.runs.live(state.id)):
+        return waiting[0]
+    try:
+        current = resolve(ws).state
+    except NoGoal:
+        return None
+    return waiting[0] if current and current.id == state.id else None
+
+
+def promote(ws: Workspace, change: Change, state: GoalState, after: str) -> None:
+    """Put into `change` that a queued goal takes over from the goal `after`."""
+    from gitgoal.tracker.lifecycle import set_status
+
+    change.event(state.id, "resume", f"Next in the queue after {after}.", agent=None)
+    set_status(ws, change, state.id, "active")

@@ -206,10 +206,10 @@ def refuse_lost_tail(lines: list[str], name: str, node: Node) -> None:
 
 def refuse_misspelling(key: str, known: list[str], line: int) -> None:
     """Unknown keys are the user's own, unless they are a slip away from one of ours."""
-    from difflib import get_close_matches
+    from difflib import SequenceMatcher
 
-    for guess in get_close_matches(key, known, 1, 0.74):
-        swapped = sorted(key) == sorted(guess)
-        if swapped or (abs(len(key) - len(guess)) <= 1 and get_close_matches(key, [guess], 1, 0.8)):
+    for guess in known:
+        alike = abs(len(key) - len(guess)) <= 1 and SequenceMatcher(None, key, guess).ratio() >= 0.8
+        if alike or sorted(key) == sorted(guess):
             fix = f"Write {guess!r}, or give a key of your own a more distinct name."
             raise FileError(line, f"{key!r} looks like a misspelling of {guess!r}", fix)

@@ -165,7 +165,10 @@ class GoalEditor:
         self._set_field(self._item(kr_id), name, value)
 
     def _set_field(self, item: Item, name: str, value: str | None) -> None:
-        if field := item.fields.get(name):
+        field = item.fields.get(name)
+        if field and field.value == value:
+            return
+        if field:
             label = re.match(f"(?:{MARKER})?[ \t]*{FIELD}", self._line(field.start))
             spaced = label[0] if label and label[0].endswith((" ", "：")) else f"{label and label[0]} "
             self._replace(field.start, field.end, [] if value is None else _field_lines(spaced, name, value))

@@ -21,7 +21,7 @@ from gitgoal.store.outline import Item, outline
 
 TITLE_LENGTH = 80
 _KNOWN = [*fields.GOAL_FIELDS, *fields.LIST_FIELDS, "budget", "format"]
-_COMMON_KEYS = ("tag", "owners", "state", "date", "risks", "stars")
+_COMMON_KEYS = ("state", "score", "risks", "stars")
 
 
 def default_title(objective: str) -> str:
@@ -52,7 +52,7 @@ def parse_goal(stem: str, content: bytes) -> Goal:
 def _front_matter_values(nodes: dict[str, Node], lines: list[str]) -> dict[str, Any]:
     values: dict[str, Any] = {}
     for key, node in nodes.items():
-        if key in ("title", "objective", "owner", "tags"):
+        if key in ("title", "objective", "owner", "tags", "scope", "protect"):
             refuse_lost_tail(lines, key, node)
         if key not in _KNOWN:
             if key in ("key_results", "check", "measure", "target", *fields.BUDGET_FIELDS):

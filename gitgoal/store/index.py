@@ -12,7 +12,8 @@ from gitgoal.model.text import digest
 from gitgoal.store.cache import signature
 from gitgoal.store.goals import Entry, Header, Store, events_path, parse_goal_file
 
-_LONG_LOG = 20
+# Past this many changed goals, writing a cache file for each costs more than it is likely to save.
+_FEW = 30
 
 
 def objective_digest(objective: str) -> str:
@@ -25,6 +26,7 @@ class Index:
     def __init__(self, store: Store) -> None:
         self._store = store
         self._parsed: dict[str, Goal] = {}
+        self._projected = 0
         self._entries: dict[str, Entry] = {}
         self.problems: list[Problem] = []
         known = store.cache.load("headers")
@@ -79,9 +81,10 @@ class Index:
         return summaries
 
     def _project(self, header: Header) -> GoalState:
-        remember = len(self._store.event_files(header.id)) > _LONG_LOG
-        log, problems = self._store.log(header.id, remember=remember)
-        return project(self.goal(header), log, errors=problems)
+        self._projected += 1
+        few = self._projected <= _FEW
+        log, problems = self._store.log(header.id, remember=few)
+        return project(self._store.goal(header.path) if few else self.goal(header), log, errors=problems)
 
     def _key(self, header: Header) -> list[Any] | None:
         """Changes whenever the goal's file or any of its events does."""

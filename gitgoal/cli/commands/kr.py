@@ -9,6 +9,7 @@ from gitgoal.cli.env import Writing
 from gitgoal.cli.options import Evidence, RequiredGoal
 from gitgoal.model.errors import BadValue
 from gitgoal.model.text import one_line
+from gitgoal.model.values import parse_quantity
 from gitgoal.tracker import references
 from gitgoal.tracker.checkins import record_progress
 from gitgoal.tracker.key_results import add_key_result, edit_key_result, remove_key_result
@@ -76,7 +77,10 @@ def change(
     redefined = text is not None or any(field is not None for field in definition)
     if not readings and (evidence or note or not redefined):
         raise BadValue("there is nothing to record", "Give --current N, --done, or a field such as --target.")
+    # A mistake in the check-in must not leave half of the command done.
     references.checked(ws.repo, evidence or ())
+    if value is not None:
+        parse_quantity(value)
     if redefined:
         state = edit_key_result(ws, state.id, kr, text, definition.fields())
     kr_id = state.goal.key_results[position].id

@@ -1,12 +1,18 @@
 """What the loop needs of an agent client. Each module in `clients/` provides one, as `ADAPTER`."""
 
 import json
+import os
 import re
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
+from gitgoal.model.text import clip, one_line
+from gitgoal.store.files import write_atomically
+
 REPORTING_COMMANDS = ("progress", "drift", "block", "complete", "assess", "show", "status", "context")
 """The `git goal` commands that an agent may always run. Never `run`, which starts any program."""
+_QUOTED = r""""(?:\\.|[^"\\])*"|'[^']*'|\\."""
+_SUBJECTS = ("command", "file_path", "filePath", "pattern", "url", "description")
 
 
 class Request(NamedTuple):
@@ -26,6 +32,15 @@ class Request(NamedTuple):
     """What remains of each budget."""
 
 
+class Question(NamedTuple):
+    """One model call without tools. The client starts in `scratch`, away from the project's hooks."""
+
+    instructions: str
+    text: str
+    args: Sequence[str]
+    scratch: str
+
+
 class Launch(NamedTuple):
     argv: Sequence[str]
     stdin: str | None = None
@@ -39,6 +54,8 @@ class Outcome:
         self.session: str | None = None
         self.usage: dict[str, float] = {}
         """`output_tokens` and `cost`, where they are reported."""
+        self.answer = ""
+        """The model's last message."""
         self.error: str | None = None
         self.transient: bool | None = None
         """Whether waiting may cure the error. None leaves it to the error's wording."""
@@ -46,6 +63,16 @@ class Outcome:
         """The client stopped itself at the budget that we gave it, which is no failure."""
         self.denied: list[tuple[str, str]] = []
         """Each tool call that was denied, with the flags that would allow it."""
+        self.pending: dict[str, Any] = {}
+        """What an adapter must remember from one line to the next."""
+
+    def add(self, name: str, amount: float) -> None:
+        self.usage[name] = self.usage.get(name, 0) + amount
+
+    def fail(self, error: str, status: int | None = None) -> None:
+        """A model error, with its HTTP status if that is known."""
+        self.error = error
+        self.transient = (status in (408, 429) or status >= 500) if status else None
 
 
 class Adapter:
@@ -63,15 +90,32 @@ class Adapter:
     def launch(self, request: Request) -> Launch:
         raise NotImplementedError
 
+    def ask(self, question: Question) -> Launch:
+        raise NotImplementedError
+
     def read(self, stream: str, line: str, outcome: Outcome) -> list[str]:
         """Take one line of `stdout` or `stderr`. Returns what a person watching should see."""
         return [line]
+
+    def finish(self, outcome: Outcome, exit_code: int) -> None:
+        """The client has ended. Add what its output left out."""
+
+
+def scratch_file(scratch: str, name: str, text: str) -> str:
+    path = os.path.join(scratch, name)
+    write_atomically(path, text.encode(errors="replace"), private=True)
+    return path
+
+
+def describe_call(tool: str, given: Mapping[str, Any]) -> str:
+    subject = next((given[key] for key in _SUBJECTS if key in given), "")
+    return f"{tool} {clip(one_line(str(subject)), 200)}".strip()
 
 
 def json_object(line: str) -> dict[str, Any] | None:
     try:
         value = json.loads(line)
-    except ValueError:
+    except (ValueError, RecursionError):
         return None
     return value if isinstance(value, dict) else None
 
@@ -84,8 +128,13 @@ def sounds_transient(text: str) -> bool:
     return re.search(signs, text, re.IGNORECASE) is not None
 
 
+def shell_parts(command: str) -> list[str]:
+    """The parts of a shell line, which clients match against their rules one by one."""
+    parts = re.findall(rf"(?:{_QUOTED}|[<>]&|&>|[^;&|\n])+", command)
+    return [part.strip() for part in parts if part.strip()]
+
+
 def simple_commands(command: str) -> list[str]:
-    """The parts of a shell line without redirections, which clients match against their rules one by one."""
-    quoted = r""""(?:\\.|[^"\\])*"|'[^']*'|\\."""
-    bare = re.sub(rf"({quoted})|(?:\s[\d&])?[<>]+&?\s*[^\s;&|]+", lambda found: found[1] or "", command)
-    return [part.strip() for part in re.findall(rf"(?:{quoted}|[^;&|\n])+", bare) if part.strip()]
+    """The parts of a shell line without their redirections."""
+    redirection = rf"({_QUOTED})|(?:\s[\d&])?[<>]+&?\s*[^\s;&|]+"
+    return shell_parts(re.sub(redirection, lambda found: found[1] or "", command))

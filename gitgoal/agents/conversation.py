@@ -114,6 +114,7 @@ class Conversation:
                 )
             except OSError as error:
                 done = Finished(126, "", f"{launch.argv[0]} cannot start: {error.strerror}", 0, None)
+        self._adapter.finish(outcome, done.exit_code)
         return outcome, done
 
     def _spent(self, outcome: Outcome) -> dict[str, float]:

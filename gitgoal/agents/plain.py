@@ -3,9 +3,8 @@
 import os
 import re
 
-from gitgoal.agents.adapter import Adapter, Launch, Request
+from gitgoal.agents.adapter import Adapter, Launch, Request, scratch_file
 from gitgoal.model.errors import GoalError
-from gitgoal.store.files import write_atomically
 
 
 class PlainCommand(Adapter):
@@ -23,8 +22,7 @@ class PlainCommand(Adapter):
 
     def launch(self, request: Request) -> Launch:
         text = f"{request.context}\n{request.prompt}\n"
-        path = os.path.join(request.scratch, "prompt.md")
-        write_atomically(path, text.encode(errors="replace"), private=True)
+        path = scratch_file(request.scratch, "prompt.md", text)
         args = list(request.args[1:])
         _refuse_prompt_as_code(self.name, args)
         filled = [

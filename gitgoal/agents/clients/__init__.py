@@ -24,10 +24,17 @@ def client(name: str) -> Adapter:
 
 def choose(name: str | None, args: Sequence[str], default: str | None) -> Adapter:
     """The agent that is named, the command that is given, the default, or the only client installed."""
-    if name or (default and not args):
-        return client(name or default or "")
-    if args:
-        return client(default) if default and args[0].startswith("-") else PlainCommand(args[0])
+    if name:
+        return client(name)
+    if args and not args[0].startswith("-"):
+        return PlainCommand(args[0])
+    if default:
+        if default not in names():
+            raise GoalError(
+                f"git config goal.agent is {default!r}, which is not a known agent",
+                f"Set it to one of {', '.join(names())}, or give any command: git goal run -- COMMAND",
+            )
+        return client(default)
     installed = [each for each in names() if which(client(each).program)]
     if len(installed) == 1:
         return client(installed[0])

@@ -12,14 +12,16 @@ from gitgoal.agents.adapter import (
     Adapter,
     Launch,
     Outcome,
+    Question,
     Request,
+    describe_call,
     json_object,
+    scratch_file,
     simple_commands,
 )
 from gitgoal.model.errors import BadValue
-from gitgoal.model.text import clip, one_line
-from gitgoal.store.files import write_atomically
 
+_HEADLESS = ("-p", "--output-format", "stream-json", "--verbose")
 _MODES = {
     "read-only": ("--permission-mode", "dontAsk", "--disallowedTools=Edit,Write,NotebookEdit"),
     "edit": ("--permission-mode", "acceptEdits"),
@@ -42,20 +44,23 @@ class Claude(Adapter):
 
     def launch(self, request: Request) -> Launch:
         args, suffix = _own_suffix(request.args, request.root)
-        path = os.path.join(request.scratch, "system-suffix.md")
-        write_atomically(path, f"{suffix}{request.context}".encode(errors="replace"), private=True)
+        path = scratch_file(request.scratch, "system-suffix.md", f"{suffix}{request.context}")
         args, settings = own_settings(args, request.root)
         permissions = settings.setdefault("permissions", {})
         permissions["allow"] = [*permissions.get("allow", ()), *allow_rules(request.commands)]
         # In a file, not in --allowedTools, which splits a rule at its parentheses.
-        settings_path = os.path.join(request.scratch, "settings.json")
-        write_atomically(settings_path, json.dumps(settings).encode(), private=True)
-        argv = [self.program, "-p", "--output-format", "stream-json", "--verbose"]
+        settings_path = scratch_file(request.scratch, "settings.json", json.dumps(settings))
+        argv = [self.program, *_HEADLESS]
         # With the snapshot on, a resumed session would keep its first turn's goal.
         argv += ["--append-system-prompt-file", path, "--system-prompt-snapshot", "off"]
         argv += ["--resume", request.session] if request.session else []
         argv += ["--max-budget-usd", f"{request.left['cost']:.6f}"] if "cost" in request.left else []
         return Launch([*argv, "--settings", settings_path, *_MODES[request.risk], *args], request.prompt)
+
+    def ask(self, question: Question) -> Launch:
+        alone = ["--safe-mode", "--tools=", "--strict-mcp-config", "--no-session-persistence"]
+        argv = [self.program, *_HEADLESS, *question.args, *alone, "--system-prompt", question.instructions]
+        return Launch(argv, question.text)
 
     def read(self, stream: str, line: str, outcome: Outcome) -> list[str]:
         event = json_object(line)
@@ -120,15 +125,8 @@ def _flags_to_allow(tool: str, given: dict[str, Any]) -> str:
 
 def _activity(block: dict[str, Any]) -> list[str]:
     if block.get("type") == "tool_use":
-        return [f"> {_call(block.get('name', ''), block.get('input', {}))}"]
+        return [f"> {describe_call(block.get('name', ''), block.get('input', {}))}"]
     return str(block.get("text", "")).splitlines()
-
-
-def _call(tool: str, given: dict[str, Any]) -> str:
-    subject = next(
-        (given[key] for key in ("command", "file_path", "pattern", "url", "description") if key in given), ""
-    )
-    return f"{tool} {clip(one_line(str(subject)), 200)}".strip()
 
 
 def _read_result(event: dict[str, Any], outcome: Outcome) -> None:
@@ -136,15 +134,15 @@ def _read_result(event: dict[str, Any], outcome: Outcome) -> None:
     if models := event.get("modelUsage"):
         outcome.usage["output_tokens"] = sum(model.get("outputTokens", 0) for model in models.values())
         outcome.usage["cost"] = event.get("total_cost_usd", 0)
+    outcome.answer = str(event.get("result") or "")
     outcome.limited = event.get("subtype") in ("error_max_budget_usd", "error_max_turns")
     # A model error still has the subtype "success".
     if event.get("is_error") and not outcome.limited:
-        outcome.error = str(event.get("result") or "; ".join(event.get("errors", ())) or event.get("subtype"))
-        if status := event.get("api_error_status"):
-            outcome.transient = status in (408, 429) or status >= 500
+        error = outcome.answer or "; ".join(event.get("errors", ())) or str(event.get("subtype"))
+        outcome.fail(error, event.get("api_error_status"))
     for denial in event.get("permission_denials", ()):
         tool, given = denial.get("tool_name", ""), denial.get("tool_input", {})
-        outcome.denied.append((_call(tool, given), _flags_to_allow(tool, given)))
+        outcome.denied.append((describe_call(tool, given), _flags_to_allow(tool, given)))
 
 
 ADAPTER = Claude()

@@ -1,0 +1,145 @@
+"""Codex, headless."""
+
+import json
+import os
+import re
+import shlex
+import sys
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from typing import Any
+
+from gitgoal.agents.adapter import Adapter, Launch, Outcome, Question, Request, describe_call, json_object
+from gitgoal.tracker.caller import AGENT_VARIABLE, GOAL_VARIABLE, RUN_VARIABLE
+
+_SANDBOXES = {"read-only": "read-only", "edit": "workspace-write", "full": "danger-full-access"}
+_PERMISSIONS = {
+    "read-only": "run any command in Codex's sandbox, with no writing and no network, and report to git goal",
+    "edit": "run any command in Codex's sandbox (by default it writes only to the worktree and temporary "
+    "folders, with no network), and report to git goal",
+    "full": "anything, without asking",
+}
+_NEWEST = "This replaces any earlier copy of the goal in this conversation."
+_SANDBOXED = (
+    "Your sandbox cannot write to `.git`, so do not commit. In place of those commands, report with the "
+    "`goal` MCP server's tools: `record_progress`, `record_drift`, `report_blocker`, `request_completion`."
+)
+_NOT_FOR_A_JUDGE = (
+    "shell_tool",
+    "hooks",
+    "goals",
+    "apps",
+    "plugins",
+    "multi_agent",
+    "browser_use",
+    "computer_use",
+    "image_generation",
+    "view_image",
+)
+_REFUSED_BY_SANDBOX = r"(?i)read-only file system|operation not permitted"
+
+
+class Codex(Adapter):
+    name = program = "codex"
+    reports = frozenset({"output_tokens"})
+    running_totals = True
+
+    def permissions(self, risk: str) -> str:
+        return f"{risk}: {_PERMISSIONS[risk]}"
+
+    def launch(self, request: Request) -> Launch:
+        sandboxed = request.risk != "full"
+        # A login shell would reset PATH, and lose the active environment and `git goal` with it.
+        settings = {"approval_policy": "never", "allow_login_shell": False, "features.goals": False}
+        argv = self._argv(request.args, request.risk, settings | (_goal_server() if sandboxed else {}))
+        # Codex has no text that a later launch can replace, but compaction keeps the user's messages.
+        parts = [
+            request.context.rstrip(),
+            _SANDBOXED * sandboxed,
+            _NEWEST * bool(request.session),
+            request.prompt,
+        ]
+        resume = ["resume", request.session] if request.session else []
+        return Launch([*argv, *resume, "-"], "\n\n".join(filter(None, parts)))
+
+    def ask(self, question: Question) -> Launch:
+        settings = {"approval_policy": "never", "web_search": "disabled", "project_doc_max_bytes": 0}
+        settings |= {f"features.{name}": False for name in _NOT_FOR_A_JUDGE}
+        argv = [
+            *self._argv(question.args, "read-only", settings),
+            "--ephemeral",
+            "--skip-git-repo-check",
+            "-",
+        ]
+        return Launch(argv, f"{question.instructions}\n\n{question.text}")
+
+    def _argv(self, args: Sequence[str], risk: str, settings: Mapping[str, Any]) -> list[str]:
+        # The user's arguments come first, since a flag that takes a list would swallow `resume`.
+        overrides = [
+            f"--config={key}={json.dumps(value, ensure_ascii=False)}" for key, value in settings.items()
+        ]
+        return [self.program, "exec", *args, "--json", "--sandbox", _SANDBOXES[risk], *overrides]
+
+    def read(self, stream: str, line: str, outcome: Outcome) -> list[str]:
+        event = json_object(line)
+        if event is None:
+            return [line]
+        kind = event.get("type")
+        outcome.session = event.get("thread_id") or outcome.session
+        if kind == "turn.completed":
+            outcome.usage["output_tokens"] = event.get("usage", {}).get("output_tokens", 0)
+        elif kind == "turn.failed":
+            error = str(event.get("error", {}).get("message"))
+            status = re.search(r"\bstatus:? (\d{3})\b", error)
+            outcome.fail(error, int(status[1]) if status else None)
+        elif kind == "error":
+            return [str(event.get("message"))]
+        elif kind in ("item.started", "item.completed"):
+            return _read_item(event.get("item", {}), kind == "item.completed", outcome)
+        return []
+
+
+def _goal_server() -> dict[str, Any]:
+    """`git goal mcp`, which Codex starts outside its sandbox."""
+    server = {
+        "command": sys.executable,
+        # -P, or a module that the agent wrote into the worktree would be imported out here.
+        "args": ["-P", "-m", "gitgoal", "mcp"],
+        # Codex hands on only the variables that are named, and the goal's commands may need any.
+        "env_vars": sorted({*os.environ, GOAL_VARIABLE, AGENT_VARIABLE, RUN_VARIABLE}),
+        "default_tools_approval_mode": "approve",
+        "required": True,
+        "startup_timeout_sec": 60,
+        # A request for completion runs the goal's commands, which have time limits of their own.
+        "tool_timeout_sec": 24 * 3600,
+    }
+    return {f"mcp_servers.goal.{key}": value for key, value in server.items()}
+
+
+def _read_item(item: dict[str, Any], completed: bool, outcome: Outcome) -> list[str]:
+    kind = item.get("type")
+    if kind == "command_execution":
+        call = describe_call("shell", {"command": _unwrapped(item.get("command", ""))})
+        refused = item.get("exit_code") and re.search(_REFUSED_BY_SANDBOX, item.get("aggregated_output", ""))
+        if completed and (refused or item.get("status") == "declined"):
+            outcome.denied.append((call, "--agent codex --risk full"))
+        return [] if completed else [f"> {call}"]
+    if kind == "mcp_tool_call" and not completed:
+        return [f"> {item.get('server')} {item.get('tool')}"]
+    if kind == "file_change" and completed:
+        return [f"> {change.get('kind')} {change.get('path')}" for change in item.get("changes", ())]
+    if kind == "agent_message" and completed:
+        outcome.answer = str(item.get("text", ""))
+        return outcome.answer.splitlines()
+    return [str(item.get("message"))] if kind == "error" else []
+
+
+def _unwrapped(command: str) -> str:
+    """The script of `bash -c SCRIPT`."""
+    with suppress(ValueError):
+        _, _, script = shlex.split(command)
+        return script
+    return command
+
+
+ADAPTER = Codex()

@@ -1,0 +1,125 @@
+"""The judge: one model call without tools. What it says is a claim, and its failure changes nothing."""
+
+import os
+from collections.abc import Callable, Mapping, Sequence
+from typing import NamedTuple
+
+from gitgoal.agents.adapter import Adapter
+from gitgoal.agents.judging import material
+from gitgoal.agents.judging.call import Model
+from gitgoal.agents.judging.proposals import Item, add_proposals, sentence
+from gitgoal.model.errors import GoalError
+from gitgoal.model.state import GoalState
+from gitgoal.tracker.change import Change
+from gitgoal.tracker.outputs import transcript_path
+from gitgoal.tracker.turns import pinned_state
+from gitgoal.tracker.workspace import Judge, Workspace
+
+
+class Judgement(NamedTuple):
+    state: GoalState
+    """With whatever was recorded."""
+    judge: str | None = None
+    """The client or command that was asked."""
+    advanced: bool | None = None
+    reason: str = ""
+    items: Sequence[Item] = ()
+    recorded: bool = False
+    """Whether the items that were not refused are in the log."""
+    usage: Mapping[str, float] = {}
+    failure: str | None = None
+
+
+def review_goal(
+    ws: Workspace, state: GoalState, *, base: str | None = None, record: bool = False
+) -> Judgement:
+    """Judge the work since this branch left `base`, or else since the goal was set."""
+    if base:
+        commit = ws.repo.commit_id(base)
+        since = commit and ws.repo.ask("merge-base", commit, "HEAD")
+        if not since:
+            return Judgement(state, failure=f"{sentence(base)} is no commit that shares history with HEAD")
+    else:
+        path = f":(literal){ws.paths[state.id]}"
+        added = ws.repo.ask("log", "-1", "--no-show-signature", "--format=%H", "--diff-filter=A", "--", path)
+        since = added or ws.repo.commit_id()
+    transcript = transcript_path(ws, state.id, state.turns[-1].data.get("id", "")) if state.turns else None
+    return _review(ws, state, None, since, transcript, record, lambda: None)
+
+
+def review_turn(
+    ws: Workspace,
+    state: GoalState,
+    adapter: Adapter,
+    since_commit: str | None,
+    transcript: str | None,
+    *,
+    should_stop: Callable[[], str | None] = lambda: None,
+) -> Judgement:
+    """Judge a turn that began at `since_commit`, and record what is accepted. `transcript` is a path."""
+    return _review(ws, state, adapter, since_commit, transcript, True, should_stop)
+
+
+def agreement(ws: Workspace, adapter: Adapter | None = None) -> Judge:
+    """For `Workspace.judge`. With no `adapter` and no `goal.judge`, it asks nobody and never objects."""
+
+    def objection(state: GoalState, evidence: Sequence[str]) -> str | None:
+        if not (adapter or ws.repo.settings.get("goal.judge", "").strip()):
+            return None
+        try:
+            parts = {"goal": material.goal_facts(state), "evidence": material.evidence(ws.repo, evidence)}
+            said = Model(ws, adapter).ask(material.AGREEMENT, material.sections(parts), "agree").said
+        except (GoalError, OSError) as error:
+            ws.warnings.append(f"the judge failed, so it did not check the agent's claims: {_why(error)}")
+            return None
+        return None if said["agree"] else sentence(said.get("reason"), 300) or "it gave no reason"
+
+    return objection
+
+
+def _review(
+    ws: Workspace,
+    state: GoalState,
+    adapter: Adapter | None,
+    since: str | None,
+    transcript: str | None,
+    record: bool,
+    should_stop: Callable[[], str | None],
+) -> Judgement:
+    judgement = Judgement(state)
+    try:
+        model = Model(ws, adapter)
+        judgement = judgement._replace(judge=model.name)
+        parts = {
+            "goal and measurements": material.goal_facts(state),
+            "commits": material.commits(ws.repo, since),
+            "changes": material.changes(ws.repo, since),
+            "end of the agent's transcript": _tail(transcript),
+        }
+        said, usage = model.ask(material.REVIEW, material.sections(parts), "advanced", should_stop)
+        with ws.lock():
+            # Someone may have recorded something while the model thought.
+            state = pinned_state(ws, state.goal) if record else state
+            change = Change(ws, state)
+            items = add_proposals(ws, change, state, said)
+            if recorded := record and any(not item.refused for item in items):
+                change.save(state.id, f"record the judge's review of {state.id}")
+                state = pinned_state(ws, state.goal)
+    except (GoalError, OSError) as error:
+        return judgement._replace(failure=_why(error))
+    return Judgement(
+        state, model.name, said["advanced"], sentence(said.get("reason")), items, recorded, usage
+    )
+
+
+def _tail(path: str | None) -> str:
+    if not path or not os.path.isfile(path):
+        return ""
+    with open(path, "rb") as file:
+        file.seek(max(0, os.path.getsize(path) - material.TRANSCRIPT_LIMIT))
+        return file.read(material.TRANSCRIPT_LIMIT).decode(errors="replace")
+
+
+def _why(error: Exception) -> str:
+    hint = error.hint if isinstance(error, GoalError) else ""
+    return f"{error}. {hint}" if hint else str(error)

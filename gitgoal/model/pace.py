@@ -7,7 +7,7 @@ from gitgoal.model.goal import ENDED
 from gitgoal.model.state import Summary
 from gitgoal.model.values import DAY, parse_time
 
-ON_TRACK, AT_RISK, OFF_TRACK = "on_track", "at_risk", "off_track"
+HEALTHS = ON_TRACK, AT_RISK, OFF_TRACK = "on_track", "at_risk", "off_track"
 AT_RISK_BEHIND, OFF_TRACK_BEHIND = 10, 25
 """How many points of progress a goal may lag before its health changes."""
 

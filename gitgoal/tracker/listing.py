@@ -2,11 +2,15 @@
 
 import time
 from collections.abc import Collection, Sequence
+from typing import TYPE_CHECKING
 
 from gitgoal.model.goal import ENDED
 from gitgoal.model.state import GoalState, Summary, stale_days, summarise
 from gitgoal.store.goals import FOLDER
 from gitgoal.tracker.workspace import Workspace
+
+if TYPE_CHECKING:
+    from gitgoal.model.tree import Node, Tree
 
 
 def summaries(ws: Workspace) -> list[Summary]:
@@ -17,6 +21,37 @@ def summaries(ws: Workspace) -> list[Summary]:
     ws.paths |= {goal_id: header.path for goal_id, header in index.headers.items()}
     ws.report(index.problems)
     return sorted(_dated(ws, rows), key=lambda row: row.created or 0, reverse=True)
+
+
+def tree_of(ws: Workspace, every: Sequence[Summary]) -> "Tree":
+    """The tree of `summaries`. A cycle or a missing parent is reported as a problem of its file."""
+    from gitgoal.model.tree import build_tree
+
+    tree = build_tree(every)
+    ws.report([fault.in_file(ws.paths[fault.goal]) for fault in tree.faults])
+    return tree
+
+
+def parents_among(every: Sequence[Summary]) -> dict[str, "Node"]:
+    """The goals that have sub-goals, rolled up. It costs next to nothing where few goals have a parent."""
+    named = {row.parent for row in every if row.parent}
+    if not named:
+        return {}
+    from gitgoal.model.tree import build_tree
+
+    nodes = build_tree([row for row in every if row.parent or row.id in named]).nodes
+    return {node.summary.id: node for node in nodes if node.children}
+
+
+def paced_summary(ws: Workspace, state: GoalState) -> Summary | None:
+    """The goal as a list has it, dated and rolled up. That reads every goal, so only for one with a pace."""
+    if not state.goal.due or state.status in ENDED:
+        return None
+    own, known = summary_of(ws, state), list(ws.problems)
+    others = [row for row in summaries(ws) if row.id != own.id]
+    ws.problems[:] = known  # Another goal's broken file is not this command's failure.
+    parent = parents_among([own, *others]).get(own.id)
+    return parent.summary if parent else own
 
 
 def with_status(rows: Sequence[Summary], statuses: Collection[str], everything: bool) -> list[Summary]:

@@ -1,14 +1,16 @@
 """Goals as JSON values."""
 
-from collections.abc import Container
+import time
+from collections.abc import Container, Sequence
 from typing import Any
 
 from gitgoal.model.event import Event
 from gitgoal.model.goal import Usage
+from gitgoal.model.pace import pace_of
 from gitgoal.model.scoring import KeyResultState
-from gitgoal.model.state import GoalState
+from gitgoal.model.state import GoalState, Summary, summarise
 from gitgoal.model.values import format_time, tidy
-from gitgoal.views.words import next_step, without_old_drift
+from gitgoal.views.words import next_step, readings, without_old_drift
 
 MAX_LOG = 100
 Json = dict[str, Any]
@@ -51,7 +53,17 @@ def key_result_json(each: KeyResultState) -> Json:
     }
 
 
-def goal_json(state: GoalState, stale: bool) -> Json:
+def _pace_json(summary: Summary) -> Json:
+    pace = pace_of(summary, time.time())
+    return {
+        "health": pace.health if pace else None,
+        "expected": _progress(pace.expected) if pace else None,
+        "weakest": summary.weakest,
+    }
+
+
+def goal_json(state: GoalState, stale: bool, summary: Summary | None = None) -> Json:
+    """Pace is judged on `summary`, which may know more than the state: see `paced_summary`."""
     goal = state.goal
     return {
         "id": goal.id,
@@ -72,8 +84,14 @@ def goal_json(state: GoalState, stale: bool) -> Json:
             key: getattr(goal, key) for key in ("owner", "start", "due", "parent", "tags", "scope", "protect")
         },
         **{key: getattr(goal, key) for key in ("guard", "ongoing", "risk")},
+        **_pace_json(summary or summarise(state)),
         "next": next_step(state),
     }
+
+
+def listed_json(state: GoalState, stale: bool, summary: Summary, children: Sequence[str]) -> Json:
+    family = {"children": children, "rolled_up": _progress(summary.progress) if children else None}
+    return goal_json(state, stale, summary) | family
 
 
 def event_json(event: Event) -> Json:
@@ -81,8 +99,13 @@ def event_json(event: Event) -> Json:
     return {**event.data, **header, "note": event.note}
 
 
-def show_json(state: GoalState, stale: bool, outdated: Container[str]) -> Json:
-    shown = goal_json(state, stale)
-    for kr in shown["key_results"]:
+def show_json(
+    state: GoalState, stale: bool, outdated: Container[str], summary: Summary | None = None
+) -> Json:
+    shown = goal_json(state, stale, summary)
+    for kr, each in zip(shown["key_results"], state.key_results, strict=True):
+        kr["history"] = [
+            {"at": format_time(at), "value": tidy(value)} for at, value, _ in readings(each)[-MAX_LOG:]
+        ]
         kr["outdated"] = kr["id"] in outdated
     return shown | {"log": [event_json(event) for event in without_old_drift(state.events)[-MAX_LOG:]]}

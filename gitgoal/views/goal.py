@@ -4,12 +4,13 @@ import time
 from collections.abc import Container, Sequence
 
 from gitgoal.model.event import Event
+from gitgoal.model.pace import pace_of
 from gitgoal.model.scoring import SATISFIED, UNKNOWN, KeyResultState
-from gitgoal.model.state import GoalState
+from gitgoal.model.state import GoalState, Summary, summarise
 from gitgoal.model.text import clip, inert, one_line, plural
-from gitgoal.model.values import format_number
+from gitgoal.model.values import format_number, format_time
 from gitgoal.views import words
-from gitgoal.views.ink import Ink, ago, fit, pad, percent, width
+from gitgoal.views.ink import HEALTH_COLOURS, Ink, ago, fit, pad, percent, sparkline, width
 
 _NOTES = 5
 
@@ -55,8 +56,14 @@ def status(ink: Ink, state: GoalState, stale: int | None) -> list[str]:
 
 
 def show(
-    ink: Ink, state: GoalState, stale: int | None, outdated: Container[str] = (), now: float | None = None
+    ink: Ink,
+    state: GoalState,
+    stale: int | None,
+    outdated: Container[str] = (),
+    now: float | None = None,
+    summary: Summary | None = None,
 ) -> list[str]:
+    """Pace is judged on `summary`, which may know more than the state: see `paced_summary`."""
     goal, now = state.goal, now or time.time()
     facts = [goal.id, goal.owner, goal.due and f"due {goal.due}", goal.parent and f"part of {goal.parent}"]
     facts += [*(f"#{tag}" for tag in goal.tags), "ongoing" * goal.ongoing, "guarded" * goal.guard]
@@ -69,6 +76,7 @@ def show(
             ink(one_line(goal.title), "bold"),
             ink(one_line(" · ".join(filter(None, facts))), "dim"),
             f"{overall}  {status_text(ink, state, stale)}",
+            *_pace(ink, state, summary or summarise(state), now),
         ],
         ink.wrap(inert(goal.objective)) if goal.objective.rstrip(".") != goal.title else [],
         stop_lines(ink, state),
@@ -83,6 +91,15 @@ def show(
         next_line(ink, state),
     ]
     return [line for block in blocks if block for line in ("", *block)][1:]
+
+
+def _pace(ink: Ink, state: GoalState, summary: Summary, now: float) -> list[str]:
+    pace = pace_of(summary, now)
+    if not pace:
+        return []
+    health = ink(f"{pace.label.capitalize()}:", HEALTH_COLOURS[pace.health])
+    rolled_up = f"{percent(summary.progress)} with its sub-goals, " * (summary.progress != state.progress)
+    return [f"{health} {rolled_up}{words.pace_detail(pace, summary.due)}"]
 
 
 def _section(ink: Ink, title: str, lines: list[str]) -> list[str]:
@@ -109,6 +126,23 @@ def _key_result(ink: Ink, each: KeyResultState, outdated: Container[str], now: f
     return [
         f"  {mark(ink, each.state)} {one_line(each.kr.text)}  {ink(f'[{each.kr.id}]', 'dim')}",
         f"    {figures}  {source}".rstrip(),
+        *trend_lines(ink, each),
+    ]
+
+
+def trend_lines(ink: Ink, each: KeyResultState) -> list[str]:
+    """A sparkline as wide as the bar above it, once there are two readings."""
+    readings, kr = words.readings(each), each.kr
+    if len(readings) < 2:
+        return []
+    values = [value for _, value, _ in readings]
+    if kr.check:
+        course = f"passed {int(sum(values)):,} of {len(values):,} times"
+    else:
+        course = f"{format_number(values[0], kr.unit)} → {format_number(values[-1], kr.unit)}"
+    line = ink(sparkline(values, 20, (0, 1) if kr.check else ()), "cyan")
+    return [
+        f"    {pad(line, 25)}  {ink(one_line(f'{course}, since {format_time(readings[0][0])[:10]}'), 'dim')}"
     ]
 
 

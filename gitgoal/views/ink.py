@@ -3,6 +3,7 @@
 import os
 import re
 import unicodedata
+from collections.abc import Sequence
 from typing import TextIO
 
 from gitgoal.model.goal import WAITING
@@ -11,6 +12,8 @@ from gitgoal.model.values import DAY
 
 _CODES = {"bold": 1, "dim": 2, "red": 31, "green": 32, "yellow": 33, "blue": 34, "magenta": 35, "cyan": 36}
 STATUS_COLOURS = {"active": "green", "paused": "yellow", "completed": "cyan", **dict.fromkeys(WAITING, "red")}
+HEALTH_COLOURS = {"on_track": "green", "at_risk": "yellow", "off_track": "red"}
+_SPARKS = "▁▂▃▄▅▆▇█"
 
 
 def wants_colour(stream: TextIO) -> bool:
@@ -75,6 +78,15 @@ def fit(text: str, columns: int) -> str:
 
 def pad(text: str, columns: int) -> str:
     return text + " " * (columns - width(re.sub(r"\x1b\[\d+m", "", text) if "\x1b" in text else text))
+
+
+def sparkline(values: Sequence[float], cells: int = 24, bounds: Sequence[float] = ()) -> str:
+    """Evenly spaced values, with the first and the last. The scale takes in `bounds` too."""
+    if len(values) > cells:
+        values = [values[round(cell * (len(values) - 1) / (cells - 1))] for cell in range(cells)]
+    low, high = min([*values, *bounds]), max([*values, *bounds])
+    top = len(_SPARKS) - 1
+    return "".join(_SPARKS[round((v - low) / (high - low) * top) if high > low else top // 2] for v in values)
 
 
 def percent(progress: float) -> str:

@@ -1,20 +1,55 @@
 """Many goals in the terminal."""
 
-from collections.abc import Container, Sequence
+import time
+from collections.abc import Container, Mapping, Sequence
 from functools import cache
 
+from gitgoal.model.pace import ON_TRACK, pace_of
 from gitgoal.model.state import Summary
-from gitgoal.model.text import one_line
-from gitgoal.views.ink import Ink, fit, pad, percent, width
+from gitgoal.model.text import one_line, plural
+from gitgoal.model.tree import Node
+from gitgoal.views.ink import HEALTH_COLOURS, Ink, fit, pad, percent, width
+
+_MAX_DEPTH = 12
+"""Deeper goals are not indented further."""
 
 
-def table(ink: Ink, rows: Sequence[Summary], stale: Container[str]) -> list[str]:
+def table(
+    ink: Ink,
+    rows: Sequence[Summary],
+    stale: Container[str],
+    children: Mapping[str, Sequence[str]] | None = None,
+) -> list[str]:
+    titles = [one_line(row.title) for row in rows]
+    for position, row in enumerate(rows if children else ()):
+        if children and row.id in children:
+            titles[position] += f" (with {plural(len(children[row.id]), 'sub-goal')})"
+    return _table(ink, rows, stale, [row.id for row in rows], titles)
+
+
+def tree_table(ink: Ink, nodes: Sequence[Node], stale: Container[str]) -> list[str]:
+    last_child = {node.parent: node.summary.id for node in nodes}
+    rails: dict[str | None, str] = {}
+    names = []
+    for node in nodes:
+        goal_id, rail = node.summary.id, rails.get(node.parent, "")
+        branch, onward = ("└ ", "  ") if last_child[node.parent] == goal_id else ("├ ", "│ ")
+        names.append(rail + branch + goal_id if node.depth else goal_id)
+        rails[goal_id] = rail + onward if 0 < node.depth < _MAX_DEPTH else rail
+    rows = [node.summary for node in nodes]
+    return _table(ink, rows, stale, names, [one_line(row.title) for row in rows])
+
+
+def _table(
+    ink: Ink, rows: Sequence[Summary], stale: Container[str], names: list[str], titles: list[str]
+) -> list[str]:
     labels = [
         row.status + (", stale" if row.id in stale else ", unverified" * row.unverified) for row in rows
     ]
-    id_column = min(50, max([2, *(width(row.id) for row in rows)]))
+    id_column = min(50, max([2, *map(width, names)]))
     status_column = max([6, *map(len, labels)])
-    room = max(20, ink.columns - id_column - status_column - 28)
+    pace_header, paces = _pace_cells(ink, rows)
+    room = max(20, ink.columns - id_column - status_column - len(pace_header) - 28)
 
     @cache
     def middle(status: str, label: str, progress: float, satisfied: int, total: int) -> str:
@@ -22,9 +57,36 @@ def table(ink: Ink, rows: Sequence[Summary], stale: Container[str]) -> list[str]
         met = f"{satisfied}/{total}" if total else "-"
         return f"{pad(coloured, status_column)}  {ink.bar(progress, 10)} {percent(progress):>4}  {met:>5}"
 
-    header = f"{'ID':{id_column}}  {'STATUS':{status_column}}  {'PROGRESS':15}  {'MET':>5}  TITLE"
+    header = (
+        f"{'ID':{id_column}}  {'STATUS':{status_column}}  {'PROGRESS':15}  {'MET':>5}  {pace_header}TITLE"
+    )
     return [ink(header, "dim")] + [
-        f"{pad(row.id, id_column)}  {middle(row.status, label, row.progress, row.satisfied, row.total)}  "
-        f"{fit(one_line(row.title), room)}"
-        for row, label in zip(rows, labels, strict=True)
+        f"{pad(name, id_column)}  {middle(row.status, label, row.progress, row.satisfied, row.total)}  "
+        f"{pace}{fit(title, room)}"
+        for row, name, label, pace, title in zip(rows, names, labels, paces, titles, strict=True)
     ]
+
+
+def _pace_cells(ink: Ink, rows: Sequence[Summary]) -> tuple[str, list[str]]:
+    """The heading and the cells of the columns that only goals with a due date fill."""
+    now = time.time()
+    paces = [pace_of(row, now) if row.due else None for row in rows]
+    if not any(paces):
+        return "", [""] * len(rows)
+    healths = [
+        (
+            pace.health,
+            f"{pace.label}: {pace.weakest}" if pace.weakest and pace.health != ON_TRACK else pace.label,
+        )
+        if pace
+        else (ON_TRACK, "")
+        for pace in paces
+    ]
+    column = min(32, max(width(text) for _, text in set(healths)))
+
+    @cache
+    def cell(due: str | None, health: str, text: str) -> str:
+        return f"{due or '':10}  {pad(ink(fit(text, column), HEALTH_COLOURS[health]), column)}  "
+
+    cells = [cell(row.due, *health) for row, health in zip(rows, healths, strict=True)]
+    return f"{'DUE':10}  {'HEALTH':{column}}  ", cells

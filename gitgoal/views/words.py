@@ -1,9 +1,11 @@
 """Phrases about a goal that every kind of view shares. Plain text: each view escapes it for its medium."""
 
 from collections.abc import Sequence
+from operator import itemgetter
 
 from gitgoal.model.event import Event
 from gitgoal.model.goal import Usage, format_usage
+from gitgoal.model.pace import Pace
 from gitgoal.model.scoring import SATISFIED, UNKNOWN, UNSATISFIED, KeyResultState
 from gitgoal.model.state import GoalState
 from gitgoal.model.text import some
@@ -23,6 +25,18 @@ def standing(each: KeyResultState) -> str:
         waiting = ", not measured yet" if each.state == UNKNOWN else waiting
         return f"{format_number(each.current, kr.unit)} (target {kr.target}{waiting})"
     return each.reason if kr.check else f"{format_number(each.current)}, {each.reason}"
+
+
+def readings(each: KeyResultState) -> list[tuple[float, float, str]]:
+    """Its history by time, backfilled readings in their place. Claims count only where no command decides."""
+    history = [r for r in each.history if r[2] == "measured"] if each.kr.command else each.history
+    return sorted(history, key=itemgetter(0))
+
+
+def pace_detail(pace: Pace, due: str | None) -> str:
+    """`60% expected by now; weakest: cov`."""
+    timing = f"it was due on {due}" if pace.overdue else f"{int(pace.expected)}% expected by now"
+    return timing + (f"; weakest: {pace.weakest}" if pace.weakest else "")
 
 
 def spending(usage: Usage, budget: Usage) -> str:

@@ -1,3 +1,4 @@
+from collections.abc import Sequence
 from typing import Annotated
 
 from typer import Option
@@ -5,38 +6,90 @@ from typer import Option
 from gitgoal.cli.env import Env
 from gitgoal.model.errors import BadValue
 from gitgoal.model.goal import STATUSES
-from gitgoal.tracker.listing import days_stale, summaries, with_status
-from gitgoal.views.listing import table
+from gitgoal.model.pace import HEALTHS
+from gitgoal.tracker.filters import Filter, matching
+from gitgoal.tracker.listing import days_stale, parents_among, summaries, tree_of
+from gitgoal.views.listing import table, tree_table
 
 SECTION = "Goals"
+_Many = list[str] | None
 
 
 def command(
     env: Env,
     everything: Annotated[bool, Option("--all", "-a", help="Include goals that have ended.")] = False,
-    status: Annotated[
-        list[str] | None, Option(metavar="S", help="Only goals with this status. Repeatable.")
+    as_tree: Annotated[bool, Option("--tree", help="Show goals under their parents.")] = False,
+    status: Annotated[_Many, Option(metavar="S", help="Only goals with this status. Repeatable.")] = None,
+    health: Annotated[
+        _Many, Option(metavar="H", help="Only on-track, at-risk or off-track. Repeatable.")
     ] = None,
+    owner: Annotated[
+        _Many, Option(metavar="WHO", help="Only this owner's goals, or `me`. Repeatable.")
+    ] = None,
+    tag: Annotated[
+        _Many, Option("--tag", metavar="TAG", help="Only goals with this tag. Repeatable.")
+    ] = None,
+    stale: Annotated[bool, Option("--stale", help="Only active goals with no recent progress.")] = False,
+    search: Annotated[
+        str,
+        Option(
+            "--search",
+            "--text",
+            "-s",
+            metavar="TEXT",
+            help="Only goals with these words in the id, title, objective or key results.",
+            show_default=False,
+        ),
+    ] = "",
 ) -> None:
-    """List goals, newest first. Alias: ls."""
-    statuses = [each.lower().replace("-", "_") for each in status or ()]
-    for unknown in set(statuses) - set(STATUSES):
-        raise BadValue(f"{unknown!r} is not a status", f"Choose from: {', '.join(STATUSES)}")
+    """List goals, newest first. Alias: ls.
+
+    A goal with a due date shows its health, and a parent its progress rolled up with its sub-goals.
+    """
+    statuses, healths = _chosen("status", status, STATUSES), _chosen("health", health, HEALTHS)
     ws = env.ws
     every = summaries(ws)
-    rows = with_status(every, statuses, everything)
-    stale = {row.id for row in rows if days_stale(ws, row) is not None}
+    parents = parents_among(every)
+    rolled_up = [parents[row.id].summary if row.id in parents else row for row in every]
+    rows = matching(
+        ws, rolled_up, Filter(statuses, everything, healths, owner or (), tag or (), stale, search)
+    )
+    nodes = []
+    if as_tree:
+        nodes = tree_of(ws, every).leading_to({row.id for row in rows})
+        rows = [node.summary for node in nodes]
+    stale_ids = {row.id for row in rows if days_stale(ws, row) is not None}
+    children = {goal_id: node.children for goal_id, node in parents.items()}
 
     def as_json() -> dict[str, object]:
-        from gitgoal.views.data import goal_json
+        from gitgoal.views.data import listed_json
 
-        return {"goals": [goal_json(ws.load(ws.paths[row.id]), row.id in stale) for row in rows]}
+        goals = [
+            listed_json(ws.load(ws.paths[row.id]), row.id in stale_ids, row, children.get(row.id, ()))
+            for row in rows
+        ]
+        for goal, node in zip(goals, nodes, strict=False):
+            goal["depth"] = node.depth
+        return {"goals": goals}
 
     def as_text() -> list[str]:
-        if rows or ws.problems:
-            return table(env.ink, rows, stale) if rows else []
+        if rows:
+            return (
+                tree_table(env.ink, nodes, stale_ids) if nodes else table(env.ink, rows, stale_ids, children)
+            )
+        if ws.problems:
+            return []
         if every:
             return ["No goal matches. See them all: git goal list --all"]
         return ['No goals yet. Set one: git goal set "OBJECTIVE" --check "COMMAND"']
 
     env.reply(as_json, as_text, page=True)
+
+
+def _chosen(what: str, given: _Many, choices: Sequence[str]) -> list[str]:
+    names = [
+        "_".join(name.lower().replace("-", " ").split()) for each in given or () for name in each.split(",")
+    ]
+    for unknown in set(names) - set(choices):
+        raise BadValue(f"{unknown!r} is not a {what}", f"Choose from: {', '.join(choices)}")
+    return names

@@ -25,6 +25,11 @@ class Event(NamedTuple):
         """The agent or model that said this; None for a person."""
         return self.data.get("agent")
 
+    def claimed_ids(self) -> set[str]:
+        """The key results that a check-in speaks of."""
+        get = self.data.get
+        return {*get("values", ()), *get("add", ()), *get("done", ()), *get("undone", ())}
+
 
 def next_name(at: float, newest: str | None, suffix: str) -> str:
     """A name that sorts after `newest`, even when the clock is behind it."""

@@ -66,7 +66,7 @@ class Tally:
         self.history.append((event.at, value, "claimed"))
         if self.kr.target and not self.kr.command:
             self.first = value if self.first is None else self.first
-            self.was_unsatisfied |= not self.kr.target.met_by(value)
+            self.was_unsatisfied = self.was_unsatisfied or not self.kr.target.met_by(value)
 
     def take_audit(self, event: Event) -> bool:
         """Take an audit's result. True if it differs from the one before."""

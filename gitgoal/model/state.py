@@ -78,6 +78,7 @@ def project(
     """Fold `log`, sorted by name. `ledger` has the usage of this machine's turns, by turn id."""
     events = _without_retracted(log)
     tallies = [Tally(kr) for kr in goal.key_results]
+    by_id = {tally.kr.id: tally for tally in tallies}
     spent: dict[str, Mapping[str, float]] = {}
     hold = ending = estimate = last_progress = None
     restart = 0
@@ -85,8 +86,9 @@ def project(
         kind = event.kind
         if kind == "progress":
             last_progress, estimate = event.at, event.data.get("pct", estimate)
-            for tally in tallies if event.data else ():
-                tally.take_claim(event)
+            for kr_id in event.claimed_ids():
+                if kr_id in by_id:
+                    by_id[kr_id].take_claim(event)
         elif kind in AUDITS:
             if sum([tally.take_audit(event) for tally in tallies]):
                 last_progress = event.at

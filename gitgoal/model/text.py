@@ -50,7 +50,7 @@ def slug(text: str) -> str:
 def is_id(text: str) -> bool:
     return (
         text[:1].isalnum()
-        and all(c in "-_." or _is_word_character(c) for c in text)
+        and (text.replace("-", "").isalnum() or all(c in "-_." or _is_word_character(c) for c in text))
         and not text.endswith(".")
         and len(text.encode()) <= MAX_ID_BYTES
     )

@@ -3,14 +3,18 @@
 import re
 import time
 import unicodedata
+from typing import TYPE_CHECKING
 
 from gitgoal.model.errors import BadValue
 from gitgoal.model.text import clip
 
+if TYPE_CHECKING:
+    from datetime import datetime
+
 DAY = 86400
 NUMBER = r"[-+]?(?:\d+(?:[.,_'’]\d+)*|\.\d+)(?:[eE][-+]?\d+)?"
 _UNIT_SECONDS = {
-    **dict.fromkeys(("ms",), 0.001),
+    "ms": 0.001,
     **dict.fromkeys(("", "s", "sec", "secs", "second", "seconds"), 1),
     **dict.fromkeys(("m", "min", "mins", "minute", "minutes"), 60),
     **dict.fromkeys(("h", "hr", "hrs", "hour", "hours"), 3600),
@@ -37,6 +41,8 @@ def _to_float(digits: str) -> float:
 
 def parse_quantity(text: str) -> tuple[float, str]:
     """Read `95 %`, `$1,200` or `30ms` as a number and its unit."""
+    if text.isdecimal() and len(text) < 16:
+        return float(text), ""
     spaced = r"[-+]?\d{1,3}(?: \d{3})+(?:\.\d+)?"
     match = re.fullmatch(rf"([$€£¥]?) ?({spaced}|{NUMBER})\s*([^\d\s.,<>=+-][^<>=]*)?", fold(text))
     if not match:
@@ -87,24 +93,22 @@ def parse_bool(text: str) -> bool:
 
 def parse_time(text: str) -> float:
     """Read a date or a time as seconds since the epoch; without a zone it is UTC."""
-    from datetime import UTC, datetime
+    from datetime import UTC
 
-    moment = datetime.fromisoformat(_iso(text))
+    moment = _moment(text)
     return (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()
 
 
 def parse_date(text: str) -> str:
-    from datetime import datetime
-
-    return datetime.fromisoformat(_iso(text)).date().isoformat()
+    return _moment(text).date().isoformat()
 
 
-def _iso(text: str) -> str:
+def _moment(text: str) -> "datetime":
     from datetime import datetime
 
     folded = fold(text)
     try:
-        return datetime.fromisoformat(folded).isoformat()
+        return datetime.fromisoformat(folded)
     except ValueError:
         pass
     from dateutil.parser import parse
@@ -119,7 +123,7 @@ def _iso(text: str) -> str:
         raise BadValue(f"{text!r} is not a date", "Write it as year-month-day: 2027-03-31.") from None
     if one != other or not re.search(r"\d{4}", folded):
         raise BadValue(f"the date {text!r} is ambiguous", "Write it as year-month-day: 2027-03-31.")
-    return one.isoformat()
+    return one
 
 
 def format_time(at: float) -> str:

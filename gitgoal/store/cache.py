@@ -11,7 +11,7 @@ from zlib import crc32
 
 from gitgoal.store.files import Local, write_atomically
 
-Signature = tuple[int, int, int, int]
+Signature = int
 
 # A file can change again within its timestamp's tick without `stat` showing it.
 _FINE_TICK_NS = 50_000_000
@@ -23,7 +23,7 @@ def signature(info: os.stat_result, now_ns: int) -> Signature | None:
     changed = info.st_ctime_ns
     if now_ns - changed < (_FINE_TICK_NS if changed % 10_000_000 else _COARSE_TICK_NS):
         return None
-    return info.st_mtime_ns, changed, info.st_size, info.st_ino
+    return hash((info.st_mtime_ns, changed, info.st_size, info.st_ino))
 
 
 def signature_of(path: str) -> Signature | None:

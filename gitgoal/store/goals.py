@@ -3,7 +3,7 @@
 import os
 import stat
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
 from gitgoal.model.errors import FileError, GoalError, Problem
@@ -96,6 +96,20 @@ class Store:
         except OSError as error:
             raise FileError(1, f"it cannot be read ({error.strerror})", "Check that file.", path) from None
 
+    def unchanged(self, paths: Iterable[str], known: dict[str, Entry]) -> tuple[dict[str, Entry], list[str]]:
+        """The entries that `stat` alone vouches for, and the paths that need a closer look."""
+        entries, others, root, now_ns = {}, [], f"{self.root}/", time.time_ns()
+        for path in paths:
+            entry = known.get(path)
+            try:
+                if entry and entry[0] and entry[0] == signature(os.lstat(root + path), now_ns):
+                    entries[path] = entry
+                    continue
+            except OSError:
+                pass
+            others.append(path)
+        return entries, others
+
     def entry(self, path: str, known: Entry | None, parse: Callable[[str, bytes], Any]) -> Entry:
         """`known` itself if it still holds. As in git's index, content decides where `stat` cannot."""
         now_ns = time.time_ns()
@@ -148,16 +162,16 @@ class Store:
         if not names:
             return [], []
         self.refuse_links(folder)
-        known = self.cache.load(f"logs/{goal_id}")
-        entries, problems = {}, []
-        for name in names:
+        known, paths = self.cache.load(f"logs/{goal_id}"), [f"{folder}/{name}" for name in names]
+        (entries, changed), problems = self.unchanged(paths, known), []
+        for path in changed:
             try:
-                entries[name] = self.entry(f"{folder}/{name}", known.get(name), _packed_event)
+                entries[path] = self.entry(path, known.get(path), _packed_event)
             except FileError as error:
                 problems.append(error.problem)
-        if remember and entries != known:
+        if remember and any(entries.get(path) != known.get(path) for path in changed):
             self.cache.save(f"logs/{goal_id}", entries)
-        return [Event._make(entry[2]) for entry in entries.values()], problems
+        return [Event._make(entries[path][2]) for path in paths if path in entries], problems
 
     def refuse_links(self, folder: str) -> None:
         """A link in a cloned repository must not lead reads or writes out of it."""

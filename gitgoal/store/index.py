@@ -2,17 +2,17 @@
 
 import os
 import time
-from collections.abc import Callable, Container
+from collections.abc import Callable, Container, Sequence
 from typing import Any
 
 from gitgoal.model.errors import FileError, Problem
-from gitgoal.model.goal import Goal
+from gitgoal.model.goal import Goal, pack, unpack
 from gitgoal.model.state import GoalState, Summary, project, summarise
 from gitgoal.model.text import digest
 from gitgoal.store.cache import signature
 from gitgoal.store.goals import Entry, Header, Store, events_path, parse_goal_file
 
-# Past this many changed goals, writing a cache file for each costs more than it is likely to save.
+# Past this many changed goals, writing cache files for each costs more than it is likely to save.
 _FEW = 30
 
 
@@ -20,28 +20,50 @@ def objective_digest(objective: str) -> str:
     return digest(" ".join(objective.split()))
 
 
+def _map(work: Callable[[Any], Any], items: Sequence[Any]) -> list[Any]:
+    if len(items) <= _FEW:
+        return list(map(work, items))
+    from gitgoal.store.parallel import map_in_parallel
+
+    first = work(items[0])  # Loads the parsers once, for the workers to inherit.
+    return [first, *map_in_parallel(work, items[1:])]
+
+
 class Index:
     """One scan of the goal files. Make a new one to see later changes."""
 
     def __init__(self, store: Store) -> None:
         self._store = store
-        self._parsed: dict[str, Goal] = {}
-        self._projected = 0
-        self._entries: dict[str, Entry] = {}
+        self._parsed: dict[str, tuple[Any, ...]] = {}
         self.problems: list[Problem] = []
-        known = store.cache.load("headers")
-        for path in store.goal_paths():
-            try:
-                self._entries[path] = store.entry(path, known.get(path), self._header)
-            except FileError as error:
-                self.problems.append(error.problem)
-        if self._entries != known:
+        self._known = store.cache.load("headers")
+        paths = store.goal_paths()
+        self._entries, changed = store.unchanged(paths, self._known)
+        for path, scanned in zip(changed, _map(self._scan, changed), strict=True):
+            if isinstance(scanned, Problem):
+                self.problems.append(scanned)
+            else:
+                self._entries[path], self._parsed[path] = scanned
+        if self._entries != self._known:
             store.cache.save("headers", self._entries)
-        self.headers = self._without_duplicates([Header._make(entry[2]) for entry in self._entries.values()])
+        self.headers = self._without_duplicates(
+            [Header._make(self._entries[p][2]) for p in paths if p in self._entries]
+        )
 
-    def _header(self, path: str, content: bytes) -> tuple[str, ...]:
-        goal = self._parsed[path] = parse_goal_file(path, content)
-        return path, goal.id, goal.status, objective_digest(goal.objective)
+    def _scan(self, path: str) -> tuple[Entry, tuple[Any, ...]] | Problem:
+        """The file's cache entry and, if it had to be parsed for that, its goal."""
+        packed: tuple[Any, ...] = ()
+
+        def header(path: str, content: bytes) -> tuple[str, ...]:
+            nonlocal packed
+            goal = parse_goal_file(path, content)
+            packed = pack(goal)
+            return path, goal.id, goal.status, objective_digest(goal.objective)
+
+        try:
+            return self._store.entry(path, self._known.get(path), header), packed
+        except FileError as error:
+            return error.problem
 
     def _without_duplicates(self, headers: list[Header]) -> dict[str, Header]:
         by_id: dict[str, Header] = {}
@@ -56,33 +78,41 @@ class Index:
         return by_id
 
     def goal(self, header: Header) -> Goal:
-        return self._parsed.get(header.path) or parse_goal_file(header.path, self._store.read(header.path))
+        packed = self._parsed.get(header.path)
+        return unpack(packed) if packed else self._store.goal(header.path)
 
     def summaries(self, special: Container[str], load: Callable[[Header], GoalState]) -> list[Summary]:
         """`special` goals depend on more than their files, so `load` projects them afresh."""
         known = self._store.cache.load("summaries")
         entries: dict[str, Any] = {}
-        summaries = []
+        changed = []
         for header in self.headers.values():
-            key = None if header.id in special else self._key(header)
-            entry = known.get(header.id)
-            if not (key and entry and entry[0] == key):
-                try:
-                    state = load(header) if header.id in special else self._project(header)
-                except FileError as error:
-                    self.problems.append(error.problem)
-                    continue
-                self.problems += state.errors
-                entry = (None if state.errors else key, tuple(summarise(state)))
-            entries[header.id] = entry
-            summaries.append(Summary._make(entry[1]))
+            key, entry = self._key(header), known.get(header.id)
+            if key and entry and entry[0] == key and header.id not in special:
+                entries[header.id] = entry
+            else:
+                changed.append((header, None if header.id in special else key))
+
+        def summary_of(header: Header) -> tuple[tuple[Any, ...] | None, Sequence[Problem]]:
+            try:
+                state = load(header) if header.id in special else self._project(header, len(changed) <= _FEW)
+            except FileError as error:
+                return None, [error.problem]
+            return tuple(summarise(state)), state.errors
+
+        # Locks belong to this process, and `load` looks at those of runs.
+        plain = [header for header, _ in changed if header.id not in special]
+        made = dict(zip(plain, _map(summary_of, plain), strict=True))
+        for header, key in changed:
+            summary, problems = made.get(header) or summary_of(header)
+            self.problems += problems
+            if summary:
+                entries[header.id] = (None if problems else key, summary)
         if entries != known:
             self._store.cache.save("summaries", entries)
-        return summaries
+        return [Summary._make(entries[goal_id][1]) for goal_id in self.headers if goal_id in entries]
 
-    def _project(self, header: Header) -> GoalState:
-        self._projected += 1
-        few = self._projected <= _FEW
+    def _project(self, header: Header, few: bool) -> GoalState:
         log, problems = self._store.log(header.id, remember=few)
         return project(self._store.goal(header.path) if few else self.goal(header), log, errors=problems)
 

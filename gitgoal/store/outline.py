@@ -2,10 +2,11 @@
 
 import re
 from functools import cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from markdown_it import MarkdownIt
 from markdown_it.common.utils import unescapeAll
+from markdown_it.rules_block import StateBlock, list_block
 from markdown_it.token import Token
 
 from gitgoal.model.errors import FileError
@@ -17,6 +18,8 @@ BOX = r"\\?\[([ xX✓✔]?)\\?\](?:\s+|$)"
 FIELD = r"[*_`]{0,2}([A-Za-z]+)[*_`]{0,2}\s*[:：](?:\*\*(?=\s)|__(?=\s))?[ \t]*"
 _SECTION = r"\W*(?:\d+\W+)?(?:key[\s_-]*results?|krs?)(?:\s*\(.*\))?[\W_]*"
 _CODE_SPAN = r"(?<![`\\])(`+)(?!`)(.+?)(?<!`)\1(?!`)"
+_FIELD_ITEM = re.compile(f"- (?:{'|'.join(KR_FIELDS)}): ")
+_LABELLED = re.compile(f"(?:{MARKER})?[ \t]*{FIELD}")
 
 
 class Field(NamedTuple):
@@ -49,9 +52,21 @@ class Outline(NamedTuple):
 
 
 @cache
-def _parser() -> MarkdownIt:
+def _parser(fences: bool) -> MarkdownIt:
     # Only block structure matters here, and inline parsing is most of the time.
-    return MarkdownIt("commonmark").disable(["inline", "text_join"])
+    parser = MarkdownIt("commonmark").disable(["inline", "text_join", "reference"])
+    if not fences:
+        interrupts: Any = {"alt": ["paragraph", "blockquote"]}
+        parser.block.ruler.at("list", _list_unless_field, interrupts)
+    return parser
+
+
+def _list_unless_field(state: StateBlock, start: int, end: int, silent: bool) -> bool:
+    """Fields are read line by line, so parsing each as a nested list item only matters around a fence."""
+    nested = state.blkIndent and state.sCount[start] >= state.blkIndent
+    if nested and _FIELD_ITEM.match(state.src, state.bMarks[start] + state.tShift[start]):
+        return False
+    return list_block(state, start, end, silent)
 
 
 def plain_text(source: str) -> str:
@@ -65,7 +80,8 @@ def plain_text(source: str) -> str:
 
 
 def outline(lines: list[str], body: int) -> Outline:
-    tokens = _parser().parse("\n" * body + "".join(lines[body:]))
+    text = "".join(lines[body:])
+    tokens = _parser("```" in text or "~~~" in text).parse("\n" * body + text)
     blocks = [index for index, token in enumerate(tokens) if token.level == 0 and token.map]
     headings = [index for index in blocks if tokens[index].type == "heading_open"]
     sections = [
@@ -124,15 +140,14 @@ def _grouped_items(tokens: list[Token], lines: list[str], section: int, headings
 
 
 def _refuse_strays(tokens: list[Token], boxes: bool = True) -> None:
+    commanded = rf"(?i:(?:{MARKER})?(?:(?:check|measure):\s*`|target:\s*[<>≥≤]))"
     for token in tokens:
-        if token.type == "inline" and token.level > 2:
-            commanded = re.match(r"(?i)(check|measure):\s*`|target:\s*[<>≥≤]", token.content)
-            if commanded or (boxes and re.match(BOX, token.content)):
+        in_list = token.type == "inline" and token.level > 2
+        for number, text in enumerate(token.content.split("\n") if in_list else (), _span(token)[0] + 1):
+            if re.match(commanded, text) or (boxes and re.match(BOX, text)):
                 fix = "Put the list under a `## Key results` heading."
                 fix += " An empty section of that name leaves other checklists to you." if boxes else ""
-                raise FileError(
-                    _span(token)[0] + 1, "this looks like a key result, but is not among them", fix
-                )
+                raise FileError(number, "this looks like a key result, but is not among them", fix)
 
 
 def _refuse_tables(tokens: list[Token]) -> None:
@@ -180,7 +195,7 @@ def _indent(line: str) -> int:
 
 
 def _key(line: str) -> str | None:
-    match = re.match(f"(?:{MARKER})?[ \t]*{FIELD}", line)
+    match = _LABELLED.match(line)
     return match[1].lower() if match and match[1].lower() in KR_FIELDS else None
 
 
@@ -189,7 +204,7 @@ def _read_lines(item: Item, texts: list[str], first: int) -> str | None:
     current: str | None = None
     in_text = first == item.start
     for number, text in enumerate(texts, first):
-        labelled = re.match(f"(?:{MARKER})?[ \t]*{FIELD}", text) if number > item.start else None
+        labelled = _LABELLED.match(text) if number > item.start else None
         in_code = current is not None and _open_code_span(item.fields[current].value)
         if labelled and not in_code and (key := labelled[1].lower()) in KR_FIELDS:
             if key in item.fields:
@@ -202,6 +217,8 @@ def _read_lines(item: Item, texts: list[str], first: int) -> str | None:
                 fix = "Use check, measure or from. Record values with `git goal progress`."
                 raise FileError(number + 1, f"{labelled[1]!r} is not a field of a key result", fix)
             current = None
+        elif number > first and not in_code and re.match(MARKER, text):
+            current, in_text = None, False  # A bullet of the user's, indented too far to start a list.
         elif current:
             field = item.fields[current]
             item.fields[current] = Field(f"{field.value} {text.strip()}".strip(), field.start, number + 1)
@@ -220,8 +237,8 @@ def _open_code_span(value: str) -> bool:
 
 
 def _field_value(key: str, field: Field) -> str:
-    source = re.sub(r"\s*<!--(?:(?!`).)*-->$", "", field.value)
-    code = re.match(_CODE_SPAN, source)
+    source = re.sub(r"\s*<!--(?:(?!`).)*-->$", "", field.value) if "<!--" in field.value else field.value
+    code = source.startswith("`") and re.match(_CODE_SPAN, source)
     if code and (key not in CODE_FIELDS or code.end() == len(source)):
         padded = code[2].startswith(" ") and code[2].endswith(" ") and code[2].strip()
         return (code[2][1:-1] if padded else code[2]) + source[code.end() :]

@@ -40,8 +40,7 @@ def _lost_readings(goal: Goal, log: Sequence[Event]) -> Iterator[Problem]:
     named = {
         kr_id: event
         for event in log
-        for field in ("values", "add", "done", "results")
-        for kr_id in event.data.get(field, ())
+        for kr_id in (*event.claimed_ids(), *event.data.get("results", ()))
         if event.name not in retracted
     }
     unread = [kr for kr in goal.key_results if kr.id not in named and kr.id == slug(kr.text)]

@@ -4,6 +4,7 @@ import os
 import shutil
 import tempfile
 from pathlib import Path
+from unittest.mock import patch
 
 import pytest
 from hypothesis import given, settings
@@ -71,13 +72,26 @@ def test_no_sequence_of_changes_fools_it(repo, monkeypatch, tick_ns):
         answers(cached)
         for step in steps:
             STEPS[step](cached)
-            with monkeypatch.context() as patch:
-                patch.setattr(cache.Cache, "load", lambda *_: {})
-                patch.setattr(cache.Cache, "save", lambda *_: None)
+            with monkeypatch.context() as no_cache:
+                no_cache.setattr(cache.Cache, "load", lambda *_: {})
+                no_cache.setattr(cache.Cache, "save", lambda *_: None)
                 expected = answers(cached)
             assert answers(cached) == expected
 
     check()
+
+
+def test_many_goals_read_in_parallel_as_they_do_one_by_one(repo):
+    for number in range(400):
+        repo.write(f".goals/g{number}.md", f"## Key results\n- Count\n  - target: >= {number or 'many'}\n")
+        repo.write(
+            f".goals/events/g{number}/{Path(EVENT).name}", "---\nkind: progress\nadd: {count: 9}\n---\n"
+        )
+    forked = repo.spawn("list").communicate()
+    shutil.rmtree(repo.root / ".git/goal")
+    with patch("os.cpu_count", return_value=1):
+        assert forked == repo.goal("list", code=1)[1:]
+    assert (forked[0].count("1/1"), forked[0].count("0/1"), "g0.md:3" in forked[1]) == (9, 390, True)
 
 
 def test_a_warm_cache_spares_the_parsers(repo):

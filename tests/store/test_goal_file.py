@@ -63,6 +63,8 @@ STYLES = {
     "day first": lambda text: text.replace("2027-03-31", "31/03/2027").replace("2027-01-29", "2027年1月29日"),
     "durations": lambda text: text.replace("7200", "2h").replace("5m", "5 minutes").replace("cost: 20", "cost: $20"),
     "comments": lambda text: text.replace("status:", "# ours\nstatus:").replace("from: 71", "from: 71 <!-- May -->"),
+    "own bullets": lambda text: re.sub(r"(?m)^(  - id: .*)$", r"\1\n        - a note\n  - another", text),
+    "a fence elsewhere": lambda text: text + "\n## Usage\n\n```\n- [ ] x\n```\n",
     "own keys": lambda text: text.replace("status:", "content: 1.10\nteam: {name: x}\nstatus:"),
 }  # fmt: skip
 

@@ -24,7 +24,4 @@ def command(
 ) -> None:
     """Record a check-in: values, an estimate or a note."""
     state = record_progress(env.ws, goal, values=kr or (), pct=pct, note=note, evidence=evidence or ())
-    data = state.log[-1].data
-    reply_checkin(
-        env, state, {kr_id for key in ("values", "add", "done", "undone") for kr_id in data.get(key, ())}
-    )
+    reply_checkin(env, state, state.log[-1].claimed_ids())

@@ -3,7 +3,7 @@
 import re
 import threading
 import time
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from gitgoal.audit.process import Finished, run_process, shell
@@ -37,6 +37,15 @@ class Watcher:
     def finished(self, kr: KeyResult, measurement: Measurement) -> None:
         """`kr` has its result."""
 
+    def moved_to(self, place: str) -> None:
+        """The commands that follow run somewhere else, such as at the base."""
+
+    def began(self, key: Hashable, command: str) -> None:
+        """A command that is no key result's, such as a set-up step, is about to run."""
+
+    def ended(self, key: Hashable) -> None:
+        """That command is over."""
+
 
 class Auditor:
     """One look at the code in `folder`. A command that key results share runs once, even across goals."""
@@ -56,16 +65,45 @@ class Auditor:
         self._runs: dict[str, list[Finished]] = {}
         self._timeouts: dict[str, float] = {}
         self._locks: dict[str, threading.Lock] = {}
+        self._given_up = threading.Event()
 
     def expect(self, goals: Iterable[Goal]) -> None:
         """Give each shared command the longest time-out that any of its key results allows."""
-        for kr in (kr for goal in goals for kr in goal.key_results):
+        self._expect(kr for goal in goals for kr in goal.key_results)
+
+    def _expect(self, key_results: Iterable[KeyResult]) -> None:
+        for kr in key_results:
             if kr.command:
                 self._timeouts[kr.command] = max(kr.timeout, self._timeouts.get(kr.command, 0))
 
     def audit(self, goal: Goal) -> dict[str, Measurement]:
         self.expect([goal])
         return {kr.id: self.measure(kr) for kr in goal.key_results if kr.command}
+
+    def measure_all(self, key_results: Sequence[KeyResult], jobs: int = 1) -> dict[KeyResult, Measurement]:
+        """Run up to `jobs` commands side by side."""
+        self._expect(key_results)
+        # One worker takes all that share a command, so that none sits waiting for another.
+        groups: dict[str, list[KeyResult]] = {}
+        for kr in dict.fromkeys(key_results):
+            if kr.command:
+                groups.setdefault(kr.command, []).append(kr)
+
+        def measure_group(group: list[KeyResult]) -> list[tuple[KeyResult, Measurement]]:
+            return [(kr, self.measure(kr)) for kr in group]
+
+        if jobs == 1:
+            return dict(pair for group in groups.values() for pair in measure_group(group))
+        from concurrent.futures import ThreadPoolExecutor
+
+        pool = ThreadPoolExecutor(jobs)
+        try:
+            return dict(pair for pairs in pool.map(measure_group, groups.values()) for pair in pairs)
+        except BaseException:
+            self._given_up.set()  # Ctrl-C reaches this thread alone.
+            raise
+        finally:
+            pool.shutdown(cancel_futures=True)
 
     def measure(self, kr: KeyResult) -> Measurement:
         command = kr.command or ""
@@ -82,6 +120,8 @@ class Auditor:
         deadline = time.monotonic() + timeout
 
         def should_stop() -> str | None:
+            if self._given_up.is_set():
+                return "interrupted"
             return self._should_stop() or (_TIMED_OUT if time.monotonic() > deadline else None)
 
         done = run_process(shell(command), self._folder, self._env, should_stop=should_stop)

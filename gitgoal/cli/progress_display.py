@@ -1,13 +1,15 @@
 """Showing which of a goal's commands is running."""
 
 import sys
-from collections.abc import Iterator
+import threading
+from collections.abc import Hashable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from gitgoal.audit.measure import Measurement, Watcher
 from gitgoal.model.goal import KeyResult
 from gitgoal.model.text import clip, one_line
+from gitgoal.views.ci_log import without_log_commands
 
 if TYPE_CHECKING:
     from rich.progress import Progress, TaskID
@@ -19,23 +21,36 @@ class ProgressDisplay(Watcher):
     def __init__(self, *, quiet: bool = False) -> None:
         self._quiet = quiet
         self._progress: Progress | None = None
-        self._tasks: dict[KeyResult, TaskID] = {}
+        self._tasks: dict[Hashable, TaskID] = {}
         self._said: set[str] = set()
+        self._place = ""
+        self._turn = threading.Lock()  # With --jobs, several threads report.
+
+    def moved_to(self, place: str) -> None:
+        self._place = f" at {place}:"
 
     def started(self, kr: KeyResult) -> None:
-        text = f"Running {clip(one_line(kr.command or ''), 200)}"
-        if sys.stderr.isatty():
-            self._progress = self._progress or _spinner()
-            self._tasks[kr] = self._progress.add_task(clip(text, 68), total=None)
-        elif not self._quiet and text not in self._said:
-            self._said.add(text)
-            print(text, file=sys.stderr, flush=True)
+        self.began(kr, kr.command or "")
 
     def finished(self, kr: KeyResult, measurement: Measurement) -> None:
-        if self._progress and kr in self._tasks:
-            self._progress.remove_task(self._tasks.pop(kr))
-        if not self._tasks:
-            self.close()
+        self.ended(kr)
+
+    def began(self, key: Hashable, command: str) -> None:
+        text = f"Running{self._place} {clip(one_line(command), 200)}"
+        with self._turn:
+            if sys.stderr.isatty():
+                self._progress = self._progress or _spinner()
+                self._tasks[key] = self._progress.add_task(clip(text, 68), total=None)
+            elif not self._quiet and text not in self._said:
+                self._said.add(text)
+                print(without_log_commands(text), file=sys.stderr, flush=True)
+
+    def ended(self, key: Hashable) -> None:
+        with self._turn:
+            if self._progress and key in self._tasks:
+                self._progress.remove_task(self._tasks.pop(key))
+            if not self._tasks:
+                self.close()
 
     def close(self) -> None:
         if self._progress:

@@ -1,19 +1,24 @@
 """`assess`: audit goals, and say what should fail a job."""
 
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Collection, Mapping, Sequence
+from typing import TYPE_CHECKING, NamedTuple
 
 from gitgoal.audit.measure import Auditor, Watcher
+from gitgoal.git.snapshot import take_snapshot
 from gitgoal.model.completion import Verdict
-from gitgoal.model.finding import Finding
+from gitgoal.model.finding import Finding, settle
 from gitgoal.model.goal import OPEN
-from gitgoal.model.scoring import UNKNOWN
 from gitgoal.model.state import GoalState
 from gitgoal.tracker.audits import Audit, add_audit, add_completion, judge_completion, keep_locally
 from gitgoal.tracker.change import Change
 from gitgoal.tracker.finish import audit_as_caller, reload_unchanged
+from gitgoal.tracker.leftovers import load_leftovers, new_leftovers
 from gitgoal.tracker.resolve import current
+from gitgoal.tracker.verdicts import Baselines, audit_findings
 from gitgoal.tracker.workspace import Workspace
+
+if TYPE_CHECKING:
+    from gitgoal.tracker.compare import Comparison
 
 
 class Assessment(NamedTuple):
@@ -27,10 +32,31 @@ class Assessment(NamedTuple):
 class Report(NamedTuple):
     assessments: list[Assessment]
     findings: list[Finding]
+    paths: Mapping[str, str]
+    """Each goal's file."""
+    baselines: Baselines
+    comparison: "Comparison | None" = None
+    ran: bool = True
+    """False for a comparison of what was recorded."""
 
     @property
     def failed(self) -> bool:
         return any(finding.fails for finding in self.findings)
+
+
+class Options(NamedTuple):
+    record: bool = False
+    strict: bool = False
+    allow: Collection[str] = ()
+    jobs: int = 1
+    shard: tuple[int, int] = (1, 1)
+    """Which of how many even shares of the goals to take."""
+    review: Callable[[GoalState], Sequence[Finding]] | None = None
+    """A judge's look at a freshly audited goal."""
+
+    @property
+    def share(self) -> slice:
+        return slice(self.shard[0] - 1, None, self.shard[1])
 
 
 def goals_to_assess(ws: Workspace, names: Sequence[str]) -> list[GoalState]:
@@ -44,26 +70,43 @@ def goals_to_assess(ws: Workspace, names: Sequence[str]) -> list[GoalState]:
 
 
 def assess(
-    ws: Workspace,
-    names: Sequence[str] = (),
-    *,
-    record: bool = False,
-    strict: bool = False,
-    watcher: Watcher | None = None,
+    ws: Workspace, names: Sequence[str] = (), options: Options | None = None, watcher: Watcher | None = None
 ) -> Report:
-    states = goals_to_assess(ws, names)
+    options = options or Options()
+    assessments = assess_states(ws, goals_to_assess(ws, names)[options.share], options, watcher)
+    findings = [f for each in assessments for f in audit_findings(each.state, {}, strict=options.strict)]
+    findings += [f for each in assessments if options.review for f in options.review(each.state)]
+    return Report(assessments, settle([*broken_files(ws), *findings], options.allow), ws.paths, {})
+
+
+def broken_files(ws: Workspace) -> list[Finding]:
+    return [Finding(each.file, "broken", str(each), file=each.file, line=each.line) for each in ws.problems]
+
+
+def assess_states(
+    ws: Workspace, states: Sequence[GoalState], options: Options, watcher: Watcher | None
+) -> list[Assessment]:
+    """Audit the goals together, so that each sees the same code and the same leftovers."""
+    if not states:
+        return []
     auditor = Auditor(ws.repo.root, watcher=watcher)
     auditor.expect(state.goal for state in states)
+    before, pinned = take_snapshot(ws.repo), ws.pinned_ids()
+    for state in states:
+        if ws.caller.agent and (ws.caller.run or state.id in pinned):
+            audit_as_caller(ws, state, auditor)  # It may refuse; if not, its runs are shared below.
+    measured = auditor.measure_all([kr for state in states for kr in state.goal.key_results], options.jobs)
+    after = take_snapshot(ws.repo) if measured else before
+    leftovers = new_leftovers(load_leftovers(ws), before, after)
     assessments = []
     for state in states:
-        audit = audit_as_caller(ws, state, auditor)
-        if record:
+        measurements = {kr.id: measured[kr] for kr in state.goal.key_results if kr.command}
+        audit = Audit(state.goal, measurements, after, leftovers)
+        if options.record:
             assessments.append(record_audit(ws, state, audit))
         else:
             assessments.append(Assessment(add_audit(ws, Change(ws, state), state, audit)[1], audit, None))
-    findings = [Finding(problem.file, "broken", str(problem)) for problem in ws.problems]
-    findings += [finding for each in assessments for finding in _findings(each.state, strict)]
-    return Report(assessments, findings)
+    return assessments
 
 
 def record_audit(ws: Workspace, state: GoalState, audit: Audit, *, may_complete: bool = True) -> Assessment:
@@ -81,11 +124,3 @@ def record_audit(ws: Workspace, state: GoalState, audit: Audit, *, may_complete:
             return Assessment(ws.reload(state), audit, verdict)
         change.save(state.id, f"record evidence for {state.id}")
         return Assessment(audited, audit, verdict)
-
-
-def _findings(state: GoalState, strict: bool) -> Iterator[Finding]:
-    guarded = state.goal.guard and state.status == "completed"
-    for each in state.unmet:
-        kind = "unknown" if each.state == UNKNOWN else "guard" if guarded else "unmet" if strict else None
-        if kind:
-            yield Finding(state.id, kind, f"{each.kr.id}: {each.reason}", kr=each.kr.id)

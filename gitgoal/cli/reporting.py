@@ -1,0 +1,97 @@
+"""Printing an assessment or a comparison in the format that was asked for."""
+
+import json
+import os
+from collections.abc import Sequence
+from typing import Annotated, NamedTuple
+
+from typer import Option
+
+from gitgoal.cli.env import Env
+from gitgoal.model.errors import BadValue
+from gitgoal.tracker.assess import Report
+from gitgoal.views import assessment
+from gitgoal.views.ci_log import without_log_commands
+from gitgoal.views.data import Json
+from gitgoal.views.ink import Ink
+
+FORMATS = ("text", "markdown", "github", "junit", "json")
+_FILE_FORMATS = ("text", "markdown", "junit", "json")
+
+
+class Output(NamedTuple):
+    format: Annotated[
+        str,
+        Option(
+            "--format",
+            metavar="FORMAT",
+            help="text, markdown, junit, json, or github for annotations and a job summary.",
+        ),
+    ] = "text"
+    write: Annotated[
+        list[str] | None,
+        Option(
+            metavar="FORMAT=FILE", help="Also write the report to a file, like junit=goals.xml. Repeatable."
+        ),
+    ] = None
+
+
+class Reporter:
+    """Make this before the work, so that a mistake in the options does not cost an audit."""
+
+    def __init__(self, env: Env, output: Output) -> None:
+        self._env, self._format = env, one_of("--format", output.format, FORMATS)
+        if env.json and self._format not in ("text", "json"):
+            raise BadValue(f"--json and --format {self._format} both want stdout", "Use --write json=FILE.")
+        env.json = env.json or self._format == "json"
+        self._files = [_destination(text) for text in output.write or ()]
+
+    def reply(self, report: Report) -> None:
+        for name, path in self._files:
+            self._save(path, "w", self._lines(report, name, Ink(columns=10_000)))
+        if self._format == "github" and (summary := os.environ.get("GITHUB_STEP_SUMMARY")):
+            self._save(summary, "a", [*self._lines(report, "markdown", self._env.ink), ""])
+        self._env.reply(
+            lambda: self._json(report),
+            lambda: self._lines(report, self._format, self._env.ink),
+            page=not report.ran,
+        )
+
+    def _json(self, report: Report) -> Json:
+        return assessment.as_json(report, lambda state: self._env.stale(state) is not None)
+
+    def _lines(self, report: Report, name: str, ink: Ink) -> list[str]:
+        if name == "json":
+            errors = [problem._asdict() for problem in self._env.ws.problems]
+            return [json.dumps(self._json(report) | {"errors": errors})]
+        if name == "markdown":
+            from gitgoal.views.review_markdown import markdown
+
+            return markdown(report)
+        if name == "junit":
+            from gitgoal.views.review_junit import junit
+
+            return junit(report)
+        from gitgoal.views.review_github import annotations
+
+        lines = [without_log_commands(line) for line in assessment.text(ink, report)]
+        return [*lines, *annotations(report)] if name == "github" else lines
+
+    @staticmethod
+    def _save(path: str, mode: str, lines: list[str]) -> None:
+        os.makedirs(os.path.dirname(path) or ".", exist_ok=True)
+        with open(path, mode, encoding="utf-8") as file:
+            file.writelines(f"{line}\n" for line in lines)
+
+
+def one_of(option: str, given: str, choices: Sequence[str]) -> str:
+    if given.strip().lower() not in choices:
+        raise BadValue(f"{option} does not know {given!r}", f"Choose from: {', '.join(choices)}")
+    return given.strip().lower()
+
+
+def _destination(text: str) -> tuple[str, str]:
+    name, _, path = text.partition("=")
+    if not path or os.path.isdir(path):
+        raise BadValue(f"--write needs a format and a file, not {text!r}", "Write it like junit=goals.xml")
+    return one_of("--write", name, _FILE_FORMATS), os.path.expanduser(path)

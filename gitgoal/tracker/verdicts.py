@@ -1,0 +1,84 @@
+"""What a fresh audit finds wrong with a goal, by itself and beside its base."""
+
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
+
+from gitgoal.model.finding import Finding
+from gitgoal.model.scoring import SATISFIED, UNKNOWN, KeyResultState
+from gitgoal.model.state import GoalState, project
+from gitgoal.model.values import format_number
+
+MEASURED, RECORDED, CLAIMED = "measured", "recorded", "claimed"
+
+
+class Baseline(NamedTuple):
+    state: KeyResultState
+    basis: str | None
+    """`measured` just now, `recorded` earlier, or `claimed`. None: there is nothing to compare with."""
+    note: str = ""
+    """Why it was not measured, or not compared."""
+    outdated: bool = False
+    """Recorded on other code than the base's."""
+    unknown: bool = False
+    """The base's own command gives no result."""
+
+
+Baselines = dict[str, dict[str, Baseline]]
+"""By goal, then by key result."""
+
+
+def audit_findings(
+    state: GoalState, baselines: Mapping[str, Baseline], *, strict: bool, completed_here: bool = False
+) -> Iterator[Finding]:
+    """`state` is freshly audited. A key result fails once, for its gravest reason."""
+    guarded = state.goal.guard and state.status == "completed"
+    for each in (_as_earned(state) if completed_here else state).unmet:
+        baseline, kr = baselines.get(each.kr.id), each.kr.id
+        regression = _regression(state.id, baseline, each) if baseline else None
+        if regression:
+            yield regression
+        if completed_here:
+            yield Finding(state.id, "unverified", f"completed, but {kr}: {each.reason}", kr=kr)
+        elif each.state == UNKNOWN:
+            excused = bool(baseline and baseline.unknown)
+            detail = f"{kr}: {each.reason}" + " (unknown at the base too)" * excused
+            yield Finding(state.id, "unknown", detail, strict or not excused, kr)
+        elif (guarded or strict) and not (regression and regression.fails and not strict):
+            yield Finding(state.id, "guard" if guarded else "unmet", f"{kr}: {each.reason}", kr=kr)
+
+
+def _as_earned(state: GoalState) -> GoalState:
+    """Without the boxes that a forced completion ticked."""
+    ticked = state.ending.data.get("ticked", ()) if state.ending and not state.verified else ()
+    key_results = tuple(kr._replace(box=False) if kr.id in ticked else kr for kr in state.goal.key_results)
+    return project(state.goal._replace(key_results=key_results), state.log) if ticked else state
+
+
+def check_passed(each: KeyResultState) -> bool | None:
+    """A check's last run, whatever its streak. None without one."""
+    if not each.kr.check or each.state == UNKNOWN or not each.event:
+        return None
+    return bool(each.event.data["results"][each.kr.id].get("exit") == 0)
+
+
+def _regression(goal_id: str, baseline: Baseline, now: KeyResultState) -> Finding | None:
+    was, kr = baseline.state, now.kr
+    if baseline.basis not in (MEASURED, RECORDED) or now.state in (SATISFIED, UNKNOWN):
+        return None
+    if kr.check:
+        if not check_passed(was) or check_passed(now):
+            return None
+        detail = "the check passed at the base and fails now"
+    elif was.current is None or now.current is None or kr.change(was.current, now.current) >= 0:
+        return None
+    else:
+        before, after = (format_number(value, kr.unit) for value in (was.current, now.current))
+        detail = (
+            f"{'fell' if now.current < was.current else 'rose'} from {before} to {after} (target {kr.target})"
+        )
+    if baseline.basis == RECORDED:
+        # Evidence for other code cannot say that this branch did it.
+        detail += ", going by evidence recorded " + (
+            "on other code than the base" if baseline.outdated else "at the base"
+        )
+    return Finding(goal_id, "regression", f"{kr.id}: {detail}", not baseline.outdated, kr.id)

@@ -1,0 +1,209 @@
+"""An assessment or a comparison in the words that all its formats share. Each escapes them for its medium."""
+
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+from gitgoal.model.event import Event
+from gitgoal.model.finding import Finding
+from gitgoal.model.goal import Usage
+from gitgoal.model.scoring import SATISFIED, UNKNOWN, KeyResultState, overall
+from gitgoal.model.state import GoalState
+from gitgoal.model.text import clip, one_line, plural
+from gitgoal.model.values import format_number
+from gitgoal.tracker.assess import Report
+from gitgoal.tracker.verdicts import MEASURED, RECORDED, Baseline, check_passed
+from gitgoal.views import words
+from gitgoal.views.ink import percent
+
+if TYPE_CHECKING:
+    from gitgoal.tracker.compare import Pair
+
+_NOTES = 5
+
+
+class Row(NamedTuple):
+    now: KeyResultState
+    baseline: Baseline | None
+    before: str
+    """Empty where no comparison was made."""
+    after: str
+    how: str
+    """Measured or claimed, and anything that limits the comparison."""
+
+    @property
+    def moved(self) -> bool:
+        return self.before != self.after
+
+
+class Card(NamedTuple):
+    state: GoalState
+    rows: list[Row]
+    pair: "Pair | None" = None
+    serves: bool = False
+    progress_before: float | None = None
+
+    @property
+    def change(self) -> str | None:
+        return self.pair and ("removed" if self.pair.removed else None if self.pair.before else "new")
+
+    @property
+    def status(self) -> str:
+        before = self.pair.before.status if self.pair and self.pair.before else self.state.status
+        unverified = " (unverified)" * (self.state.status == "completed" and not self.state.verified)
+        now = "removed" if self.change == "removed" else self.state.status + unverified
+        return now if now.startswith(before) else f"{before} → {now}"
+
+    @property
+    def progress(self) -> str:
+        now = percent(self.state.progress)
+        before = now if self.progress_before is None else percent(self.progress_before)
+        return now if before == now else f"{before} → {now}"
+
+    @property
+    def notes(self) -> list[Event]:
+        events = self.pair.new_events if self.pair else ()
+        return [each for each in events if each.note and each.kind in ("progress", "drift", "block", "pause")]
+
+    @property
+    def spent(self) -> str:
+        return words.spending(self.pair.spent, Usage()) if self.pair else ""
+
+    @property
+    def eventful(self) -> bool:
+        if not self.pair:
+            return True
+        moved = any(row.moved for row in self.rows)
+        return bool(self.serves or self.change or moved or "→" in self.status or self.notes or self.spent)
+
+    def remarks(self) -> list[tuple[str, str]]:
+        """Labelled lines: what the branch's agents spent, and its newest notes."""
+        lines = [("Agents spent", self.spent)] if self.spent else []
+        notes = self.notes
+        if len(notes) > _NOTES:
+            lines.append(
+                ("Earlier", f"{plural(len(notes) - _NOTES, 'more note')}: git goal log {self.state.id}")
+            )
+        for event in notes[-_NOTES:]:
+            label = {"progress": "Note", "block": "Blocker"}.get(event.kind, event.kind.capitalize())
+            lines.append((label, f"{clip(one_line(event.note), 300)} ({one_line(event.agent or event.by)})"))
+        return lines
+
+
+def cards(report: Report) -> list[Card]:
+    if not report.comparison:
+        return [Card(each.state, _rows(each.state, None, fresh=True)) for each in report.assessments]
+    found = []
+    for pair in report.comparison.pairs:
+        baselines = report.baselines.get(pair.id, {})
+        rows = [] if pair.removed else _rows(pair.state, baselines, fresh=report.ran and pair.measurable)
+        before = pair.before.progress if pair.before else None
+        if baselines:
+            compared = all(each.basis for each in baselines.values())
+            before = overall([each.state for each in baselines.values()]) if compared else None
+        found.append(Card(pair.state, rows, pair, pair.id == report.comparison.serves, before))
+    return found
+
+
+def _rows(state: GoalState, baselines: Mapping[str, Baseline] | None, *, fresh: bool) -> list[Row]:
+    rows = []
+    for each in state.key_results:
+        baseline = baselines.get(each.kr.id) if baselines else None
+        # One recording seen from both ends is no comparison.
+        same = bool(baseline and each.kr.command and each.event and baseline.state.event == each.event)
+        before = reading(baseline.state) if baseline and baseline.basis and not same else ""
+        limit = "not measured on this branch" if same else _limit(baseline, fresh)
+        limit = "new" if baselines is not None and not baseline else limit
+        how = "; ".join(filter(None, (_source(each, fresh), limit)))
+        rows.append(Row(each, baseline, before, reading(each), one_line(how)))
+    return rows
+
+
+def reading(each: KeyResultState) -> str:
+    kr = each.kr
+    if kr.command and each.state == UNKNOWN:
+        return "unknown" if each.source == "measured" else "not measured"
+    if kr.check:
+        streak = f", {format_number(each.current or 0)} of {kr.streak} in a row" if kr.streak else ""
+        return ("passed" if check_passed(each) else "failed") + streak
+    if kr.target:
+        return "no value" if each.current is None else one_line(format_number(each.current, kr.unit))
+    return "done" if each.state == SATISFIED else "not done"
+
+
+def _source(each: KeyResultState, fresh: bool) -> str:
+    if each.source == "claimed":
+        unbacked = each.claimed_by_agent and not each.references
+        return (
+            "claimed"
+            + (f" by {each.event.agent}" if each.event and each.event.agent else "")
+            + ", no evidence" * unbacked
+        )
+    if not each.source:
+        return ""
+    claim = f", since claimed {format_number(each.claim, each.kr.unit)}" if each.claim is not None else ""
+    return "measured" if fresh else f"measured at {_commit(each)}{claim}"
+
+
+def _limit(baseline: Baseline | None, fresh: bool) -> str:
+    if not baseline or baseline.basis not in (None, RECORDED):
+        return ""
+    if not baseline.basis:
+        return f"not compared: {baseline.note or 'nothing was recorded at the base'}"
+    why = f" ({baseline.note})" if baseline.note else ""
+    return f"base as recorded at {_commit(baseline.state)}{why}" if fresh else ""
+
+
+def _commit(each: KeyResultState) -> str:
+    return str(each.event.data.get("commit", "no commit"))[:7] if each.event else ""
+
+
+def verdict(report: Report, shown: Sequence[Card]) -> str:
+    failing = sum(each.fails for each in report.findings)
+    if not report.ran:
+        moved = sum(each.kind == "goalpost" for each in report.findings)
+        said = f"{plural(moved, 'goalpost')} moved." if moved else "No goalpost moved."
+        return said if shown or report.findings else "No goal changed."
+    if not shown and not report.findings:
+        return "There is no open or guarded goal to assess."
+    allowed = sum(each.allowed for each in report.findings)
+    other = len(report.findings) - failing - allowed
+    on_the_way = sum(bool(each.state.unmet) for each in report.assessments)
+    unmeasured = len(not_measured_at_base(report, shown))
+    parts = [
+        f"Failed: {plural(failing, 'finding')}."
+        if failing
+        else "Passed."
+        if report.findings
+        else "No findings.",
+        f"{plural(allowed, 'finding')} allowed." if allowed else "",
+        f"{other:,} more to note."
+        if other and (failing or allowed)
+        else f"{other:,} to note."
+        if other
+        else "",
+        f"{plural(unmeasured, 'key result')} not compared with a measured base." if unmeasured else "",
+        f"{plural(on_the_way, 'goal')} still on the way." if on_the_way and not failing else "",
+    ]
+    return " ".join(filter(None, parts))
+
+
+def not_measured_at_base(report: Report, shown: Sequence[Card]) -> list[tuple[Card, Row]]:
+    return [
+        (card, row)
+        for card in shown
+        for row in card.rows
+        if report.ran and card.pair and card.pair.measurable
+        if row.now.kr.command and row.baseline and row.baseline.basis != MEASURED
+    ]
+
+
+def finding_label(finding: Finding) -> str:
+    return finding.kind + " (allowed)" * finding.allowed
+
+
+def compared_with(report: Report) -> str:
+    if not report.comparison:
+        return ""
+    span = report.comparison.span
+    named = "" if span.base.startswith(span.name) else f"{one_line(span.name)} at "
+    return f"Compared with {named}{span.base[:7]}{'' if report.ran else ', as recorded'}."

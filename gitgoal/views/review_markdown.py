@@ -1,0 +1,92 @@
+"""An assessment as a pull request comment or a job summary. It holds no command's output."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from gitgoal.model.finding import Finding
+from gitgoal.model.scoring import SATISFIED, UNKNOWN
+from gitgoal.model.text import clip, one_line, plural
+from gitgoal.tracker.assess import Report
+from gitgoal.views import review
+
+# GitHub refuses a comment of over 65,536 characters.
+_FINDINGS_BYTES, _GOALS_BYTES, _QUIET_BYTES = 20_000, 30_000, 8_000
+_ROWS = 30
+_JOINER = "\u2060"
+_ENTITIES = {"&": "&amp;", "<": "&lt;", ">": "&gt;"}
+
+
+def escape(text: str, limit: int = 400) -> str:
+    """Text that shows as it was written, and that notifies and links to nobody."""
+    # Mentions and references are found after Markdown is rendered, so only an invisible break stops them.
+    text = re.sub(r"(@|[#!&%~](?=\d)|:(?=//|\w+:)|www(?=\.))", rf"\1{_JOINER}", clip(one_line(text), limit))
+    return re.sub(r"[\\`*_\[\]|~$&<>]", lambda found: _ENTITIES.get(found[0], f"\\{found[0]}"), text)
+
+
+def _code(text: str) -> str:
+    return f"<code>{escape(text)}</code>"
+
+
+def markdown(report: Report) -> list[str]:
+    cards = review.cards(report)
+    verdict = review.verdict(report, cards)
+    headline, _, rest = verdict.partition(". ")
+    served = next((card.state for card in cards if card.serves), None)
+    serves = f"This branch serves **{escape(served.goal.title, 120)}**." if served else ""
+    lines = [f"### {'❌' if report.failed else '✅'} Goals: {headline[0].lower()}{headline[1:].rstrip('.')}"]
+    if context := " ".join(filter(None, (serves, rest, escape(review.compared_with(report))))):
+        lines += ["", context]
+    if report.findings:
+        lines += ["", *_within([[_finding(each)] for each in report.findings], _FINDINGS_BYTES, "finding")]
+    flagged = {each.goal for each in report.findings}
+    quiet = {card.state.id: card for card in cards if not card.eventful and card.state.id not in flagged}
+    shown = [card for card in cards if card.state.id not in quiet]
+    shown.sort(key=lambda card: (not card.serves, card.state.id not in flagged))
+    lines += _within([list(_card(card)) for card in shown], _GOALS_BYTES, "goal")
+    if quiet:
+        lines += ["", f"<details><summary>{plural(len(quiet), 'goal')} did not move</summary>"]
+        lines += [
+            *_within([list(_card(card)) for card in quiet.values()], _QUIET_BYTES, "goal"),
+            "",
+            "</details>",
+        ]
+    return lines
+
+
+def _within(blocks: list[list[str]], room: int, noun: str) -> Iterable[str]:
+    for count, block in enumerate(blocks):
+        room -= sum(len(line.encode()) + 1 for line in block)
+        if room < 0:
+            yield from ["", f"…and {plural(len(blocks) - count, f'more {noun}')}, which the job's log shows."]
+            return
+        yield from block
+
+
+def _finding(finding: Finding) -> str:
+    icon = "❌" if finding.fails else "ℹ️" if finding.kind == "changed" else "⚠️"
+    # Details set commands off in backticks.
+    pieces = re.split(r"`([^`]+)`", clip(finding.detail, 600))
+    detail = " ".join(_code(piece) if odd % 2 else escape(piece) for odd, piece in enumerate(pieces) if piece)
+    goal = "" if finding.kind == "broken" else f" in {_code(finding.goal)}"
+    return f"- {icon} **{review.finding_label(finding)}**{goal}: {detail}"
+
+
+def _card(card: review.Card) -> Iterator[str]:
+    facts = [_code(card.state.id), "new" * (card.change == "new"), escape(card.status)]
+    facts.append(card.progress * (card.change != "removed"))
+    yield from ["", " · ".join(filter(None, [f"**{escape(card.state.goal.title, 120)}**", *facts]))]
+    if card.rows:
+        compared = bool(card.pair and card.pair.before)
+        heads = ["", "Key result", *["Base"] * compared, "Now", "Target", "Source"]
+        yield from ["", f"| {' | '.join(heads)} |", f"|{'---|' * len(heads)}"]
+        for row in card.rows[:_ROWS]:
+            now, kr = row.now, row.now.kr
+            icon = "✅" if now.state == SATISFIED else "❓" if now.state == UNKNOWN else "⬜"
+            after = f"**{escape(row.after)}**" if row.before and row.moved else escape(row.after)
+            target = escape(str(kr.target or ""), 60)
+            cells = [icon, escape(kr.text, 120), *[escape(row.before) or "–"] * compared, after, target]
+            yield f"| {' | '.join(cells)} | {escape(row.how)} |"
+        if len(card.rows) > _ROWS:
+            yield f"| | …and {len(card.rows) - _ROWS:,} more |"
+    if remarks := card.remarks():
+        yield from ["", *(f"- {label}: {escape(said)}" for label, said in remarks)]

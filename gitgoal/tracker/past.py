@@ -1,15 +1,21 @@
 """The goals as they stood in a commit."""
 
 from collections.abc import Container
+from contextlib import suppress
 from typing import NamedTuple
 
-from gitgoal.git.objects import Blobs, blob_ids, open_blobs
+from gitgoal.git.history import Commit, describe
+from gitgoal.git.objects import Blobs, blob_ids, open_blobs, require_commit
 from gitgoal.git.repo import Repo
-from gitgoal.model.errors import FileError, Problem
+from gitgoal.git.snapshot import Snapshot
+from gitgoal.model.errors import FileError, GoalError, NoGoal, Problem
 from gitgoal.model.event import Event
 from gitgoal.model.state import GoalState, project
+from gitgoal.model.text import some
 from gitgoal.store.event_file import parse_event
 from gitgoal.store.goals import FOLDER, events_path, is_event_file, is_goal_file, parse_goal_file, stem_of
+from gitgoal.tracker.resolve import by_id, current_or_latest
+from gitgoal.tracker.workspace import Workspace
 
 
 class Past(NamedTuple):
@@ -38,6 +44,47 @@ def goals_at(repo: Repo, commit: str, only: Container[str] | None = None) -> Pas
                 past.states[goal.id], past.paths[goal.id] = project(goal, log, errors=problems), path
                 past.problems.extend(problems)
     return past
+
+
+def goal_at(ws: Workspace, name: str | None, revision: str) -> tuple[GoalState, Commit, set[str]]:
+    """A goal as it stood, even one that is gone now; the commit; and the key results outdated there."""
+    commit = require_commit(ws.repo, revision)
+    name = (None if name == "." else name) or ws.caller.goal
+    if not name:
+        with suppress(NoGoal):
+            name = current_or_latest(ws, None, reading=True).id
+    past = goals_at(ws.repo, commit, [name] if name else None)
+    # The whole id of a goal that came later is not the prefix of an older one.
+    if name and not past.states and not by_id(ws, name):
+        past = goals_at(ws.repo, commit)
+    state = past.states[_choose(past, name, revision)]
+    ws.report([problem._replace(file=f"{revision}:{problem.file}") for problem in state.errors])
+    return state, describe(ws.repo, commit), _outdated(ws.repo, commit, state)
+
+
+def _choose(past: Past, name: str | None, revision: str) -> str:
+    prefix = (name or "").casefold()
+    matches = [goal_id for goal_id in past.states if goal_id.casefold().startswith(prefix)]
+    if name in past.states or len(matches) == 1:
+        return name if name in past.states else matches[0]
+    for problem in past.problems:
+        if not matches and stem_of(problem.file).casefold().startswith(prefix):
+            where = f"{revision}:{problem.file}"
+            raise GoalError(f"{where}:{problem.line}: {problem.message}", f"Read the file: git show {where}")
+    if matches:
+        raise NoGoal(f"that could be {len(matches)} of the goals in {revision}", f"Name one: {some(matches)}")
+    hint = f"It has: {some(list(past.states))}" if past.states else "Try another commit."
+    raise NoGoal(f"{revision} has no goal {name!r}" if name else f"{revision} has no goals", hint)
+
+
+def _outdated(repo: Repo, commit: str, state: GoalState) -> set[str]:
+    measured = [(each.kr.id, each.event) for each in state.key_results if each.source == "measured"]
+    if not measured or not state.open:
+        return set()
+    records = (record.split("\t", 1) for record in repo.paths("ls-tree", "-r", "-z", commit))
+    files = {path: info.rpartition(" ")[2] for info, path in records if not path.startswith(f"{FOLDER}/")}
+    tree = Snapshot(commit, files, frozenset(), frozenset()).tree()
+    return {kr_id for kr_id, event in measured if event and event.data.get("tree") != tree}
 
 
 def _log(blobs: Blobs, files: dict[str, str]) -> tuple[list[Event], list[Problem]]:

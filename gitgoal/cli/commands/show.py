@@ -1,20 +1,46 @@
+from typing import Annotated
+
+from typer import Option
+
 from gitgoal.cli.env import Env
 from gitgoal.cli.options import GoalName
 from gitgoal.tracker.leftovers import outdated
 from gitgoal.tracker.resolve import current_or_latest
 from gitgoal.views.data import show_json
-from gitgoal.views.goal import show
+from gitgoal.views.goal import next_line, show
 
 SECTION = "Goals"
 
 
-def command(env: Env, goal: GoalName = None) -> None:
+def command(
+    env: Env,
+    goal: GoalName = None,
+    at: Annotated[str | None, Option(metavar="REV", help="Show it as it stood in this commit.")] = None,
+) -> None:
     """Show a goal: its key results, budget, notes and next step.
 
     With no goal open, shows the one that ended last.
     """
+    if at is not None:
+        _show_past(env, goal, at)
+        return
     state = current_or_latest(env.ws, goal, reading=True)
     stale, old = env.stale(state), outdated(env.ws, state)
     env.reply(
         lambda: show_json(state, stale is not None, old), lambda: show(env.ink, state, stale, old), page=True
     )
+
+
+def _show_past(env: Env, goal: str | None, revision: str) -> None:
+    from gitgoal.model.text import one_line
+    from gitgoal.tracker.past import goal_at
+    from gitgoal.views.timeline import local_time
+
+    state, commit, old = goal_at(env.ws, goal, revision)
+    heading = f"As of {commit.id[:7]}, {local_time(commit.at)}: {one_line(commit.subject)}"
+
+    def lines() -> list[str]:
+        shown = show(env.ink, state, None, old, now=commit.at)
+        return [env.ink(heading, "yellow"), "", *(shown[:-2] if next_line(env.ink, state) else shown)]
+
+    env.reply(lambda: show_json(state, False, old) | {"commit": commit.id, "next": None}, lines, page=True)

@@ -6,14 +6,14 @@ from typing import NamedTuple
 from gitgoal.git.repo import Repo
 
 TRUNKS = ("main", "master", "trunk", "develop")
+_MOVING = "checkout: moving from "
 _TAIL_BYTES = 64 * 1024
 
 
 class Move(NamedTuple):
     """One entry of a reflog."""
 
-    old: str
-    new: str
+    commit: str
     at: int
     message: str
 
@@ -30,14 +30,60 @@ def _tail(*path: str) -> str:
 
 def reflog(repo: Repo, branch: str | None = None) -> list[Move]:
     """The latest moves of a branch, or of this worktree's HEAD, oldest first."""
+    if os.path.isdir(os.path.join(repo.common_dir, "reftable")):
+        return _reflog_from_git(repo, f"refs/heads/{branch}" if branch else "HEAD")
     path = (repo.common_dir, "logs/refs/heads", branch) if branch else (repo.git_dir, "logs/HEAD")
     moves = []
     for line in _tail(*path).split("\n"):
         header, _, message = line.partition("\t")
         words = header.split(" ")
         if len(words) > 3 and words[-2].isdecimal():
-            moves.append(Move(words[0], words[1], int(words[-2]), message))
+            moves.append(Move(words[1], int(words[-2]), message))
     return moves
+
+
+def _reflog_from_git(repo: Repo, ref: str) -> list[Move]:
+    listed = repo.ask(
+        "reflog", "show", "-100", "--no-show-signature", "--date=unix", "--format=%H %gd %gs", ref, "--"
+    )
+    entries = [line.split(" ", 2) for line in reversed((listed or "").split("\n")) if line]
+    return [Move(commit, int(when.rpartition("{")[2][:-1]), message) for commit, when, message in entries]
+
+
+def origin_of(repo: Repo, branch: str, *, new_worktree: bool) -> list[str | None] | None:
+    """For a branch on its first checkout, the branches that it may have been cut from. None for any other."""
+    own = reflog(repo, branch)
+    if len(own) != 1:
+        return None
+    created = own[0]
+    arrivals = [
+        move
+        for move in reflog(repo)
+        if move.at >= created.at
+        and move.message.startswith(_MOVING)
+        and move.message.endswith(f" to {branch}")
+    ]
+    if len(arrivals) > 1:
+        return None
+    source = created.message.removeprefix("branch: Created from ")
+    if source not in ("HEAD", "@"):
+        return [source.removeprefix("refs/heads/")]
+    if new_worktree:
+        # Nothing records which worktree the command ran in.
+        return [other for other in _worktree_branches(repo, created.commit) if other != branch]
+    at_once = arrivals and arrivals[0].at - created.at <= 1
+    return [arrivals[0].message.removeprefix(_MOVING).partition(" ")[0]] if at_once else []
+
+
+def _worktree_branches(repo: Repo, commit: str) -> list[str | None]:
+    """What each worktree at `commit` has checked out."""
+    worktrees = [block.split("\n") for block in repo.git("worktree", "list", "--porcelain").split("\n\n")]
+    prefix = "branch refs/heads/"
+    return [
+        next((line.removeprefix(prefix) for line in lines if line.startswith(prefix)), None)
+        for lines in worktrees
+        if f"HEAD {commit}" in lines
+    ]
 
 
 def loose_head(repo: Repo) -> str:

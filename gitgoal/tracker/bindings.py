@@ -56,10 +56,9 @@ def inferred_goal(repo: Repo, cache: Cache) -> str | None:
         return None
     # Check-ins hold no code, so the answer from before them stands.
     tip = refs.loose_head(repo)
-    for move in reversed(refs.reflog(repo)):
-        if move.new != tip or not _is_bookkeeping(move.message):
-            break
-        tip = move.old
+    moves = refs.reflog(repo) if tip else []
+    while len(moves) > 1 and moves[-1].commit == tip and _is_bookkeeping(moves.pop().message):
+        tip = moves[-1].commit
     files = [os.path.join(repo.common_dir, name) for name in ("packed-refs", "shallow")]
     signatures = [signature_of(path) for path in files if os.path.exists(path)]
     key = [branch, tip, signatures, refs.trunk_stamp(repo)]
@@ -81,9 +80,13 @@ def _is_bookkeeping(reflog_message: str) -> bool:
 def bind(ws: "Workspace", goal_id: str, branch: str | None = None) -> str:
     """Bind a branch, by default the checked-out one. Returns its name."""
     branch = _existing_branch(ws.repo, branch)
-    ws.repo.git("config", "--local", "--replace-all", f"branch.{branch}.goal", goal_id)
+    write_binding(ws.repo, branch, goal_id)
     ws.repo.run("config", "--local", "--unset-all", f"branch.{branch}.nogoal")
     return branch
+
+
+def write_binding(repo: Repo, branch: str, goal_id: str) -> None:
+    repo.git("config", "--local", "--replace-all", f"branch.{branch}.goal", goal_id)
 
 
 def unbind(ws: "Workspace", branch: str | None = None) -> tuple[str, str | None]:

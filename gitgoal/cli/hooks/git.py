@@ -1,0 +1,66 @@
+"""`git-goal hook git EVENT ARGS`: what our git hooks do. Each step rules out work before importing more."""
+
+import faulthandler
+import os
+import sys
+
+from gitgoal.git.repo import Repo
+from gitgoal.model.errors import GoalError
+from gitgoal.store.cache import Cache
+from gitgoal.store.files import Local
+from gitgoal.tracker.bindings import choices
+
+PATIENCE = 10.0
+
+
+def main(args: list[str]) -> None:
+    event, *rest = args
+    # Ends this process even if it is stuck in a system call. The hook's script ignores how we end.
+    with open(os.devnull, "w") as nowhere:
+        faulthandler.dump_traceback_later(PATIENCE, exit=True, file=nowhere)
+        try:
+            _handle(event, rest)
+        except GoalError as error:
+            from gitgoal.model.text import inert
+
+            print(f"git goal: {inert(error.message)}", file=sys.stderr)
+        finally:
+            faulthandler.cancel_dump_traceback_later()
+
+
+def _handle(event: str, args: list[str]) -> None:
+    repo = Repo.discover()
+    # A rebase detaches HEAD, so the commits that it replays are left alone.
+    branch = repo.branch()
+    if not branch or (event == "post-checkout" and args[2:3] != ["1"]):
+        return
+    goal_id = choices(repo, Cache(Local(repo.git_dir))).get(branch)
+    if event == "post-checkout":
+        _switched(repo, branch, goal_id, new_worktree=not args[0].strip("0"))
+    elif goal_id and event in ("prepare-commit-msg", "commit-msg"):
+        from gitgoal.tracker.commit_trailer import finish_message, prepare_message
+
+        if event == "commit-msg":
+            finish_message(repo, goal_id, args[0])
+        else:
+            prepare_message(repo, goal_id, args[0], template=args[1:2] == ["template"])
+
+
+def _switched(repo: Repo, branch: str, goal_id: str | None, *, new_worktree: bool) -> None:
+    from gitgoal.git.refs import origin_of
+
+    origin = origin_of(repo, branch, new_worktree=new_worktree) if goal_id is None else None
+    if not goal_id and origin is None:
+        return
+    from gitgoal.tracker.branches import adopt
+    from gitgoal.tracker.caller import Caller
+    from gitgoal.tracker.resolve import by_id
+    from gitgoal.tracker.workspace import Workspace
+
+    ws = Workspace(repo, Caller())
+    if goal_id := goal_id or adopt(ws, branch, origin or []):
+        from gitgoal.views.branch import switch_line
+        from gitgoal.views.ink import Ink, wants_colour
+
+        line = switch_line(Ink(wants_colour(sys.stderr)), goal_id, by_id(ws, goal_id), new=origin is not None)
+        print(line, file=sys.stderr)

@@ -24,7 +24,7 @@ from gitgoal.model.completion import Verdict
 from gitgoal.model.errors import GoalError
 from gitgoal.model.goal import RISKS
 from gitgoal.model.state import GoalState
-from gitgoal.model.stop import Decision, Facts
+from gitgoal.model.stop import Decision, Facts, Tries
 from gitgoal.model.text import plural
 from gitgoal.model.values import format_duration
 from gitgoal.tracker import turns
@@ -41,6 +41,7 @@ _FIRST_PROMPT = "Work toward the current goal."
 _NEXT_PROMPT = "The goal is not met yet. Its current state is in your instructions. Keep working toward it."
 _FIRST_BACKOFF, _LONGEST_BACKOFF = 2.0, 900.0
 _HEARTBEAT = 15.0
+_MOST_EVIDENCE = 20
 
 
 def run_goal(
@@ -52,7 +53,7 @@ def run_goal(
         state = current_or_latest(ws, name)
         _refuse_early(ws, state, options)
         loop = Loop(ws, state, options, watcher or RunWatcher())
-        with ws.runs.running(Run(state.id, ws.repo.root, options.adapter.name, time.time())):
+        with ws.runs.running(Run(state.id, ws.repo.root, options.adapter.name, time.time(), options.job)):
             result = loop.run()
     if result.decision.stops:
         notify_stop(ws, result.state, result.decision)
@@ -62,15 +63,42 @@ def run_goal(
 def _refuse_early(ws: Workspace, state: GoalState, options: RunOptions) -> None:
     require_active(state)
     turns.require_readable(state)
+    require_fit(ws, state, options)
+    if operation := ws.repo.operation():
+        raise GoalError(f"a {operation} is under way", "Finish or abort it first.")
+
+
+def _risk(state: GoalState, options: RunOptions) -> str:
+    return min(options.risk, state.goal.risk or "full", key=RISKS.index)
+
+
+def require_fit(ws: Workspace, state: GoalState, options: RunOptions, *, installed: bool = True) -> None:
+    """Refuse an agent that cannot be held to the goal's limits, or arguments that cannot work."""
     adapter = options.adapter
-    require_installed(adapter, ws.repo.root)
+    if installed:
+        require_installed(adapter, ws.repo.root)
     for name in sorted(state.goal.budget.given().keys() - {"turns", "seconds", *adapter.reports}):
         raise GoalError(
             f"{state.id} has a budget for {name.replace('_', ' ')}, which {adapter.name} does not report",
             f"Use another agent, or drop it: git goal budget {state.id} --{name.replace('_', '-')} none",
         )
-    if operation := ws.repo.operation():
-        raise GoalError(f"a {operation} is under way", "Finish or abort it first.")
+    adapter.permissions(_risk(state, options))
+    with TemporaryDirectory(prefix="git-goal-") as scratch:
+        adapter.launch(_request(ws, state, options, _FIRST_PROMPT, scratch))
+
+
+def _request(ws: Workspace, state: GoalState, options: RunOptions, prompt: str, scratch: str) -> Request:
+    return Request(
+        prompt=prompt,
+        context=build_context(ws, state),
+        risk=_risk(state, options),
+        commands=[kr.command for kr in state.goal.key_results if kr.command],
+        args=options.args,
+        session=None,
+        scratch=scratch,
+        root=ws.repo.root,
+        left=state.budget_left,
+    )
 
 
 class Loop:
@@ -78,7 +106,8 @@ class Loop:
         self.ws, self.state, self.options, self.watcher = ws, state, options, watcher
         self.id = os.urandom(4).hex()
         self.started = time.time()
-        self.turns = 0
+        self.turns = self.retried = 0
+        self.after_crash = ws.runs.cut_short(state.id)
         unlimited = not state.goal.budget.given()
         self.max_turns = options.max_turns or (DEFAULT_TURNS if unlimited else None)
         self.max_seconds = options.max_seconds or (DEFAULT_SECONDS if unlimited else None)
@@ -89,14 +118,13 @@ class Loop:
 
     @property
     def risk(self) -> str:
-        return min(self.options.risk, self.state.goal.risk or "full", key=RISKS.index)
+        return _risk(self.state, self.options)
 
     def run(self) -> RunResult:
         ws, adapter = self.ws, self.options.adapter
         limits = (1 if self.options.one_turn else self.max_turns, self.max_seconds)
         permissions = adapter.permissions(self.risk)
         with self.stop.catching_signals(), TemporaryDirectory(prefix="git-goal-") as scratch:
-            adapter.launch(self._request(scratch))  # Arguments that cannot work are refused before any turn.
             opening = (
                 ws.repo.branch(),
                 adapter.name,
@@ -108,23 +136,30 @@ class Loop:
             self.watcher.opened(Opening(self.state, *opening))
             hold_pin(ws, self.state, RUN, self.snapshot)
             try:
-                decision = turns.check_pin(ws, self.state, self.snapshot) or self._first_audit()
-                while not decision.stops and not (self.options.one_turn and self.turns):
+                decision = turns.check_pin(ws, self.state, self.snapshot, mid_turn=self.after_crash)
+                decision = decision or self._first_audit()
+                while not decision.stops and not (self.options.one_turn and self.turns > self.retried):
                     decision = self._turn(scratch)
+                    self.retried += decision.cause == "retry"
             finally:
                 release_pin(ws, self.state.id, RUN)
-        return RunResult(turns.pinned_state(ws, self.state.goal), decision, self.turns)
+        return RunResult(turns.pinned_state(ws, self.state.goal), decision, self.turns, self.retried)
 
     def _auditor(self) -> Auditor:
         return Auditor(self.ws.repo.root, watcher=self.watcher, should_stop=self.stop.reason)
+
+    def _tries(self, made: int) -> Tries | None:
+        return Tries(made, self.options.retries) if self.options.job else None
+
+    def _interrupted(self, reason: str) -> Decision:
+        facts = Facts(Verdict(False, ""), interrupted=reason, tries=self._tries(self.turns))
+        return turns.stop_between_turns(self.ws, self.state, facts)
 
     def _first_audit(self) -> Decision:
         try:
             audit = run_audit(self.ws, self.state.goal, self._auditor(), self.snapshot)
         except Interrupted as stop:
-            return turns.stop_between_turns(
-                self.ws, self.state, Facts(Verdict(False, ""), interrupted=stop.message)
-            )
+            return self._interrupted(stop.message)
         self.state, _, verdict = record_audit(self.ws, self.state, audit)
         self.snapshot = audit.snapshot
         self.watcher.measured(self.state)
@@ -136,14 +171,14 @@ class Loop:
                 )
         if verdict and verdict.met:
             return Decision("completed", "evidence", verdict.reason)
-        return turns.stop_between_turns(self.ws, self.state, Facts(verdict or Verdict(False, "")))
+        return turns.stop_between_turns(
+            self.ws, self.state, Facts(verdict or Verdict(False, ""), tries=self._tries(0))
+        )
 
     def _turn(self, scratch: str) -> Decision:
         ws, start = self.ws, self.snapshot
         if interrupted := self.stop.reason():
-            return turns.stop_between_turns(
-                ws, self.state, Facts(Verdict(False, ""), interrupted=interrupted)
-            )
+            return self._interrupted(interrupted)
         labels = {"agent": self.options.adapter.name, "run": self.id, "job": self.options.job or ""}
         # The first turn carries the time of the audit before it.
         turn = turns.begin_turn(ws, self.state, start, labels, None if self.turns else self.started)
@@ -153,9 +188,19 @@ class Loop:
         snapshot = take_snapshot(ws.repo)
         work = self.committer.commit(self.state.id, turn.number, start, snapshot)
         self.watcher.committed(work)
+        if self.options.job:
+            written = (snapshot.changed_since(start) & snapshot.files.keys()) - work.left_out.keys()
+            ended = ended._replace(evidence=sorted(written)[:_MOST_EVIDENCE])
         snapshot = take_snapshot(ws.repo) if work.commit else snapshot
         result = turns.finish_turn(
-            ws, self.state.goal, turn, ended, self._auditor(), snapshot=snapshot, cap=self._cap
+            ws,
+            self.state.goal,
+            turn,
+            ended,
+            self._auditor(),
+            snapshot=snapshot,
+            cap=self._cap,
+            tries=self._tries(self.turns),
         )
         self.state, self.snapshot = result.state, result.audit.snapshot
         self.watcher.turn_ended(turn.number, result)
@@ -170,17 +215,7 @@ class Loop:
 
     def _request(self, scratch: str) -> Request:
         default = _NEXT_PROMPT if self.turns else _FIRST_PROMPT
-        return Request(
-            prompt=self.options.prompt or default,
-            context=build_context(self.ws, self.state),
-            risk=self.risk,
-            commands=[kr.command for kr in self.state.goal.key_results if kr.command],
-            args=self.options.args,
-            session=None,
-            scratch=scratch,
-            root=self.ws.repo.root,
-            left=self.state.budget_left,
-        )
+        return _request(self.ws, self.state, self.options, self.options.prompt or default, scratch)
 
     def _let_agent_work(self, turn: turns.OpenTurn, scratch: str) -> turns.TurnEnd:
         usage: Counter[str] = Counter()

@@ -25,6 +25,8 @@ class RunOptions(NamedTuple):
     """How long a turn may sit out rate limits and outages."""
     one_turn: bool = False
     job: str | None = None
+    retries: int = 0
+    """How often a job's failed turn is tried again."""
 
 
 class Opening(NamedTuple):
@@ -43,6 +45,7 @@ class RunResult(NamedTuple):
     state: GoalState
     decision: Decision
     turns: int
+    retried: int = 0
 
 
 class RunWatcher(Watcher):

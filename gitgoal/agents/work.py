@@ -24,6 +24,10 @@ _SECRET_TEXT = re.compile(
 )
 
 
+def looks_secret(text: str) -> bool:
+    return _SECRET_TEXT.search(os.fsencode(text)) is not None
+
+
 class Work(NamedTuple):
     commit: str | None
     added: list[str]

@@ -1,62 +1,28 @@
-"""What `run`, `continue` and `demo` share: their options, and showing a run as it goes."""
+"""What `run`, `continue` and `demo` share: starting a run, and showing it as it goes."""
 
 import sys
+import time
 from collections.abc import Iterable, Sequence
-from typing import Annotated, Any, NamedTuple
-
-from typer import Argument, Option
+from contextlib import closing
+from typing import Any
 
 from gitgoal.agents import clients
+from gitgoal.agents.firing import fire
 from gitgoal.agents.loop import run_goal
-from gitgoal.agents.run_options import Opening, RunOptions, RunWatcher
+from gitgoal.agents.run_options import Opening, RunOptions, RunResult, RunWatcher
 from gitgoal.agents.work import Work
 from gitgoal.cli.env import Env, silence_stdout
 from gitgoal.cli.progress_display import ProgressDisplay
-from gitgoal.model.errors import BadValue
+from gitgoal.cli.turn_flags import TurnFlags
 from gitgoal.model.state import GoalState
 from gitgoal.model.text import one_line
 from gitgoal.model.values import parse_duration
 from gitgoal.store.fields import parse_risk
+from gitgoal.tracker.schedules import Job
 from gitgoal.tracker.turns import TurnResult
 from gitgoal.views import run as view
 from gitgoal.views.data import event_json, key_result_json, usage_json
 from gitgoal.views.goal import key_result_lines
-
-Words = Annotated[
-    list[str] | None,
-    Argument(
-        metavar="[GOAL] [-- ARGS]",
-        help="The goal. After --, arguments for the client or, without --agent, any agent's whole command. "
-        "That gets the prompt on stdin, or in place of {prompt} or {prompt_file}.",
-    ),
-]
-
-
-class TurnFlags(NamedTuple):
-    agent: Annotated[
-        str | None, Option(metavar="NAME", help="The client. Default: git config goal.agent.")
-    ] = None
-    prompt: Annotated[
-        str | None, Option("-p", "--prompt", metavar="TEXT", help="Your words for each turn.")
-    ] = None
-    risk: Annotated[str, Option(metavar="LEVEL", help="What the agent may do: read-only, edit or full.")] = (
-        "edit"
-    )
-    wait: Annotated[str | None, Option(metavar="TIME", help="Sit out rate limits and outages this long.")] = (
-        None
-    )
-    max_time: Annotated[
-        str | None, Option(metavar="TIME", help="Stop after this long. With no budget: 8h.")
-    ] = None
-    stream: Annotated[bool, Option("--stream", help="Print JSON lines as things happen.")] = False
-
-
-def split_words(env: Env, words: Sequence[str] | None) -> tuple[str | None, list[str]]:
-    """The goal, and what came after `--`."""
-    before = list(words or ())[: len(words or ()) - len(env.after_dashes)]
-    if len(before) > 1:
-        raise BadValue(f"unexpected argument {before[1]!r}", "Put the agent's command after --")
-    return (before[0] if before else None), list(env.after_dashes)
 
 
 def run_options(env: Env, flags: TurnFlags, args: Sequence[str]) -> RunOptions:
@@ -72,11 +38,24 @@ def run_options(env: Env, flags: TurnFlags, args: Sequence[str]) -> RunOptions:
 
 def run_and_report(env: Env, name: str | None, options: RunOptions, stream: bool = False) -> int:
     env.json = env.json or stream
-    display = RunDisplay(env, stream)
-    try:
+    with closing(RunDisplay(env, stream)) as display:
         result = run_goal(env.ws, name, options, display)
-    finally:
-        display.close()
+    return _report(env, result, stream)
+
+
+def fire_and_report(env: Env, job: Job, stream: bool) -> int:
+    env.json = env.json or stream
+    if not env.json:
+        print(f"--- job {one_line(job.id)}, {time.strftime('%Y-%m-%d %H:%M:%S')}", flush=True)
+    with closing(RunDisplay(env, stream)) as display:
+        fired = fire(env.ws, job, lambda: run_options(env, TurnFlags(**job.flags), job.args), display)
+    if isinstance(fired, RunResult):
+        return _report(env, fired, stream)
+    env.reply(lambda: {"job": job.id, "skipped": fired}, lambda: [f"Nothing to do: {one_line(fired)}."])
+    return 0
+
+
+def _report(env: Env, result: RunResult, stream: bool) -> int:
     decision = result.decision
     stop = {
         "outcome": decision.outcome,

@@ -15,6 +15,13 @@ PATIENCE = 3
 _EXIT_CODES = {"continue": 0, "completed": 0, "paused": 6, "closed": 6, "abandoned": 6, "queued": 6}
 
 
+class Tries(NamedTuple):
+    """Where one firing of a scheduled job stands."""
+
+    made: int
+    retries: int
+
+
 class Facts(NamedTuple):
     """What is known at the end of a turn, beyond the goal's state."""
 
@@ -24,6 +31,8 @@ class Facts(NamedTuple):
     failure: str | None = None
     cap: str | None = None
     """The run's own limit, once it is reached."""
+    tries: Tries | None = None
+    """Set for a scheduled job."""
 
 
 class Decision(NamedTuple):
@@ -48,6 +57,8 @@ def decide(state: GoalState, facts: Facts) -> Decision:
     if state.status not in ("active", "budget_limited"):
         cause = "ended" if state.status in ENDED else "held"
         return Decision(state.status, cause, state.reason or f"the goal is {state.status.replace('_', ' ')}")
+    if facts.tries and (retry := _scheduled(state, facts, facts.tries)):
+        return retry
     if facts.interrupted:
         return Decision("paused", "interrupted", facts.interrupted)
     if facts.failure:
@@ -60,13 +71,31 @@ def decide(state: GoalState, facts: Facts) -> Decision:
         state, lambda turn: turn.data.get("blocker") and not turn.data.get("gained")
     ):
         return Decision("blocked", "blocker", state.blocker.note)
-    if _running(state, lambda turn: turn.data.get("idle")):
+    on_watch = facts.tries and state.goal.ongoing and state.key_results and not state.unmet
+    if _running(state, lambda turn: turn.data.get("idle")) and not on_watch:
         return Decision("blocked", "idle", f"{PATIENCE} turns in a row changed no code and no value")
+    return _limit(state, facts) or Decision("continue", "unmet", facts.verdict.reason)
+
+
+def _limit(state: GoalState, facts: Facts) -> Decision | None:
     if state.status == "budget_limited":
         return Decision("budget_limited", "budget", state.reason)
-    if facts.cap:
-        return Decision("capped", "cap", facts.cap)
-    return Decision("continue", "unmet", facts.verdict.reason)
+    return Decision("capped", "cap", facts.cap) if facts.cap else None
+
+
+def _scheduled(state: GoalState, facts: Facts, tries: Tries) -> Decision | None:
+    """Nobody is there to resume a job, so a shutdown does not pause it, and a failure is tried again."""
+    if facts.interrupted:
+        return Decision("capped", "shutdown", f"{facts.interrupted}; the next firing goes on")
+    # A streak's check says whether the turn did its job, whatever the agent's exit code said.
+    missed = [each.kr.id for each in state.key_results if each.kr.streak and not each.current]
+    failure = facts.failure or (tries.made and missed and f"the check of {some(missed)} failed")
+    if not failure:
+        return None
+    if tries.made <= tries.retries:
+        return _limit(state, facts) or Decision("continue", "retry", f"{failure}, so it is tried again")
+    count = f"{tries.made} tries in a row failed: " if tries.made > 1 else ""
+    return Decision("blocked", "retries", f"{count}{failure}. Please check what is wrong")
 
 
 def _running(state: GoalState, holds: Callable[[Event], object]) -> bool:

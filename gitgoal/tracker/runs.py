@@ -17,6 +17,11 @@ class Run(NamedTuple):
     root: str
     agent: str
     started: float
+    job: str | None = None
+
+
+class Busy(GoalError):
+    """Another run has the worktree."""
 
 
 class Runs:
@@ -42,16 +47,25 @@ class Runs:
         runs = self.marked().items()
         return [run for name, run in runs if goal_id in (None, run.goal) and self._lock(name).is_held()]
 
-    def killed(self, goal_id: str) -> str | None:
+    def _dead(self, goal_id: str) -> Run | None:
         for name, run in self.marked().items():
             # A run that ends well removes its marker before it lets go of the lock, so look again.
             ours = (run.goal, run.root) == (goal_id, self._root)
             if ours and not self._lock(name).is_held() and name in self.marked():
-                return f"its run with {run.agent} was killed"
+                return run
         return None
 
+    def killed(self, goal_id: str) -> str | None:
+        """Why the goal counts as paused. A job is not held up: its next firing goes on."""
+        run = self._dead(goal_id)
+        return f"its run with {run.agent} was killed" if run and not run.job else None
+
+    def cut_short(self, goal_id: str) -> bool:
+        """Whether the goal's last run here died, perhaps in the middle of a turn."""
+        return self._dead(goal_id) is not None
+
     def forget(self, goal_id: str) -> None:
-        if self.killed(goal_id):
+        if self._dead(goal_id):
             self._shared.delete(f"runs/{self._name(goal_id)}")
 
     @contextmanager
@@ -59,7 +73,7 @@ class Runs:
         """Be the only run in this worktree."""
         lock = self._lock(digest(self._root))
         if not lock.acquire(0):
-            raise GoalError(
+            raise Busy(
                 "another run is working in this worktree",
                 "Wait for it, stop it with `git goal pause`, or use another worktree.",
             )

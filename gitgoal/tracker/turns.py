@@ -2,7 +2,7 @@
 
 import os
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from gitgoal.audit.measure import Auditor, Interrupted
@@ -13,7 +13,7 @@ from gitgoal.model.event import Event
 from gitgoal.model.goal import Goal
 from gitgoal.model.scoring import movement
 from gitgoal.model.state import GoalState, project
-from gitgoal.model.stop import Decision, Facts, decide
+from gitgoal.model.stop import Decision, Facts, Tries, decide
 from gitgoal.tracker.audits import Audit, add_audit, add_completion, judge_completion, keep_locally, run_audit
 from gitgoal.tracker.change import Change
 from gitgoal.tracker.leftovers import load_leftovers
@@ -40,6 +40,8 @@ class TurnEnd(NamedTuple):
     usage: Mapping[str, float] = {}
     failure: str | None = None
     interrupted: str | None = None
+    evidence: Sequence[str] = ()
+    """The files that it left as proof of its work."""
 
 
 class TurnResult(NamedTuple):
@@ -58,10 +60,12 @@ def pinned_state(ws: Workspace, goal: Goal) -> GoalState:
     return ws.load(ws.paths[goal.id])
 
 
-def check_pin(ws: Workspace, state: GoalState, snapshot: Snapshot) -> Decision | None:
+def check_pin(
+    ws: Workspace, state: GoalState, snapshot: Snapshot, *, mid_turn: bool = False
+) -> Decision | None:
     """Before any command runs: stop the goal if its pin broke since the last turn."""
     pin = load_pin(ws, state.id)
-    breaks = pin.breaks(state.log, snapshot) if pin else []
+    breaks = pin.breaks(state.log, snapshot, mid_turn=mid_turn) if pin else []
     return stop_between_turns(ws, state, Facts(Verdict(False, ""), breaks)) if breaks else None
 
 
@@ -108,6 +112,7 @@ def finish_turn(
     *,
     snapshot: Snapshot | None = None,
     cap: Callable[[], str | None] = lambda: None,
+    tries: Tries | None = None,
 ) -> TurnResult:
     """Audit, record and decide. `snapshot` is the code as the agent left it, if the caller has it."""
     note_spending(ws, goal, turn, ended.usage)
@@ -125,7 +130,9 @@ def finish_turn(
     with ws.lock():
         state = pinned_state(ws, goal)
         breaks = breaks or _pin_breaks(ws, state, audit.snapshot)
-        facts = Facts(Verdict(False, "it was not audited"), breaks, ended.interrupted, ended.failure, cap())
+        facts = Facts(
+            Verdict(False, "it was not audited"), breaks, ended.interrupted, ended.failure, cap(), tries
+        )
         return _record(ws, state, turn, ended, audit, facts, changed)
 
 
@@ -155,6 +162,7 @@ def _record(
         day=time.strftime("%Y-%m-%d", time.localtime(turn.started)),
         usage=note_spending(ws, state.goal, turn, ended.usage),
         failed=bool(ended.failure) or None,
+        evidence=list(ended.evidence),
     )
     cut_short = bool(facts.pin_breaks or ended.failure or ended.interrupted or state.status == "paused")
     audited = state.open and not cut_short and audit.goal.fingerprint() == state.goal.fingerprint()
@@ -199,7 +207,7 @@ def _add_stop(change: Change, goal_id: str, decision: Decision) -> Event | None:
     why: dict[str, Any] = {"cause": decision.cause, "agent": None}
     if decision.cause in ("interrupted", "failure"):
         return change.event(goal_id, "pause", decision.reason, **why)
-    if decision.cause in ("pin", "tests", "blocker", "idle"):
+    if decision.cause in ("pin", "tests", "blocker", "idle", "retries"):
         return change.event(goal_id, "block", decision.reason, status=decision.outcome, **why)
     return None
 

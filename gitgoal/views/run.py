@@ -49,6 +49,7 @@ def turn(ink: Ink, result: TurnResult) -> list[str]:
         lines.append(f"  Blocker noted: {one_line(result.state.blocker.note)}")
     met = not result.state.unmet and not result.decision.stops
     going_on = f"Not done yet{f': {one_line(result.decision.reason)}' if met else ''}"
+    going_on = f"Failed: {one_line(result.decision.reason)}" if result.decision.cause == "retry" else going_on
     return [*lines, ink(f"  {'Turn over' if result.decision.stops else going_on} ({spent or '0s'})", "dim")]
 
 

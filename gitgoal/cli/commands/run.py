@@ -3,7 +3,8 @@ from typing import Annotated
 from typer import Option
 
 from gitgoal.cli.env import Writing
-from gitgoal.cli.running import TurnFlags, Words, run_and_report, run_options, split_words
+from gitgoal.cli.running import run_and_report, run_options
+from gitgoal.cli.turn_flags import Stream, TurnFlags, Words, split_words
 
 SECTION = "Agents"
 
@@ -13,6 +14,7 @@ def command(
     *,
     words: Words = None,
     flags: TurnFlags,
+    stream: Stream = False,
     max_turns: Annotated[
         int | None, Option(metavar="N", min=1, help="Stop after N turns. With no budget: 25.")
     ] = None,
@@ -23,6 +25,4 @@ def command(
     reached; 6 when it is paused or interrupted, or the agent fails.
     """
     goal, args = split_words(env, words)
-    return run_and_report(
-        env, goal, run_options(env, flags, args)._replace(max_turns=max_turns), flags.stream
-    )
+    return run_and_report(env, goal, run_options(env, flags, args)._replace(max_turns=max_turns), stream)

@@ -1,0 +1,112 @@
+"""Have cron take a turn on a goal at set times."""
+
+import os
+from typing import Annotated
+
+from typer import Argument, Option
+
+from gitgoal.cli.env import Env
+from gitgoal.cli.turn_flags import TurnFlags, Words, split_words
+from gitgoal.model.errors import BadValue
+from gitgoal.model.state import GoalState
+from gitgoal.tracker import cron, schedules
+from gitgoal.tracker.resolve import current
+from gitgoal.views import printed_job
+from gitgoal.views.schedules import schedule_json, schedule_lines
+
+SECTION = "Agents"
+
+
+def add(
+    env: Env,
+    *,
+    words: Words = None,
+    times: Annotated[str, Option("--cron", metavar="TIMES", help='When, like "0 9 * * *" or @daily.')],
+    retries: Annotated[
+        int, Option(metavar="N", min=0, max=20, help="How often a failed turn is tried again.")
+    ] = schedules.DEFAULT_RETRIES,
+    form: Annotated[
+        str | None, Option("--print", metavar="FORM", help="Only print the job, for crontab or github.")
+    ] = None,
+    flags: TurnFlags,
+) -> None:
+    """Register a job with your cron. Each firing is one `continue`, on this branch, under the pin."""
+    from gitgoal.agents.firing import refuse_secrets
+
+    if form not in (None, "crontab", "github"):
+        raise BadValue(f"a job cannot be printed as {form!r}", "Use --print crontab or --print github.")
+    name, args = split_words(env, words)
+    state = current(env.ws, name)
+    job = schedules.new_job(env.ws, state, times, retries=retries)
+    refuse_secrets([flags.prompt or "", *args])
+    job = _with_agent(env, state, job, flags, args, here=form != "github")
+    if form:
+        job = job._replace(seal=schedules.seal_of(env.ws, state.goal))
+        text = (
+            printed_job.as_crontab(job)
+            if form == "crontab"
+            else printed_job.as_workflow(job, "pip install gitgoal")
+        )
+        env.reply(lambda: {"id": job.id, "goal": job.goal, form: text}, lambda: [text])
+        return
+    schedule = schedules.add_job(env.ws, state, job)
+    lines = [
+        f"Scheduled {job.goal}, and pinned it as it stands.",
+        *schedule_lines(env.ink, schedule),
+        "Cron gives the job your PATH and none of your other variables, so the agent must be signed in.",
+    ]
+    env.reply(lambda: schedule_json(schedule), lambda: lines)
+
+
+def _with_agent(
+    env: Env, state: GoalState, job: schedules.Job, flags: TurnFlags, args: list[str], here: bool
+) -> schedules.Job:
+    """Settle the agent now, and refuse now what every firing would refuse."""
+    from gitgoal.agents.loop import require_fit
+    from gitgoal.agents.plain import PlainCommand
+    from gitgoal.cli.running import run_options
+
+    options = run_options(env, flags, args)
+    require_fit(env.ws, state, options, installed=here)
+    if isinstance(options.adapter, PlainCommand):
+        program = options.adapter.program
+        inside = program.startswith(job.root + os.sep)
+        args = [os.path.join(".", os.path.relpath(program, job.root)) if inside else program, *args[1:]]
+    else:
+        flags = flags._replace(agent=options.adapter.name)
+    return job._replace(flags=flags._asdict(), args=args)
+
+
+def list_jobs(
+    env: Env, goal: Annotated[str | None, Argument(metavar="[GOAL]", help="Default: every goal.")] = None
+) -> None:
+    """Show each job's last run, next run and failures."""
+    found = schedules.schedules(env.ws, current(env.ws, goal).id if goal else None)
+    installed = cron.installed_jobs() if found else set()
+    missing = "its line is missing from the crontab"
+    found = [each if each.job.id in installed else each._replace(idle=missing) for each in found]
+    env.reply(
+        lambda: {"schedules": [schedule_json(each) for each in found]},
+        lambda: (
+            [line for each in found for line in ("", *schedule_lines(env.ink, each))][1:]
+            or ["Nothing is scheduled.", 'To schedule a goal: git goal schedule add GOAL --cron "0 9 * * *"']
+        ),
+    )
+
+
+def remove(
+    env: Env,
+    job: Annotated[
+        str | None,
+        Argument(metavar="[JOB]", help="A job's id, or a goal for all its jobs. Default: the only job."),
+    ] = None,
+) -> None:
+    """Take a job out of your crontab."""
+    removed = schedules.remove_jobs(env.ws, job)
+    env.reply(
+        lambda: {"removed": [each.id for each in removed]},
+        lambda: [f"Removed job {each.id} of {each.goal}." for each in removed],
+    )
+
+
+SUBCOMMANDS = {"add": add, "list": list_jobs, "rm": remove}

@@ -1,0 +1,45 @@
+"""The options that say how a turn is taken, for `run`, `continue` and `schedule add`."""
+
+from collections.abc import Sequence
+from typing import Annotated, NamedTuple
+
+from typer import Argument, Option
+
+from gitgoal.cli.env import Env
+from gitgoal.model.errors import BadValue
+
+Words = Annotated[
+    list[str] | None,
+    Argument(
+        metavar="[GOAL] [-- ARGS]",
+        help="The goal. After --, arguments for the client or, without --agent, any agent's whole command. "
+        "That gets the prompt on stdin, or in place of {prompt} or {prompt_file}.",
+    ),
+]
+Stream = Annotated[bool, Option("--stream", help="Print JSON lines as things happen.")]
+
+
+class TurnFlags(NamedTuple):
+    agent: Annotated[
+        str | None, Option(metavar="NAME", help="The client. Default: git config goal.agent.")
+    ] = None
+    prompt: Annotated[
+        str | None, Option("-p", "--prompt", metavar="TEXT", help="Your words for each turn.")
+    ] = None
+    risk: Annotated[str, Option(metavar="LEVEL", help="What the agent may do: read-only, edit or full.")] = (
+        "edit"
+    )
+    wait: Annotated[str | None, Option(metavar="TIME", help="Sit out rate limits and outages this long.")] = (
+        None
+    )
+    max_time: Annotated[
+        str | None, Option(metavar="TIME", help="Stop after this long. With no budget: 8h.")
+    ] = None
+
+
+def split_words(env: Env, words: Sequence[str] | None) -> tuple[str | None, list[str]]:
+    """The goal, and what came after `--`."""
+    before = list(words or ())[: len(words or ()) - len(env.after_dashes)]
+    if len(before) > 1:
+        raise BadValue(f"unexpected argument {before[1]!r}", "Put the agent's command after --")
+    return (before[0] if before else None), list(env.after_dashes)

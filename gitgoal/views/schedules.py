@@ -1,0 +1,49 @@
+"""Scheduled jobs, as lines and as JSON."""
+
+import time
+from collections.abc import Sequence
+
+from gitgoal.model.text import clip, one_line, plural
+from gitgoal.model.values import format_time
+from gitgoal.tracker.schedules import Schedule
+from gitgoal.views.data import Json
+from gitgoal.views.ink import Ink
+
+
+def schedule_json(schedule: Schedule) -> Json:
+    job, firings = schedule.job, schedule.firings
+    return {
+        **{key: getattr(job, key) for key in ("id", "goal", "cron", "branch", "root", "retries")},
+        **firings._asdict(),
+        "last_run": format_time(firings.last_run) if firings.last_run else None,
+        "next_run": format_time(schedule.next_run),
+        "idle": schedule.idle,
+        "log": schedule.log,
+    }
+
+
+def schedule_section(ink: Ink, schedules: Sequence[Schedule]) -> list[str]:
+    """For `show`: nothing at all if the goal has no job."""
+    lines = [f"  {line}" for each in schedules for line in schedule_lines(ink, each)]
+    return ["", ink("Schedule", "bold"), *lines] if lines else []
+
+
+def schedule_lines(ink: Ink, schedule: Schedule) -> list[str]:
+    job, firings = schedule.job, schedule.firings
+    outcome = {"continue": "the turn ran", "capped": "stopped"}.get(firings.outcome or "", firings.outcome)
+    why = f": {clip(firings.reason, 200)}" if firings.reason and firings.outcome != "continue" else ""
+    failures = f"{firings.failures:,} in the last run, {firings.total_failures:,} in all"
+    facts = {
+        "last run": f"{_clock(firings.last_run)}, {outcome}{why}" if firings.last_run else "never",
+        "next run": _clock(schedule.next_run)
+        + (f", but it does nothing while {schedule.idle}" if schedule.idle else ""),
+        "failures": f"{failures if firings.total_failures else 'none'}; "
+        f"a failed turn is retried {plural(job.retries, 'time')}",
+        "log": schedule.log,
+    }
+    head = f"{ink(f'job {job.id}', 'bold')}  {job.goal}  {job.cron}  on {one_line(job.branch or '')}"
+    return [head, *(f"  {ink(label.ljust(8), 'dim')}  {one_line(text)}" for label, text in facts.items())]
+
+
+def _clock(at: float) -> str:
+    return time.strftime("%a %Y-%m-%d %H:%M", time.localtime(at))

@@ -82,7 +82,7 @@ def _within(parse: Callable[[str], float], most: float = float("inf")) -> Callab
 GOAL_FIELDS: dict[str, Callable[[str], Any]] = {
     "id": parse_id,
     "title": lambda text: " ".join(text.split()),
-    "objective": lambda text: re.sub(r"\r\n?", "\n", text).strip(),
+    "objective": lambda text: "\n".join(map(str.rstrip, re.split(r"\r\n?|\n", text))).strip(),
     "status": parse_status,
     "owner": str.strip,
     "created": parse_time,

@@ -105,7 +105,7 @@ def read_front_matter(lines: list[str]) -> FrontMatter:
 
 def checked_fields(root: Node) -> dict[str, Node]:
     """The top-level keys, once the format is known to be one that this release reads."""
-    fields = root.fields("the front matter")
+    fields = root.fields("the YAML")
     version = fields.get("format")
     if version and not version.empty and version.read("format", str.strip) != str(FORMAT):
         raise FileError(
@@ -139,10 +139,13 @@ def read_yaml(lines: list[str]) -> Node:
 
 
 def _as_yaml(line: str) -> str:
-    """Swap what people type but YAML rejects (a tab to indent, a wide colon), keeping every column."""
+    """Swap what people type but YAML rejects for what they meant: tabs, no-break spaces and wide colons."""
     if line[0] == "\t":
         line = re.sub(r"^\t+", lambda tabs: " " * len(tabs[0]), line)
-    return line if line.isascii() else re.sub(r"^(\s*[A-Za-z_]+)：", r"\1: ", line)
+    if line.isascii():
+        return line
+    line = re.sub(r"^[\s-]*(?:\w+:\s+)?", lambda lead: lead[0].replace("\xa0", " "), line)
+    return re.sub(r"^(\s*[A-Za-z_]+)：", r"\1: ", line)
 
 
 def column_shift(line: str) -> int:

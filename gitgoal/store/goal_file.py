@@ -33,6 +33,8 @@ def default_title(objective: str) -> str:
 def parse_goal(stem: str, content: bytes) -> Goal:
     """`stem` is the file's name without `.md`."""
     lines = split_lines(decode(content))
+    if not any(map(str.strip, lines)):
+        raise FileError(1, "the file is empty", "Write the objective in it, or delete it.")
     refuse_conflicts(lines)
     front = read_front_matter(lines)
     values = _front_matter_values(front.fields, lines)

@@ -13,9 +13,9 @@ from gitgoal.model.errors import FileError
 from gitgoal.store.fields import CODE_FIELDS, KR_FIELDS
 from gitgoal.store.front_matter import refuse_misspelling
 
-MARKER = r"[ \t]*(?:[-*+]|\d{1,9}[.)])[ \t]+"
+MARKER = r"\s*(?:[-*+]|\d{1,9}[.)])\s+"
 BOX = r"\\?\[([ xX✓✔]?)\\?\](?:\s+|$)"
-FIELD = r"[*_`]{0,2}([A-Za-z]+)[*_`]{0,2}\s*[:：](?:\*\*(?=\s)|__(?=\s))?[ \t]*"
+FIELD = r"[*_`]{0,2}([A-Za-z]+)[*_`]{0,2}\s*[:：](?:\*\*(?=\s)|__(?=\s))?[ \t\xa0]*"
 _SECTION = r"\W*(?:\d+\W+)?(?:key[\s_-]*results?|krs?)(?:\s*\(.*\))?[\W_]*"
 _CODE_SPAN = r"(?<![`\\])(`+)(?!`)(.+?)(?<!`)\1(?!`)"
 _FIELD_ITEM = re.compile(f"- (?:{'|'.join(KR_FIELDS)}): ")
@@ -81,6 +81,8 @@ def plain_text(source: str) -> str:
 
 def outline(lines: list[str], body: int) -> Outline:
     text = "".join(lines[body:])
+    if not text.isascii():  # Text pasted from a page indents with no-break or wide spaces.
+        text = re.sub(r"(?m)^[-*+#\d. \t\xa0\u3000]+", lambda lead: re.sub("[\xa0\u3000]", " ", lead[0]), text)
     tokens = _parser("```" in text or "~~~" in text).parse("\n" * body + text)
     blocks = [index for index, token in enumerate(tokens) if token.level == 0 and token.map]
     headings = [index for index in blocks if tokens[index].type == "heading_open"]

@@ -34,7 +34,8 @@ STYLES = {
     "bom": lambda text: "\ufeff" + text,
     "no final newline": str.rstrip,
     "blank first line": lambda text: "\n" + text,
-    "trailing spaces": lambda text: re.sub(r"(?m)^(---|.*: .*|## .*)$", r"\1  ", text),
+    "trailing spaces": lambda text: text.replace("\n", "  \n"),
+    "no-break spaces": lambda text: re.sub(r"(?m)^ *(- )?(\w+: )?", lambda m: m[0].replace(" ", "\xa0"), text),
     "tabs": lambda text: re.sub(r"(?m)^  ", "\t", text),
     "four spaces": lambda text: re.sub(r"(?m)^  ", "    ", text),
     "eight spaces": lambda text: re.sub(r"(?m)^  ", " " * 8, text),
@@ -227,13 +228,14 @@ def test_what_is_ambiguous_is_named_with_its_line_and_a_fix(old, new, message):
         ("# Goal\n\n## Key resutls\n\n- One\n  - check: `true`\n", 6, "looks like a key result"),
         ("## Key results\n\n| a | b |\n|---|---|\n", 3, "not a list"),
         ("## Key results\n\n- Same\n- Same\n", 4, "two key results have the id"),
+        (" \n", 1, "is empty"),
         ("---\nid: a\n\nText\n", 1, "never ends"),
         ("# Goal\n\nstatus: completed\n", 3, "outside the front matter"),
         ("# Goal\n\nCafé\n".encode("cp1252"), 3, "not UTF-8"),
         ("# Goal\n".encode("utf-16"), 1, "not UTF-8"),
         ("## Key results\n" + "".join(f"- n{number}\n" for number in range(501)), 502, "can have 500"),
     ],
-    ids=range(9),
+    ids=range(10),
 )
 def test_a_file_that_would_be_misread_is_refused(content, line, message):
     with pytest.raises(FileError, match=message) as caught:

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 from gitgoal.model.event import Event, next_name
 from gitgoal.store.event_file import clean_note, parse_event, render_event
+from gitgoal.store.fields import GOAL_FIELDS
 from gitgoal.store.goal_editor import GoalEditor
 from gitgoal.store.goal_file import parse_goal
 from gitgoal.tracker.key_results import append_key_result
@@ -34,7 +35,7 @@ def read(editor):
     title=texts, objective=texts, start=st.sampled_from([CLEAN, "# Heading\n\nText.\n", "---\nid: a\n---\n"])
 )
 def test_any_title_and_objective_survive(title, objective, start):
-    title, objective = " ".join(title.split()), clean_note(objective)
+    title, objective = " ".join(title.split()), GOAL_FIELDS["objective"](objective)
     editor = GoalEditor(start.encode())
     before = read(editor).key_results
     editor.set_title(title)

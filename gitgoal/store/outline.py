@@ -82,7 +82,9 @@ def plain_text(source: str) -> str:
 def outline(lines: list[str], body: int) -> Outline:
     text = "".join(lines[body:])
     if not text.isascii():  # Text pasted from a page indents with no-break or wide spaces.
-        text = re.sub(r"(?m)^[-*+#\d. \t\xa0\u3000]+", lambda lead: re.sub("[\xa0\u3000]", " ", lead[0]), text)
+        text = re.sub(
+            r"(?m)^[-*+#\d. \t\xa0\u3000]+", lambda lead: re.sub("[\xa0\u3000]", " ", lead[0]), text
+        )
     tokens = _parser("```" in text or "~~~" in text).parse("\n" * body + text)
     blocks = [index for index, token in enumerate(tokens) if token.level == 0 and token.map]
     headings = [index for index in blocks if tokens[index].type == "heading_open"]

@@ -70,8 +70,7 @@ class PastCode(NamedTuple):
             return Sample(commit, tree, {}, {kr.id: failure for kr in key_results})
         auditor = Auditor(folder, env=checkout_environment(self.main, folder))
         sample = Sample(commit, tree, {}, {})
-        for kr in key_results:
-            measurement = auditor.measure(kr)
+        for kr, measurement in auditor.measure_all(key_results).items():
             if reason := _why_unmeasured(measurement):
                 sample.skipped[kr.id] = reason
             else:

@@ -1,20 +1,19 @@
 """The tools. Each calls one operation. The model reads their docstrings and descriptions."""
 
 from collections.abc import Callable
-from typing import Annotated, Any
+from typing import Annotated
 
-from mcp.server.mcpserver import Context
 from mcp.server.mcpserver.exceptions import ToolError
 from pydantic import Field, StrictBool
 
 from gitgoal.mcp import replies
-from gitgoal.mcp.place import open_workspace
+from gitgoal.mcp.place import Call, open_workspace
 from gitgoal.model.errors import GoalError
 from gitgoal.tracker import checkins, finish, lifecycle
+from gitgoal.tracker.assignments import assignments
 from gitgoal.tracker.resolve import current_or_latest
 from gitgoal.tracker.workspace import Workspace
 
-Call = Context[Any, Any]
 GoalName = Annotated[str, Field(description="A goal's id. Leave it out for the current goal.")]
 Cwd = Annotated[
     str,
@@ -30,9 +29,9 @@ Evidence = Annotated[
 
 
 def _answer(call: Call, cwd: str, work: Callable[[Workspace], list[str]]) -> str:
-    client, ws = call.session.client_params, None
+    ws = None
     try:
-        ws = open_workspace(cwd, client.client_info.name if client else None)
+        ws = open_workspace(call, cwd)
         return replies.text(ws, work(ws))
     except GoalError as error:
         raise ToolError(replies.text(ws, replies.refusal(error))) from None
@@ -67,11 +66,7 @@ def record_progress(
 
     A value is a claim. It satisfies a key result only with evidence, and never one that has a command.
     """
-    readings = [
-        f"{kr}={('done' if value else 'undone') if isinstance(value, bool) else value}"
-        for kr, value in (values or {}).items()
-    ]
-    readings += [f"{kr}+={step}" for kr, step in (add or {}).items()]
+    readings = assignments(values or {}, add or {})
     estimate = None if pct is None else str(pct)
 
     def work(ws: Workspace) -> list[str]:

@@ -81,8 +81,10 @@ def _dated(ws: Workspace, rows: list[Summary]) -> list[Summary]:
 def _first_commits(ws: Workspace, paths: set[str]) -> dict[str, float]:
     head, cached = ws.repo.commit_id(), ws.store.cache.load("added")
     if head and cached.get("head") != head:
+        from gitgoal.git.commits import is_ancestor
+
         # History only grows as a rule, so read just the commits that are new.
-        grew = cached and ws.repo.ask("merge-base", "--is-ancestor", cached["head"], head) is not None
+        grew = cached and is_ancestor(ws.repo, cached["head"], head)
         times: dict[str, float] = cached["times"] if grew else {}
         span = f"{cached['head']}..{head}" if grew else head
         options = (

@@ -1,15 +1,18 @@
 """The SDK's client against our server: over stdio once, and otherwise in this process, which is faster."""
 
 import asyncio
+import json
 import os
+import subprocess
 import time
 
 import pytest
 from mcp import Client, StdioServerParameters
-from mcp.types import Implementation
+from mcp.types import Implementation, ListRootsResult, Root
 
 from gitgoal.mcp.server import build_server
 from gitgoal.tracker.runs import Run
+from tests.support.model_server import Call
 from tests.support.sandbox import Sandbox
 
 CLIENT = Implementation(name="Some Editor", version="1")
@@ -22,9 +25,13 @@ def repo(repo, monkeypatch):
     return repo
 
 
-def call(tool, *, refused=False, **arguments):
+def call(tool, *, refused=False, roots=(), mode="auto", **arguments):
+    async def list_roots(_):
+        return ListRootsResult(roots=[Root(uri=folder.as_uri()) for folder in roots])
+
     async def session():
-        async with Client(build_server(), client_info=CLIENT) as client:
+        offer = list_roots if roots else None
+        async with Client(build_server(), client_info=CLIENT, mode=mode, list_roots_callback=offer) as client:
             return await client.call_tool(tool, arguments)
 
     result = asyncio.run(session())
@@ -61,7 +68,7 @@ def test_a_whole_session_over_stdio_from_a_subfolder(repo, mode):
 
 def test_a_false_done_is_refused_with_the_end_of_the_output(repo):
     said = call("request_completion", reason="All done", evidence=["README.md"], refused=True)
-    assert "ship is not complete" in said and "      looking" in said
+    assert "ship is not complete" in said and " looking\n" in said
     assert repo.json("show")["status"] == "active"
 
 
@@ -162,6 +169,38 @@ def test_an_agent_that_moved_to_another_worktree_is_audited_there(repo, linked):
     said = call("request_completion", evidence=["built"], cwd=str(linked.root))
     assert said.endswith(f"Worktree: {linked.root}")
     assert (linked.json("show")["status"], repo.json("show")["status"]) == ("completed", "active")
+
+
+@pytest.mark.parametrize("mode", ["auto", "legacy"])
+def test_the_clients_first_root_in_this_clone_is_followed(repo, linked, tmp_path, mode):
+    other = repo.clone(tmp_path / "other")
+    call("record_drift", note="x", mode=mode, roots=[tmp_path / "gone", tmp_path, other.root, linked.root])
+    assert [len(each.events("ship")) for each in (repo, other, linked)] == [0, 0, 1]
+
+
+def test_a_server_started_outside_any_repository_goes_by_the_clients_root(repo, tmp_path, monkeypatch):
+    spaced = repo.clone(tmp_path / "my projé")
+    monkeypatch.chdir(tmp_path)
+    assert call("read_goal", roots=[spaced.root]).endswith(f"Worktree: {spaced.root}")
+
+
+@pytest.mark.slow
+def test_claude_code_is_followed_into_a_worktree_that_it_enters(repo, claude):
+    claude.script = [Call("EnterWorktree", {"name": "side"}), Call("mcp__goal__record_drift", {"note": "x"})]
+    config = json.dumps({"mcpServers": {"goal": {"command": "git", "args": ["goal", "mcp"]}}})
+    line = ["claude", "-p", "Go", f"--mcp-config={config}", "--allowedTools=mcp__goal,EnterWorktree"]
+    subprocess.run(line, stdin=subprocess.DEVNULL, capture_output=True, timeout=150, check=True)
+    side = Sandbox(repo.root / ".claude/worktrees/side")
+    assert (len(side.events("ship")), len(repo.events("ship"))) == (1, 0)
+
+
+def test_the_judge_can_refuse_a_completion(repo):
+    repo.commit("Build", {"built": ""})
+    repo.write(
+        "../bin/judge", """#!/bin/sh\necho '{"agree": false, "reason": "It is empty."}'""", executable=True
+    )
+    repo.git("config", "goal.judge", "judge")
+    assert "the judge disagrees: It is empty" in call("request_completion", evidence=["built"], refused=True)
 
 
 def test_a_run_keeps_to_its_worktree(linked, monkeypatch):

@@ -98,7 +98,7 @@ class GoalEditor:
         if layout.title_span and "title" not in read_front_matter(self._lines).fields:
             start, end = layout.title_span
             hashes = re.match(r"\s*#+\s+", self._line(start))
-            text = re.sub(r"#$", r"\\#", _escaped(title))
+            text = re.sub(r"(?<= )#+$", r"\\\g<0>", _escaped(title))
             self._replace(start, end, [hashes[0] + text] if hashes else [text, self._line(end - 1)])
         else:
             self.set_key("title", title)
@@ -110,6 +110,10 @@ class GoalEditor:
         start, end = layout.objective
         keeps_sections = not re.search(r"(?m)^#{1,6} ", objective)
         end = layout.lead_end if keeps_sections else end
+        while start < end and not self._line(start).strip():
+            start += 1
+        while start < end and not self._line(end - 1).strip():
+            end -= 1
         self._replace(start, end, [])
         without = list(self._lines)
         self._insert_block(start, objective.split("\n"))

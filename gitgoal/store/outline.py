@@ -81,11 +81,13 @@ def plain_text(source: str) -> str:
 
 def outline(lines: list[str], body: int) -> Outline:
     text = "".join(lines[body:])
-    if not text.isascii():  # Text pasted from a page indents with no-break or wide spaces.
-        text = re.sub(
-            r"(?m)^[-*+#\d. \t\xa0\u3000]+", lambda lead: re.sub("[\xa0\u3000]", " ", lead[0]), text
-        )
-    tokens = _parser("```" in text or "~~~" in text).parse("\n" * body + text)
+    fences = "```" in text or "~~~" in text
+    if not text.isascii():  # Text pasted from a page has no-break or wide spaces around its bullets.
+        lead = r"(?m)^[ \t\xa0\u3000]*(?:[-*+]|#+|\d+[.)])[ \xa0\u3000]+"
+        # Inside a fence they are the user's own.
+        pattern = rf"{lead}|^[ \t]*(`{{3,}}|~{{3,}})(?s:.*?)^[ \t]*\1"
+        text = re.sub(pattern, lambda m: m[0] if m[1] else re.sub("[\xa0\u3000]", " ", m[0]), text)
+    tokens = _parser(fences).parse("\n" * body + text)
     blocks = [index for index, token in enumerate(tokens) if token.level == 0 and token.map]
     headings = [index for index in blocks if tokens[index].type == "heading_open"]
     sections = [

@@ -1,4 +1,4 @@
-"""The `git-goal` program. Hooks take no options, so they enter without loading typer."""
+"""The `git-goal` program. Hooks and the status line take no options, so they enter without loading typer."""
 
 import sys
 
@@ -7,6 +7,8 @@ def main() -> None:
     args = sys.argv[1:]
     if args[:1] == ["hook"]:
         sys.exit(_hook(args[1:]))
+    if args in (["status", "--line"], ["--line"]):
+        sys.exit(_hook(["status_line"]))
     from gitgoal.cli.app import run
 
     sys.exit(run(args))

@@ -13,7 +13,8 @@ _MARKERS = {
     "OPENCODE": "opencode",
     RUN_VARIABLE: "agent",
 }
-_SESSION_VARIABLES = ("CLAUDE_CODE_SESSION_ID", "CODEX_THREAD_ID")
+# Our opencode plugin sets the first.
+_SESSION_VARIABLES = ("GIT_GOAL_SESSION", "CLAUDE_CODE_SESSION_ID", "CODEX_THREAD_ID")
 
 
 class Caller(NamedTuple):

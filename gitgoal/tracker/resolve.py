@@ -79,9 +79,10 @@ def by_id(ws: Workspace, goal_id: str) -> GoalState | None:
 
 
 def _linked(ws: Workspace) -> str | None:
-    from gitgoal.tracker.sessions import linked_goal
+    from gitgoal.tracker.sessions import callers_session
 
-    return linked_goal(ws, ws.caller.session) if ws.caller.session else None
+    session = callers_session(ws)
+    return session.goal if session else None
 
 
 def _bound(ws: Workspace) -> str | None:

@@ -1,0 +1,81 @@
+"""What a client's transcript says that its hooks do not."""
+
+from collections.abc import Iterator, Mapping
+from datetime import datetime
+from glob import escape, glob
+from typing import Any, NamedTuple
+
+from gitgoal.agents.adapter import json_object
+from gitgoal.agents.interactive.protocol import Call
+
+
+class Activity(NamedTuple):
+    usage: Mapping[str, float] = {}
+    last_reply: float | None = None
+    person_waits: bool = False
+    """The person has typed a message that the client holds back until the agent stops."""
+
+
+def activity_since(call: Call, since: float) -> Activity:
+    try:
+        if call.client == "opencode":
+            return _opencode(call.data["steps"], since)
+        return _READERS[call.client](call.text("transcript_path"), since)
+    except (OSError, ValueError, KeyError, TypeError, AttributeError):
+        return Activity()  # The formats are the clients' own, and may change.
+
+
+def _records(path: str, *marks: str) -> Iterator[tuple[float, dict[str, Any]]]:
+    with open(path, encoding="utf-8", errors="replace") as file:
+        for line in file:
+            record = json_object(line) if any(mark in line for mark in marks) else None
+            if record and "timestamp" in record:
+                yield datetime.fromisoformat(record["timestamp"]).timestamp(), record
+
+
+def _total(replies: dict[Any, tuple[float, float]], since: float) -> Activity:
+    fresh = [(at, tokens) for at, tokens in replies.values() if at >= since]
+    usage = {"output_tokens": sum(tokens for _, tokens in fresh)}
+    return Activity(usage, max((at for at, _ in fresh), default=None))
+
+
+def _claude(path: str, since: float) -> Activity:
+    replies, waiting = {}, 0
+    subagents = glob(f"{escape(path.removesuffix('.jsonl'))}/subagents/**/*.jsonl", recursive=True)
+    for each in (path, *subagents):
+        for at, record in _records(each, '"output_tokens"', '"queue-operation"'):
+            if record.get("type") == "assistant":
+                # A message is written once for each of its blocks.
+                replies[record["message"]["id"]] = at, record["message"]["usage"]["output_tokens"]
+            elif record.get("type") == "queue-operation" and at >= since:
+                waiting = max(0, waiting + (1 if record["operation"] == "enqueue" else -1))
+    return _total(replies, since)._replace(person_waits=waiting > 0)
+
+
+def _codex(path: str, since: float) -> Activity:
+    replies, before = {}, 0
+    for number, (at, record) in enumerate(_records(path, '"token_count"')):
+        if record["payload"].get("type") == "token_count" and record["payload"].get("info"):
+            total = record["payload"]["info"]["total_token_usage"]["output_tokens"]
+            if total != before:
+                replies[number], before = (at, total - before * (before < total)), total
+    return _total(replies, since)
+
+
+def _gemini(path: str, since: float) -> Activity:
+    replies = {
+        record["id"]: (at, record["tokens"].get("output", 0) + record["tokens"].get("thoughts", 0))
+        for at, record in _records(path, '"tokens"')
+        if record.get("tokens")
+    }
+    return _total(replies, since)
+
+
+def _opencode(steps: list[dict[str, float]], since: float) -> Activity:
+    """It has no transcript file, so our plugin keeps the list."""
+    done = _total({number: (step["at"], step["tokens"]) for number, step in enumerate(steps)}, since)
+    cost = round(sum(step["cost"] for step in steps if step["at"] >= since), 6)
+    return done._replace(usage={**done.usage, "cost": cost})
+
+
+_READERS = {"claude": _claude, "codex": _codex, "gemini": _gemini}

@@ -1,0 +1,25 @@
+"""`git-goal hook agent CLIENT EVENT [launched]`: JSON on stdin, and JSON or nothing on stdout."""
+
+import json
+import os
+import sys
+
+from gitgoal.agents.interactive.protocol import LAUNCH_VARIABLE, Call, render
+from gitgoal.tracker.caller import AGENT_VARIABLE, RUN_VARIABLE
+
+
+def main(args: list[str]) -> None:
+    client, event, *flags = args
+    given = sys.stdin.buffer.read()
+    launch = os.environ.get(LAUNCH_VARIABLE)
+    if os.environ.get(RUN_VARIABLE) or os.environ.get(AGENT_VARIABLE):
+        return  # We started this client, for a run or as the judge, and gave it what it needs.
+    if launch and not flags and client != "gemini":
+        return  # An installed hook, and `git goal agent` has brought its own.
+    call = Call(client, event, json.loads(given.decode(errors="replace") or "{}"), launch)
+    if event == "tool":
+        from gitgoal.agents.interactive.subagents import guard as respond
+    else:
+        from gitgoal.agents.interactive.respond import respond
+    if output := render(call, respond(call)):
+        print(json.dumps(output))

@@ -1,0 +1,29 @@
+"""`git goal status --line`. A prompt runs it everywhere, so where there is no goal it says nothing."""
+
+import os
+import sys
+
+from gitgoal.model.errors import FileError, GoalError
+from gitgoal.tracker.resolve import resolve
+from gitgoal.tracker.workspace import Workspace
+from gitgoal.views.status_line import status_line, unreadable_line
+
+
+def line(name: str | None = None) -> str:
+    # Its output is always captured, and still ends up on a terminal.
+    style = not os.environ.get("NO_COLOR"), os.environ.get("GIT_GOAL_LINE", "")
+    try:
+        ws = Workspace.open()
+        state = resolve(ws, name).state
+    except FileError as error:
+        return unreadable_line(error.problem.file, *style)
+    except (GoalError, OSError):
+        return ""
+    if state:
+        return status_line(state, *style)
+    return unreadable_line(ws.problems[0].file, *style) if ws.problems else ""
+
+
+def main(_: list[str]) -> None:
+    if text := line():
+        sys.stdout.buffer.write(f"{text}\n".encode(errors="replace"))

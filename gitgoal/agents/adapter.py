@@ -11,6 +11,8 @@ from gitgoal.store.files import write_atomically
 
 REPORTING_COMMANDS = ("progress", "drift", "block", "complete", "assess", "show", "status", "context")
 """The `git goal` commands that an agent may always run. Never `run`, which starts any program."""
+STRANGE_SHAPE = (AttributeError, LookupError, TypeError, ValueError)
+"""What reading a client's own formats raises once another version changes them."""
 _QUOTED = r""""(?:\\.|[^"\\])*"|'[^']*'|\\."""
 _SUBJECTS = ("command", "file_path", "filePath", "pattern", "url", "description")
 
@@ -99,6 +101,14 @@ class Adapter:
 
     def finish(self, outcome: Outcome, exit_code: int) -> None:
         """The client has ended. Add what its output left out."""
+
+
+def read_line(adapter: Adapter, stream: str, line: str, outcome: Outcome) -> list[str]:
+    """An event of a shape that we do not know is shown as it is, and reading goes on."""
+    try:
+        return adapter.read(stream, line, outcome)
+    except STRANGE_SHAPE:
+        return [line]
 
 
 def scratch_file(scratch: str, name: str, text: str) -> str:

@@ -4,9 +4,10 @@ import os
 import shutil
 import sys
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from typing import NamedTuple
 
-from gitgoal.agents.adapter import Adapter, Outcome, Request, sounds_transient
+from gitgoal.agents.adapter import STRANGE_SHAPE, Adapter, Outcome, Request, read_line, sounds_transient
 from gitgoal.audit.process import Finished, run_process
 from gitgoal.git.repo import child_environment
 from gitgoal.model.errors import GoalError
@@ -96,7 +97,7 @@ class Conversation:
             log.write(f"{request.context}\n{request.prompt}\n\n---\n\n".encode(errors="replace"))
 
             def on_line(stream: str, line: str) -> None:
-                for text in map(inert, self._adapter.read(stream, line, outcome)):
+                for text in map(inert, read_line(self._adapter, stream, line, outcome)):
                     show(text)
                     if not log.closed and log.tell() < MAX_TRANSCRIPT:
                         log.write(f"{text}\n".encode())
@@ -114,7 +115,8 @@ class Conversation:
                 )
             except OSError as error:
                 done = Finished(126, "", f"{launch.argv[0]} cannot start: {error.strerror}", 0, None)
-        self._adapter.finish(outcome, done.exit_code)
+        with suppress(*STRANGE_SHAPE):
+            self._adapter.finish(outcome, done.exit_code)
         return outcome, done
 
     def _spent(self, outcome: Outcome) -> dict[str, float]:

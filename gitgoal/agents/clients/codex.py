@@ -9,6 +9,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
+from gitgoal.agents import codex_home
 from gitgoal.agents.adapter import Adapter, Launch, Outcome, Question, Request, describe_call, json_object
 from gitgoal.tracker.caller import AGENT_VARIABLE, GOAL_VARIABLE, RUN_VARIABLE
 
@@ -21,8 +22,9 @@ _PERMISSIONS = {
 }
 _NEWEST = "This replaces any earlier copy of the goal in this conversation."
 _SANDBOXED = (
-    "Your sandbox cannot write to `.git`, so do not commit. In place of those commands, report with the "
-    "`goal` MCP server's tools: `record_progress`, `record_drift`, `report_blocker`, `request_completion`."
+    "Your sandbox cannot write to `.git`, so do not commit. Run the key results' commands yourself, and in "
+    "place of `git goal` use the tools of the `goal` MCP server: `read_goal`, `record_progress`, "
+    "`record_drift`, `report_blocker` and `request_completion`."
 )
 _NOT_FOR_A_JUDGE = (
     "shell_tool",
@@ -35,8 +37,9 @@ _NOT_FOR_A_JUDGE = (
     "computer_use",
     "image_generation",
     "view_image",
+    "sleep_tool",
+    "code_mode_host",
 )
-_REFUSED_BY_SANDBOX = r"(?i)read-only file system|operation not permitted"
 
 
 class Codex(Adapter):
@@ -63,8 +66,14 @@ class Codex(Adapter):
         return Launch([*argv, *resume, "-"], "\n\n".join(filter(None, parts)))
 
     def ask(self, question: Question) -> Launch:
-        settings = {"approval_policy": "never", "web_search": "disabled", "project_doc_max_bytes": 0}
+        settings = {
+            "approval_policy": "never",
+            "web_search": "disabled",
+            "project_doc_max_bytes": 0,
+            "agents.enabled": False,
+        }
         settings |= {f"features.{name}": False for name in _NOT_FOR_A_JUDGE}
+        settings |= {f"mcp_servers.{name}.enabled": False for name in codex_home.own_servers()}
         argv = [
             *self._argv(question.args, "read-only", settings),
             "--ephemeral",
@@ -98,6 +107,15 @@ class Codex(Adapter):
             return _read_item(event.get("item", {}), kind == "item.completed", outcome)
         return []
 
+    def finish(self, outcome: Outcome, exit_code: int) -> None:
+        # Its output has no usage for subagents or a turn cut short, and omits commands that the sandbox ends.
+        if logs := codex_home.session_logs(outcome.session) if outcome.session else []:
+            logged = sum(map(codex_home.output_tokens, logs))
+            outcome.usage["output_tokens"] = max(logged, outcome.usage.get("output_tokens", 0))
+            outcome.denied += [
+                (call, "--agent codex --risk full") for call in codex_home.refused_calls(logs[0])
+            ]
+
 
 def _goal_server() -> dict[str, Any]:
     """`git goal mcp`, which Codex starts outside its sandbox."""
@@ -118,12 +136,8 @@ def _goal_server() -> dict[str, Any]:
 
 def _read_item(item: dict[str, Any], completed: bool, outcome: Outcome) -> list[str]:
     kind = item.get("type")
-    if kind == "command_execution":
-        call = describe_call("shell", {"command": _unwrapped(item.get("command", ""))})
-        refused = item.get("exit_code") and re.search(_REFUSED_BY_SANDBOX, item.get("aggregated_output", ""))
-        if completed and (refused or item.get("status") == "declined"):
-            outcome.denied.append((call, "--agent codex --risk full"))
-        return [] if completed else [f"> {call}"]
+    if kind == "command_execution" and not completed:
+        return [f"> {describe_call('exec_command', {'command': _unwrapped(item.get('command', ''))})}"]
     if kind == "mcp_tool_call" and not completed:
         return [f"> {item.get('server')} {item.get('tool')}"]
     if kind == "file_change" and completed:

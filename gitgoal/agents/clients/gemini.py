@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shlex
 from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
@@ -69,13 +70,13 @@ class Gemini(Adapter):
             return _read_message(event, outcome)
         shown = str(outcome.pending.pop("line", "")).splitlines()
         if kind == "tool_use":
-            call = describe_call(event.get("tool_name", ""), event.get("parameters", {}))
-            outcome.pending[event.get("tool_id", "")], outcome.answer = call, ""
-            shown.append(f"> {call}")
+            tool, given = event.get("tool_name", ""), event.get("parameters", {})
+            outcome.pending[event.get("tool_id", "")], outcome.answer = (tool, given), ""
+            shown.append(f"> {describe_call(tool, given)}")
         elif kind == "tool_result":
-            call = outcome.pending.pop(event.get("tool_id", ""), "")
+            tool, given = outcome.pending.pop(event.get("tool_id", ""), ("", {}))
             if (event.get("error") or {}).get("type") == "policy_violation":
-                outcome.denied.append((call, "--agent gemini --risk full"))
+                outcome.denied.append((describe_call(tool, given), _flags_to_allow(given)))
         elif kind == "error":
             shown.append(str(event.get("message")))
         elif kind == "result":
@@ -128,6 +129,15 @@ def _own_policies() -> list[str]:
         bare = re.sub(r'("(?:\\.|[^"\\])*")|//[^\n]*|/\*[\s\S]*?\*/', r"\1", file.read())
         named = (json_object(bare) or {}).get("policyPaths", [])
     return named or [os.path.join(home, "policies")]
+
+
+def _flags_to_allow(given: dict[str, Any]) -> str:
+    command = str(given.get("command", ""))
+    # No flag but full permissions allows a redirection, a substitution or a tool other than the shell.
+    if not command or re.search(r"[<>`$(,]", command):
+        return "--agent gemini --risk full"
+    flags = [f"--allowed-tools=run_shell_command({part})" for part in simple_commands(command)]
+    return shlex.join(["--agent", "gemini", "--", *flags])
 
 
 def _read_message(event: dict[str, Any], outcome: Outcome) -> list[str]:

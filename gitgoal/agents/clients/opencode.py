@@ -3,7 +3,9 @@
 import json
 import os
 import re
+import time
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any
 
 from gitgoal.agents.adapter import (
@@ -19,6 +21,8 @@ from gitgoal.agents.adapter import (
     shell_parts,
     simple_commands,
 )
+from gitgoal.audit.process import run_process
+from gitgoal.git.repo import child_environment
 from gitgoal.model.errors import GoalError
 
 _CONFIG = "OPENCODE_CONFIG_CONTENT"
@@ -27,9 +31,20 @@ _HEADLESS = ("run", "--format", "json", "--title", "git goal")
 _PERMISSIONS = {
     "read-only": "your own settings, but its edit tools are off, and its shell runs only the goal's commands "
     "and reports to git goal",
-    "edit": "your own settings, but its shell runs only the goal's commands and reports to git goal",
+    "edit": "your own settings, but its shell refuses what they do not allow, "
+    "except for the goal's commands and reports to git goal",
     "full": "anything that your own settings do not deny, without asking",
 }
+
+_SUBAGENTS_USAGE = """
+with recursive below(id) as (
+  select id from session where parent_id = '{session}'
+  union select session.id from session join below on session.parent_id = below.id
+)
+select sum((data ->> '$.tokens.output') + (data ->> '$.tokens.reasoning')) as output_tokens,
+  sum(data ->> '$.cost') as cost
+from message where session_id in below and time_created >= {began}
+"""
 
 
 class Opencode(Adapter):
@@ -43,11 +58,14 @@ class Opencode(Adapter):
         # An instructions file goes into the system prompt of each request, and never into the history.
         config: dict[str, Any] = {"instructions": [scratch_file(request.scratch, "goal.md", request.context)]}
         config["experimental"] = {"continue_loop_on_deny": True}
-        if request.risk != "full":
-            permission = _permission(request.commands, request.risk)
+        argv = [self.program, *_HEADLESS, *request.args]
+        if request.risk == "full":
+            argv.append("--auto")
+        else:
+            config["permission"] = _permission(request.commands, request.risk)
+        if request.risk == "read-only":
             # An agent's own permissions outrank the general ones.
-            config |= {"permission": permission, "agent": {"build": {"permission": permission}}}
-        argv = [self.program, *_HEADLESS, *request.args, *["--auto"] * (request.risk == "full")]
+            config |= {"default_agent": "build", "agent": {"build": {"permission": config["permission"]}}}
         argv += ["--session", request.session] if request.session else []
         return Launch(argv, request.prompt, _environment(config, request.root))
 
@@ -61,9 +79,10 @@ class Opencode(Adapter):
     def read(self, stream: str, line: str, outcome: Outcome) -> list[str]:
         event = json_object(line)
         if event is None:
-            return [line] if line.strip() and "auto-rejecting" not in line else []
+            return [line] if line.strip() else []
         kind, part = event.get("type"), event.get("part", {})
         outcome.session = event.get("sessionID") or outcome.session
+        outcome.pending.setdefault("began", event.get("timestamp", 0))
         if kind == "step_finish":
             tokens = part.get("tokens", {})
             outcome.add("output_tokens", tokens.get("output", 0) + tokens.get("reasoning", 0))
@@ -78,10 +97,28 @@ class Opencode(Adapter):
         elif kind == "tool_use":
             state = part.get("state", {})
             call = describe_call(part.get("tool", ""), state.get("input", {}))
+            if part.get("tool") == "task":
+                outcome.pending["subagents"] = True
             if "rejected permission" in str(state.get("error")):
                 outcome.denied.append((call, "--agent opencode --risk full"))
             return [f"> {call}"]
         return []
+
+    def finish(self, outcome: Outcome, exit_code: int) -> None:
+        """Its output leaves out what subagents spent, which its database has."""
+        if not (outcome.pending.get("subagents") and re.fullmatch(r"\w+", outcome.session or "")):
+            return
+        query = _SUBAGENTS_USAGE.format(session=outcome.session, began=int(outcome.pending["began"]))
+        deadline = time.monotonic() + 60
+        with suppress(OSError):
+            done = run_process(
+                [self.program, "db", "--format", "json", query],
+                os.sep,
+                child_environment(),
+                should_stop=lambda: "too slow" if time.monotonic() > deadline else None,
+            )
+            for name, amount in json.loads(done.stdout)[0].items():
+                outcome.add(name, amount or 0)
 
 
 def _permission(commands: Sequence[str], risk: str) -> dict[str, Any]:

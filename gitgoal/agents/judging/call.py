@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
 from gitgoal.agents import clients
-from gitgoal.agents.adapter import Adapter, Launch, Outcome, Question
+from gitgoal.agents.adapter import Adapter, Launch, Outcome, Question, read_line
 from gitgoal.agents.conversation import require_installed
 from gitgoal.agents.plain import PlainCommand
 from gitgoal.audit.process import run_process, shell
@@ -68,7 +68,7 @@ class Model:
         is_command = isinstance(adapter, _Command)
 
         def on_line(stream: str, line: str) -> None:
-            adapter.read(stream, line, outcome)
+            read_line(adapter, stream, line, outcome)
 
         with TemporaryDirectory(prefix="git-goal-") as scratch:
             launch = adapter.ask(Question(instructions, text, self._args, scratch))

@@ -2,10 +2,11 @@
 
 import re
 from codecs import BOM_UTF8
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from gitgoal.model.errors import FileError, GoalError
+from gitgoal.model.goal import Goal
 from gitgoal.store.fields import CODE_FIELDS, KR_FIELDS
 from gitgoal.store.front_matter import Node, column_shift, decode, read_front_matter, split_lines
 from gitgoal.store.goal_file import key_results, parse_goal
@@ -93,23 +94,36 @@ class GoalEditor:
     def _source(self, node: Node) -> str:
         return str(node.value) if node.bare else flow(node.value)
 
+    def _reads_back(self, holds: Callable[[Goal], bool], key_results: int) -> bool:
+        """Whether the text reads as intended, with nothing in it that swallows a later key result."""
+        probe = GoalEditor(self.content())
+        try:
+            probe.add_key_result("probe", {"id": "probe.probe"})
+            goal = parse_goal("goal", probe.content())
+        except GoalError:
+            return False
+        return holds(goal) and len(goal.key_results) == key_results + 1
+
     def set_title(self, title: str) -> None:
-        layout = self._outline()
+        """Rewrites the heading if the title comes from one, and otherwise the front matter."""
+        layout, earlier = self._outline(), list(self._lines)
         if layout.title_span and "title" not in read_front_matter(self._lines).fields:
             start, end = layout.title_span
             hashes = re.match(r"\s*#+\s+", self._line(start))
-            text = re.sub(r"(?<= )#+$", r"\\\g<0>", _escaped(title))
+            text = _escaped(title)
             self._replace(start, end, [hashes[0] + text] if hashes else [text, self._line(end - 1)])
-        else:
-            self.set_key("title", title)
+            if self._reads_back(lambda goal: goal.title == title, len(layout.items)):
+                return
+        self._lines = earlier
+        self.set_key("title", title)
 
     def set_objective(self, objective: str) -> None:
         """Text that would read as structure (a checklist, an open fence) goes in the front matter."""
         self.set_key("objective", None)
         layout = self._outline()
         start, end = layout.objective
-        keeps_sections = not re.search(r"(?m)^#{1,6} ", objective)
-        end = layout.lead_end if keeps_sections else end
+        # The user's own sections stay, unless the new text brings its own.
+        end = end if re.search(r"(?m)^#{1,6} ", objective) else layout.lead_end
         while start < end and not self._line(start).strip():
             start += 1
         while start < end and not self._line(end - 1).strip():
@@ -117,16 +131,8 @@ class GoalEditor:
         self._replace(start, end, [])
         without = list(self._lines)
         self._insert_block(start, objective.split("\n"))
-        probe = GoalEditor(self.content())
-        try:
-            probe.add_key_result("probe", {"id": "probe"})
-            goal = parse_goal("goal", probe.content())
-            intact = goal.objective.startswith(objective) and len(goal.key_results) == len(layout.items) + 1
-        except GoalError:
-            intact = False
-        if not intact:
+        if not self._reads_back(lambda goal: goal.objective.startswith(objective), len(layout.items)):
             self._lines = without
-            self._insert_block(start, [])
             self.set_key("objective", objective)
 
     def _item(self, kr_id: str) -> Item:

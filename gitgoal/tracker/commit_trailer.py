@@ -9,9 +9,7 @@ import os
 from gitgoal.git.message import above_scissors, has_trailer, is_empty, with_trailer
 from gitgoal.git.repo import Repo
 from gitgoal.model.errors import FileError
-from gitgoal.model.goal import ENDED
 from gitgoal.store.files import Local
-from gitgoal.store.goals import Store, goal_path
 
 _TEMPLATE = "commit-template"
 
@@ -57,6 +55,9 @@ def _without_comments(repo: Repo, text: str) -> str:
 
 def _under_way(repo: Repo, goal_id: str) -> bool:
     """False once the goal has ended or is gone, so that a long-lived branch stops naming it."""
+    from gitgoal.model.goal import ENDED
+    from gitgoal.store.goals import Store, goal_path
+
     store = Store(repo.root, Local(repo.git_dir))
     try:
         goal = store.goal(goal_path(goal_id)) if store.exists(goal_path(goal_id)) else None

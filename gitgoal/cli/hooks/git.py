@@ -47,18 +47,23 @@ def _handle(event: str, args: list[str]) -> None:
 
 
 def _switched(repo: Repo, branch: str, goal_id: str | None, *, new_worktree: bool) -> None:
-    from gitgoal.git.refs import origin_of
+    origin = None
+    if goal_id is None:
+        from gitgoal.git.refs import origin_of
 
-    origin = origin_of(repo, branch, new_worktree=new_worktree) if goal_id is None else None
+        origin = origin_of(repo, branch, new_worktree=new_worktree)
     if not goal_id and origin is None:
         return
-    from gitgoal.tracker.branches import adopt
     from gitgoal.tracker.caller import Caller
     from gitgoal.tracker.resolve import by_id
     from gitgoal.tracker.workspace import Workspace
 
     ws = Workspace(repo, Caller())
-    if goal_id := goal_id or adopt(ws, branch, origin or []):
+    if origin is not None:
+        from gitgoal.tracker.branches import adopt
+
+        goal_id = adopt(ws, branch, origin)
+    if goal_id:
         from gitgoal.views.branch import switch_line
         from gitgoal.views.ink import Ink, wants_colour
 

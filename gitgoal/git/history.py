@@ -4,18 +4,13 @@ import os
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from gitgoal.git.commits import Commit
 from gitgoal.git.repo import Repo
 from gitgoal.git.snapshot import CODE
 
+# The author's date and address, as events have: a rebase changes neither.
 _FORMAT = "--format=%H %at %ae%x09%s"
 _LOG = ("log", "--no-show-signature", "--no-color", "--encoding=UTF-8")
-
-
-class Commit(NamedTuple):
-    id: str
-    at: float
-    by: str
-    subject: str
 
 
 class Version(NamedTuple):
@@ -31,10 +26,6 @@ def _commit(line: str) -> Commit:
     header, _, subject = line.partition("\t")
     commit, at, by = header.split(" ", 2)
     return Commit(commit, int(at or 0), by, subject)
-
-
-def describe(repo: Repo, commit: str) -> Commit:
-    return _commit(repo.git(*_LOG, "--max-count=1", _FORMAT, commit, "--"))
 
 
 def code_commits(repo: Repo, goal_id: str) -> list[Commit]:

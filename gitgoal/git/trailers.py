@@ -1,8 +1,8 @@
 """Reading the `Goal:` trailers of commits."""
 
-import os
 from collections.abc import Sequence
 
+from gitgoal.git.commits import is_shallow
 from gitgoal.git.refs import trunks
 from gitgoal.git.repo import Repo
 from gitgoal.git.snapshot import CODE
@@ -20,9 +20,8 @@ def _named(repo: Repo, *selection: str) -> set[str]:
 
 def goal_since(repo: Repo, bases: Sequence[str]) -> str | None:
     """The goal that the code commits in HEAD and in none of `bases` name, if they agree."""
-    shallow = os.path.exists(os.path.join(repo.common_dir, "shallow"))
     # Without a common ancestor, the base's own commits would pass for the branch's.
-    if not bases or (shallow and not repo.ask("merge-base", "HEAD", *bases)):
+    if not bases or (is_shallow(repo) and not repo.ask("merge-base", "HEAD", *bases)):
         return None
     named = _named(repo, "HEAD", "--not", *bases)
     return named.pop() if len(named) == 1 else None

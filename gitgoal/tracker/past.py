@@ -4,8 +4,8 @@ from collections.abc import Container
 from contextlib import suppress
 from typing import NamedTuple
 
-from gitgoal.git.history import Commit, describe
-from gitgoal.git.objects import Blobs, blob_ids, open_blobs, require_commit
+from gitgoal.git.commits import Commit, commit_named
+from gitgoal.git.objects import Blobs, blob_ids, open_blobs
 from gitgoal.git.repo import Repo
 from gitgoal.git.snapshot import Snapshot
 from gitgoal.model.errors import FileError, GoalError, NoGoal, Problem
@@ -48,18 +48,18 @@ def goals_at(repo: Repo, commit: str, only: Container[str] | None = None) -> Pas
 
 def goal_at(ws: Workspace, name: str | None, revision: str) -> tuple[GoalState, Commit, set[str]]:
     """A goal as it stood, even one that is gone now; the commit; and the key results outdated there."""
-    commit = require_commit(ws.repo, revision)
+    commit = commit_named(ws.repo, revision)
     name = (None if name == "." else name) or ws.caller.goal
     if not name:
         with suppress(NoGoal):
             name = current_or_latest(ws, None, reading=True).id
-    past = goals_at(ws.repo, commit, [name] if name else None)
+    past = goals_at(ws.repo, commit.id, [name] if name else None)
     # The whole id of a goal that came later is not the prefix of an older one.
     if name and not past.states and not by_id(ws, name):
-        past = goals_at(ws.repo, commit)
+        past = goals_at(ws.repo, commit.id)
     state = past.states[_choose(past, name, revision)]
     ws.report([problem._replace(file=f"{revision}:{problem.file}") for problem in state.errors])
-    return state, describe(ws.repo, commit), _outdated(ws.repo, commit, state)
+    return state, commit, _outdated(ws.repo, commit.id, state)
 
 
 def _choose(past: Past, name: str | None, revision: str) -> str:

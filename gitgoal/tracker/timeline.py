@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from gitgoal.audit.goalposts import Shift, compare
 from gitgoal.git import history
-from gitgoal.git.history import Commit
+from gitgoal.git.commits import Commit, is_shallow
 from gitgoal.git.objects import Blobs, open_blobs
 from gitgoal.model.errors import FileError
 from gitgoal.model.event import Event
@@ -40,14 +40,14 @@ def timeline(ws: Workspace, state: GoalState) -> list[Entry]:
         for event in state.log
     ]
     born = ws.repo.commit_id() is not None
-    if os.path.exists(os.path.join(ws.repo.common_dir, "shallow")):
+    if is_shallow(ws.repo):
         ws.warnings.append(
             "this clone is shallow, so older commits are missing. Get them: git fetch --unshallow"
         )
     commits = history.code_commits(ws.repo, state.id) if born else []
     from_git = [
         *_definitions(ws, state, born),
-        *(Entry(each.at, "commit", each.by, each.subject, commit=each.id) for each in commits),
+        *(Entry(each.at, "commit", each.author, each.subject, commit=each.id) for each in commits),
     ]
     return sorted([*entries, *_after_their_events(ws, state, from_git)], key=lambda entry: entry.at)
 
@@ -81,7 +81,7 @@ def _definitions(ws: Workspace, state: GoalState, born: bool) -> list[Entry]:
         )
         if note:
             entries.append(
-                Entry(commit.at, "definition", commit.by, note, None, commit.id or None, tuple(shifts))
+                Entry(commit.at, "definition", commit.author, note, None, commit.id or None, tuple(shifts))
             )
     return entries
 

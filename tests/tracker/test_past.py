@@ -39,7 +39,7 @@ def test_evidence_is_outdated_by_the_code_of_that_commit(repo):
 
 
 def test_a_bad_revision_or_a_broken_file_is_named(repo):
-    assert "is not a commit" in repo.goal("show", "--at=--all", code=1).err
+    assert "no commit '--all'" in repo.goal("show", "--at=--all", code=2).err
     repo.commit("Break", {".goals/login-page.md": "---\ndue: never\n---\n"})
     repo.git("revert", "--no-edit", "HEAD")
     assert "HEAD~:.goals/login-page.md:2" in repo.goal("show", "--at", "HEAD~", code=1).err

@@ -37,7 +37,7 @@ def _show_past(env: Env, goal: str | None, revision: str) -> None:
     from gitgoal.views.timeline import local_time
 
     state, commit, old = goal_at(env.ws, goal, revision)
-    heading = f"As of {commit.id[:7]}, {local_time(commit.at)}: {one_line(commit.subject)}"
+    heading = f"As of {commit.short}, {local_time(commit.at)}: {one_line(commit.subject)}"
 
     def lines() -> list[str]:
         shown = show(env.ink, state, None, old, now=commit.at)

@@ -1,0 +1,149 @@
+"""What a report says, whatever its format: what moved, what is blocked or stale, and what agents spent."""
+
+import time
+from typing import NamedTuple
+
+from gitgoal.model.event import Event
+from gitgoal.model.goal import WAITING, Goal, Usage
+from gitgoal.model.scoring import SATISFIED, KeyResultState
+from gitgoal.model.state import GoalState, project
+from gitgoal.model.values import format_number, format_time
+from gitgoal.tracker.workspace import Workspace
+from gitgoal.views.board import Board, Row, project_name
+from gitgoal.views.data import Json, goal_json, usage_json
+from gitgoal.views.ink import percent
+
+_NOTES = 3
+
+
+class Move(NamedTuple):
+    """A key result that stands elsewhere than when the period began."""
+
+    before: KeyResultState
+    after: KeyResultState
+
+    def __str__(self) -> str:
+        kr, old, new = self.after.kr, self.before.current, self.after.current
+        if not kr.target or new is None:
+            return f"{self.after.reason} ({self.after.source or 'claimed'})"
+        was = "" if old is None else f"{format_number(old, kr.unit)} → "
+        target = str(kr.target).replace(">=", "≥").replace("<=", "≤")  # These need no escaping in Markdown.
+        return f"{was}{format_number(new, kr.unit)} (target {target}, {self.after.source})"
+
+
+class Entry(NamedTuple):
+    row: Row
+    state: GoalState
+    before: GoalState
+    events: list[Event]
+    """What happened in the period."""
+    new: bool
+
+    @property
+    def moves(self) -> list[Move]:
+        return [
+            Move(old, new)
+            for old, new in zip(self.before.key_results, self.state.key_results, strict=True)
+            if old.current != new.current or _changed_state(old, new)
+        ]
+
+    @property
+    def notes(self) -> list[Event]:
+        said = [event for event in self.events if event.kind in ("progress", "drift") and event.note]
+        return [event for event in said if "cause" not in event.data][-_NOTES:][::-1]
+
+    @property
+    def just_ended(self) -> bool:
+        return self.state.ending is not None and self.state.ending in self.events
+
+    @property
+    def moved(self) -> bool:
+        estimated = self.before.estimate != self.state.estimate
+        return bool(self.moves or self.notes or self.just_ended or estimated)
+
+    @property
+    def change(self) -> str:
+        """`40% → 55%`, and what else there is to say of the goal as a whole."""
+        was, now = percent(self.before.progress), percent(self.state.progress)
+        ending = self.state.status + " (unverified)" * self.row.summary.unverified if self.just_ended else ""
+        parts = ["new" * self.new, ending, now if was == now or self.new else f"{was} → {now}"]
+        return ", ".join(filter(None, parts))
+
+    @property
+    def obstacle(self) -> str | None:
+        if self.state.status in WAITING:
+            return self.state.reason
+        return self.state.blocker.note if self.state.blocker else None
+
+    @property
+    def spent(self) -> Usage:
+        return _spent(self.events)
+
+
+def _changed_state(old: KeyResultState, new: KeyResultState) -> bool:
+    return old.state != new.state and (old.source is not None or new.state == SATISFIED)
+
+
+def _spent(events: list[Event]) -> Usage:
+    return project(Goal("", ""), [event for event in events if event.kind == "turn"]).usage
+
+
+class Report:
+    """The goals that have not ended, and those with an event since `since`; or with `everything`, all."""
+
+    def __init__(self, ws: Workspace, since: float, *, everything: bool = False) -> None:
+        self.project, self.since = project_name(ws), since
+        self.board = Board(ws)
+        self.now = self.board.now
+        entries = {key: _entry(ws.load(ws.paths[key]), row, since) for key, row in self.board.rows.items()}
+        wanted = {key for key, each in entries.items() if everything or each.events or not each.row.ended}
+        self.entries = [entries[row.summary.id] for row in self.board.around(wanted)]
+        self.moved = [each for each in self.entries if each.moved]
+        self.blocked = [each for each in self.entries if each.obstacle is not None]
+        self.stale = [each for each in self.entries if each.row.stale is not None]
+        self.spenders = [each for each in self.entries if each.spent.turns]
+        self.spent = _spent([event for each in self.spenders for event in each.events])
+        self.problems = ws.problems
+
+    @property
+    def period(self) -> str:
+        return " to ".join(time.strftime("%Y-%m-%d", time.gmtime(at)) for at in (self.since, self.now))
+
+
+def _entry(state: GoalState, row: Row, since: float) -> Entry:
+    # A backfilled reading is dated at an old commit, and is nobody's news.
+    events = [event for event in state.events if event.at >= since and not event.data.get("backfill")]
+    new = (row.summary.created or 0) >= since
+    if not events:
+        return Entry(row, state, state, events, new)
+    ticked = state.ending.data.get("ticked", ()) if state.ending and state.ending.at >= since else ()
+    unticked = tuple(kr._replace(box=False) if kr.id in ticked else kr for kr in state.goal.key_results)
+    ended_before = state.ending is not None and state.ending.at < since
+    goal = state.goal if ended_before else state.goal._replace(status="active", key_results=unticked)
+    return Entry(row, state, project(goal, [e for e in state.events if e.at < since]), events, new)
+
+
+def report_json(report: Report) -> Json:
+    def ids(entries: list[Entry]) -> list[str]:
+        return [each.state.id for each in entries]
+
+    def goal(each: Entry) -> Json:
+        moves = [
+            {"id": move.after.kr.id, "from": move.before.current, "to": move.after.current}
+            for move in each.moves
+        ]
+        return goal_json(each.state, each.row.stale is not None) | {
+            "health": each.row.pace.health if each.row.pace else None,
+            "rolled_up": round(each.row.summary.progress, 1),
+            "progress_before": round(each.before.progress, 1),
+            "moves": moves,
+            "spent": usage_json(each.spent),
+        }
+
+    return {
+        "since": format_time(report.since),
+        "until": format_time(report.now),
+        "goals": [goal(each) for each in report.entries],
+        **{name: ids(getattr(report, name)) for name in ("moved", "blocked", "stale")},
+        "spent": usage_json(report.spent),
+    }

@@ -1,0 +1,65 @@
+"""The overview and a goal's page: what each is given to show."""
+
+from gitgoal.model.goal import OPEN
+from gitgoal.model.state import GoalState
+from gitgoal.store.goals import stem_of
+from gitgoal.tracker.leftovers import outdated
+from gitgoal.tracker.queue import queued
+from gitgoal.tracker.schedules import schedules
+from gitgoal.tracker.timeline import timeline
+from gitgoal.tracker.workspace import Workspace
+from gitgoal.views.board import Board
+from gitgoal.views.timeline import _event_lines
+from gitgoal.web.site import Site
+from gitgoal.web.turns import activity, installed_agents
+
+TIMELINE_PAGE = 30
+
+
+def overview(site: Site, ws: Workspace) -> str:
+    board = Board(ws)
+    tree = board.around({row.summary.id for row in board.open()})
+    shown = {row.summary.id for row in tree}
+    return site.render(
+        ws,
+        "overview.html",
+        board=board,
+        waiting=[ws.load(ws.paths[row.summary.id]) for row in board.waiting()],
+        runs=[run for run in ws.runs.live() if run.goal in board.rows],
+        root=ws.repo.root,
+        tree=tree,
+        queue=queued(ws),
+        ended=[row for key, row in board.rows.items() if row.ended and key not in shown],
+    )
+
+
+def goal(site: Site, ws: Workspace, state: GoalState, older: int) -> str:
+    """`older` is how many of the timeline's newest entries to skip."""
+    board = Board(ws)
+    row = board.rows[state.id]
+    runs, started = ws.runs.live(state.id), site.turns.latest(ws, state.id)
+    from_elsewhere = runs and not (started and started.exit_code is None)
+    output = activity(ws, state) if from_elsewhere else started.output if started else ""
+    entries = timeline(ws, state)[::-1]
+    return site.render(
+        ws,
+        "goal.html",
+        state=state,
+        row=row,
+        stem=stem_of(ws.paths[state.id]),
+        parent=board.rows.get(row.node.parent or ""),
+        children=[board.rows[child] for child in row.node.children],
+        outdated=outdated(ws, state),
+        runs=runs,
+        root=ws.repo.root,
+        started=started,
+        output=output,
+        busy=site.turns.busy(ws),
+        agents=installed_agents(ws, state) if state.status in OPEN else [],
+        schedules=schedules(ws, state.id),
+        turn_numbers={turn.name: number for number, turn in enumerate(state.turns, 1)},
+        timeline=entries[older : older + TIMELINE_PAGE],
+        event_lines=_event_lines,
+        newer=max(0, older - TIMELINE_PAGE) if older else None,
+        older=older + TIMELINE_PAGE if len(entries) > older + TIMELINE_PAGE else None,
+    )

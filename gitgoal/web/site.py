@@ -1,0 +1,74 @@
+"""What one launch of the page has, across its requests."""
+
+import os
+import time
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any
+from urllib.parse import quote, urlencode
+
+from gitgoal.git.repo import Repo
+from gitgoal.model.errors import NoGoal
+from gitgoal.model.state import GoalState
+from gitgoal.model.text import digest
+from gitgoal.store.goals import FOLDER, stem_of
+from gitgoal.tracker.resolve import by_id
+from gitgoal.tracker.workspace import Workspace
+from gitgoal.views.board import project_name
+from gitgoal.views.html import environment
+from gitgoal.web.turns import Turns
+from gitgoal.web.wording import FILTERS
+
+_REDRAW_SECONDS = 30
+"""Ages and outdated evidence change with no file of ours changing."""
+
+
+class Site:
+    def __init__(self, ws: Workspace, base: str) -> None:
+        self._first = ws
+        self._base = base
+        self._caller = ws.caller._replace(terminal=not ws.caller.agent)
+        self.turns = Turns()
+        self._templates = environment("gitgoal.web")
+        self._templates.globals |= {"url": self.url, "stem_of": stem_of}
+        self._templates.filters |= FILTERS
+
+    def workspace(self) -> Workspace:
+        """A fresh one for each request, so that nothing read earlier is trusted."""
+        ws = self._first
+        repo = Repo(ws.repo.root, ws.repo.git_dir, ws.repo.common_dir)
+        return Workspace(repo, self._caller, commit=ws.commit, verify=ws.verify)
+
+    def url(self, *parts: str, **query: str | int) -> str:
+        path = "/".join([self._base, *(quote(part, safe="", errors="replace") for part in parts or [""])])
+        return f"{path}?{urlencode(query, errors='replace')}" if query else path
+
+    def render(self, ws: Workspace, template: str, **values: Any) -> str:
+        shared = {"project": project_name(ws), "branch": ws.repo.branch(), "now": time.time()}
+        return self._templates.get_template(template).render(**shared, problems=ws.problems, **values)
+
+    def version(self, ws: Workspace) -> str:
+        """Changes whenever a view might, and costs far less than one."""
+        runs = ws.runs.live()
+        shared = ("ledger", "schedules", "firings", *(f"transcripts/{run.goal}" for run in runs))
+        folders = (f"{ws.repo.root}/{FOLDER}", ws.local.path("pins"), *map(ws.shared.path, shared))
+        stamps = [stamp for folder in folders for stamp in _stamps(folder)]
+        work = (runs, self.turns.stamp(ws), ws.repo.branch(), ws.repo.commit_id())
+        return digest(repr((hash(tuple(stamps)), work, time.time() // _REDRAW_SECONDS)))
+
+
+def _stamps(folder: str) -> Iterator[tuple[str, int, int, int]]:
+    with suppress(OSError), os.scandir(folder) as entries:
+        for entry in entries:
+            if entry.is_dir(follow_symlinks=False):
+                yield from _stamps(entry.path)
+            else:
+                info = entry.stat(follow_symlinks=False)
+                yield entry.name, info.st_ctime_ns, info.st_size, info.st_ino
+
+
+def goal_named(ws: Workspace, goal_id: str) -> GoalState:
+    """By its exact id: a button of a removed goal must not act on another that starts the same."""
+    if state := by_id(ws, goal_id):
+        return state
+    raise NoGoal(f"there is no goal {goal_id!r}", "It was removed, or it is on another branch.")

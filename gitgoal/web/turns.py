@@ -1,0 +1,93 @@
+"""Turns started from the page. Each is a process of its own, which outlives the page."""
+
+import os
+import sys
+from contextlib import suppress
+from shutil import which
+from subprocess import DEVNULL, STDOUT, Popen
+from threading import Lock
+from typing import NamedTuple
+
+from gitgoal.agents import clients
+from gitgoal.git.repo import child_environment
+from gitgoal.model.errors import GoalError
+from gitgoal.model.state import GoalState
+from gitgoal.store.files import open_private, remove
+from gitgoal.tracker.lifecycle import require_active
+from gitgoal.tracker.outputs import transcript_path
+from gitgoal.tracker.workspace import Workspace
+
+_TAIL_BYTES = 16 * 1024
+
+
+class StartedTurn(NamedTuple):
+    exit_code: int | None
+    """None while it runs."""
+    output: str
+
+
+def installed_agents(ws: Workspace, state: GoalState) -> list[str]:
+    """The clients to choose from, the likeliest first."""
+    preferred = ws.repo.settings.get("goal.agent") or (state.turns[-1].agent if state.turns else None)
+    names = [name for name in clients.names() if which(clients.client(name).program)]
+    return sorted(names, key=lambda name: name != preferred)
+
+
+class Turns:
+    def __init__(self) -> None:
+        self._processes: dict[str, Popen[bytes]] = {}
+        self._starting = Lock()
+
+    def start(self, ws: Workspace, state: GoalState, agent: str | None) -> None:
+        ws.refuse_pinned_agent("start a run")
+        require_active(state)
+        name = clients.choose(agent, (), ws.repo.settings.get("goal.agent")).name
+        flags = ["--no-commit"] * (not ws.commit) + ["--no-verify"] * (not ws.verify)
+        with self._starting:
+            if self.busy(ws):
+                raise GoalError("an agent is already working in this worktree", "Wait for it, or pause it.")
+            remove(_log(ws, state.id))
+            with open_private(_log(ws, state.id)) as log:
+                # -P keeps the repository's own modules from standing in for ours.
+                self._processes[state.id] = Popen(
+                    [sys.executable, "-P", "-m", "gitgoal", "continue", state.id, "--agent", name, *flags],
+                    cwd=ws.repo.root,
+                    env=child_environment() | {"NO_COLOR": "1"},
+                    stdin=DEVNULL,
+                    stdout=log,
+                    stderr=STDOUT,
+                    start_new_session=True,
+                )
+
+    def busy(self, ws: Workspace) -> bool:
+        ours = any(process.poll() is None for process in list(self._processes.values()))
+        return ours or any(run.root == ws.repo.root for run in ws.runs.live())
+
+    def latest(self, ws: Workspace, goal_id: str) -> StartedTurn | None:
+        if goal_id not in self._processes:
+            return None
+        return StartedTurn(self._processes[goal_id].poll(), _tail(_log(ws, goal_id)).strip())
+
+    def stamp(self, ws: Workspace) -> list[StartedTurn | None]:
+        return [self.latest(ws, goal_id) for goal_id in list(self._processes)]
+
+
+def activity(ws: Workspace, state: GoalState) -> str:
+    """What the agent has said in the turn under way, wherever that was started."""
+    recorded = {turn.data.get("id") for turn in state.turns}
+    newest = list(ws.ledger.turns(state.goal))[-1:]
+    if not newest or newest[0] in recorded:
+        return ""
+    # A transcript opens with the prompt, and a rule.
+    return _tail(transcript_path(ws, state.id, newest[0])).split("\n\n---\n\n", 1)[-1].strip()
+
+
+def _tail(path: str) -> str:
+    with suppress(FileNotFoundError), open(path, "rb") as log:
+        cut = log.seek(max(0, os.fstat(log.fileno()).st_size - _TAIL_BYTES))
+        return (log.read().split(b"\n", 1)[-1] if cut else log.read()).decode(errors="replace")
+    return ""
+
+
+def _log(ws: Workspace, goal_id: str) -> str:
+    return ws.local.path(f"web/{goal_id}.log")

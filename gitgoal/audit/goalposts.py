@@ -1,5 +1,6 @@
 """How two definitions of a goal differ, in words. The pin and the pull request both ask here."""
 
+import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
@@ -48,10 +49,18 @@ def _show(value: Any) -> str:
 
 
 def _changed(label: str, old: Any, new: Any, quote: str = "") -> str:
+    if isinstance(old, str) and isinstance(new, str) and (same := _common_length(old, new)) > 80:
+        # Otherwise both would be cut off before they differ.
+        old, new = f"…{old[same - 30 :]}", f"…{new[same - 30 :]}"
     was, now = (f"{quote}{_show(value)}{quote}" for value in (old, new))
     if old is None or new is None:
         return f"{label} set to {now}" if old is None else f"{label} removed (was {was})"
     return f"{label} changed from {was} to {now}"
+
+
+def _common_length(one: str, other: str) -> int:
+    pairs = enumerate(zip(one, other, strict=False))
+    return next((at for at, (a, b) in pairs if a != b), min(len(one), len(other)))
 
 
 def _goal_shifts(old: Goal, new: Goal) -> Iterator[Shift]:
@@ -75,11 +84,21 @@ def _goal_shifts(old: Goal, new: Goal) -> Iterator[Shift]:
 
 def _weakens(field: str, was: Any, now: Any) -> bool:
     if field == "protect":
-        excludes = any(spec.startswith((":!", ":^", ":(")) for spec in set(now or ()) - set(was or ()))
-        return now == () or excludes or not set(was or ()) <= set(now or ())
+        return now == () or (bool(was) and (now is None or _covers_less(was, now)))
     if field == "risk":
         return RISKS.index(now or "full") > RISKS.index(was or "full")
     return field == "guard" and not now
+
+
+def _covers_less(was: tuple[str, ...], now: tuple[str, ...]) -> bool:
+    def split(pathspecs: tuple[str, ...]) -> tuple[set[str], set[str]]:
+        excluded = {spec for spec in pathspecs if re.match(r":/?[!^]|:\([^)]*\bexclude\b", spec)}
+        # To git, exclusions alone mean everything else.
+        return set(pathspecs) - excluded or {"."}, excluded
+
+    (old_in, old_out), (new_in, new_out) = split(was), split(now)
+    kept = "." in new_in or old_in <= new_in
+    return not (kept and new_out <= old_out)
 
 
 def _budget_shifts(old: Usage, new: Usage) -> Iterator[Shift]:
@@ -114,7 +133,9 @@ def _key_result_shifts(old: KeyResult, new: KeyResult) -> Iterator[Shift]:
 
 
 def _target_shift(was: Target, now: Target) -> tuple[str, bool]:
-    if was.op[0] != now.op[0] or was.op == "=" or (was.unit and now.unit and was.unit != now.unit):
+    if was.unit and now.unit and was.unit != now.unit:
+        return _changed("target", was, now), True
+    if was.op[0] != now.op[0] or was.op == "=":
         return _changed("target", was, now), not (now.op == "=" and was.met_by(now.value))
     if was.value == now.value:
         return _changed("target", was, now), now.met_by(was.value) and not was.met_by(was.value)

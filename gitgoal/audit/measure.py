@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from gitgoal.audit.process import Finished, run_process, shell
+from gitgoal.audit.process import MAX_CAPTURE, Finished, run_process, shell
 from gitgoal.git.repo import child_environment
 from gitgoal.model.errors import BadValue, GoalError
 from gitgoal.model.goal import Goal, KeyResult
@@ -158,6 +158,12 @@ def _missing_tool(command: str, run: Finished) -> str | None:
 
 
 def _measured(kr: KeyResult, runs: list[Finished]) -> dict[str, Any]:
+    # What was cut off may have held another match.
+    if kr.pattern and any(len(run.stdout.encode()) >= MAX_CAPTURE for run in runs):
+        return {
+            "state": UNKNOWN,
+            "reason": "the output is over 64 KiB, too much for a pattern; pipe it through tail",
+        }
     try:
         values = [read_number(run.stdout, kr.pattern) for run in runs]
     except BadValue as error:
@@ -181,7 +187,9 @@ def read_number(stdout: str, pattern: str | None) -> float:
         if len(found) != 1:
             raise BadValue(f"the pattern matched {'several values' if found else 'nothing'} in the output")
     else:
-        line = fold(text.strip().rpartition("\n")[2])
+        line = re.sub(r"-[$€£¥](?=\d)", "-", fold(text.strip().rpartition("\n")[2]))
+        if re.search(r"(?i)\b0x[\da-f]", line):
+            raise BadValue("the last line of output has a hexadecimal number")
         if re.search(r"(?i)\b(nan|inf|infinity)\b", line):
             raise BadValue("the last line of output says NaN or infinity")
         # A digit that ends a name, as in `p95` or `utf-8`, is not a number.
@@ -189,6 +197,8 @@ def read_number(stdout: str, pattern: str | None) -> float:
         if len(found) != 1:
             many = f"{len(found)} numbers; add a pattern" if found else "no number"
             raise BadValue(f"the last line of output has {many}")
+    if not re.search(r"\d", found[0]):
+        raise BadValue("what the pattern caught is not a number")
     try:
         return parse_quantity(found[0])[0]
     except BadValue:

@@ -1,9 +1,12 @@
 """Noticing tests that were removed, rewritten or skipped. Adding tests is always fine."""
 
+import ast
 import re
 import tomllib
+import warnings
 from collections import Counter
 from collections.abc import Iterable
+from itertools import pairwise
 from json import loads
 from typing import Any
 
@@ -26,9 +29,12 @@ _SKIP = re.compile(
     r"|@(?:skip|expectedFailure|Disabled|Ignore)|[sS]kipTest|__test__\s*=|#\[ignore|\bt\.Skip|go:build ignore"
     r"|\b(?:it|test|describe|context)\.(?:skip|only|todo|failing)\b|^(?:x|f)(?:it|test|describe)\b\s*[('\"]"
     r"|collect_ignore|pytest_(?:ignore_collect|collection_modifyitems|runtest_makereport|sessionfinish)"
-    r"|^(?:skip|pending)\b\s*(?:$|['\"(])|^(?:return;?|exit(?: 0)?|(?:sys\.|os\._|process\.)exit\(0?\);?)$"
+    r"|^(?:skip|pending)\b\s*(?:$|['\"(])|^(?:exit(?: 0)?|(?:sys\.|os\._|process\.)exit\(0?\);?)$"
 )
 _NOISE = re.compile(r"$|(?:import|from|use|using)\s|#(?!\[)|//(?!go:)")
+_RETURN = re.compile(r"return(?: None| 0)?;?(?: (?:#|//).*)?")
+_BLOCK_COMMENT = re.compile(r"(?ms)^[ \t]*/\*.*?\*/")
+_Function = ast.FunctionDef | ast.AsyncFunctionDef
 _TEST_NAME = re.compile(r"(?:async )?def (test\w*)")
 
 
@@ -51,14 +57,17 @@ def weakening(path: str, old: bytes | None, new: bytes | None) -> str | None:
     name = path.rpartition("/")[2]
     if name != "conftest.py" and (_SHARED_FILES.search(path) or _RUNNER_FILES.search(path)):
         was, now = _runner_settings(name, before), _runner_settings(name, after)
+        if name == "package.json" and isinstance(was, dict) and isinstance(now, dict):
+            now = {key: value for key, value in now.items() if key in was or not key.startswith("test")}
         new_recipes = name in ("Makefile", "package.json") and not was
         return None if was == now or new_recipes else f"{path}: the test runner's settings changed"
     if new is None:
         return f"{path} was removed"
     if old is None and name != "conftest.py":
         return None
-    was_there, is_there = _lines(before), _lines(after)
-    if any(_SKIP.search(line) for line in is_there - was_there):
+    old_tests, new_tests = (_python_tests(text) if name.endswith(".py") else None for text in (before, after))
+    was_there, is_there = Counter(_lines(before)), Counter(_lines(after))
+    if _skips(was_there, _lines(_without_new_tests(after, old_tests, new_tests))):
         return f"{path}: a test is skipped"
     if lost := (was_there - is_there).total():
         return f"{path}: {plural(lost, 'line')} removed or rewritten"
@@ -66,12 +75,68 @@ def weakening(path: str, old: bytes | None, new: bytes | None) -> str | None:
     names, earlier = Counter(_TEST_NAME.findall(after)), Counter(_TEST_NAME.findall(before))
     if after.count("class ") == before.count("class ") and any(name in earlier for name in names - earlier):
         return f"{path}: a test is redefined"
+    # Every line may still be there, inside a string or under `if False:`.
+    for test_name, test in (old_tests or {}).items() if new_tests is not None else ():
+        if _statements(test) - _statements((new_tests or {}).get(test_name)):
+            return f"{path}: {test_name} was rewritten"
     return None
 
 
-def _lines(text: str) -> Counter[str]:
-    stripped = (" ".join(line.split()) for line in text.splitlines())
-    return Counter(line for line in stripped if not _NOISE.match(line))
+def _lines(text: str) -> list[str]:
+    stripped = (" ".join(line.split()) for line in _BLOCK_COMMENT.sub("", text).splitlines())
+    return [line for line in stripped if not _NOISE.match(line)]
+
+
+def _skips(before: Counter[str], after: list[str]) -> bool:
+    """A new marker, or a new `return` just ahead of a line that used to run."""
+    added = Counter(after) - before
+    return any(map(_SKIP.search, added)) or any(
+        line in added and _RETURN.fullmatch(line) and following in before and re.search(r"\w", following)
+        for line, following in pairwise(after)
+    )
+
+
+def _python_tests(text: str) -> dict[str, _Function] | None:
+    """The functions that a runner would collect. None if the file does not parse."""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            module = ast.parse(text.removeprefix("\ufeff"))
+    except (SyntaxError, ValueError, RecursionError):
+        return None
+    scopes = [
+        ("", module.body),
+        *((f"{c.name}.", c.body) for c in module.body if isinstance(c, ast.ClassDef)),
+    ]
+    return {
+        prefix + node.name: node
+        for prefix, body in scopes
+        for node in body
+        if isinstance(node, _Function) and node.name.startswith("test")
+    }
+
+
+def _statements(test: _Function | None) -> Counter[str]:
+    """Each statement with the kinds of block around it, so that adding to a block changes nothing."""
+    found: Counter[str] = Counter()
+    pending: list[tuple[str, ast.AST]] = [("", node) for node in test.body] if test else []
+    while pending:
+        around, node = pending.pop()
+        if hasattr(node, "body") or isinstance(node, ast.Match):
+            inner = (child for child in ast.iter_child_nodes(node) if not isinstance(child, ast.expr))
+            pending += [(f"{around}/{type(node).__name__}", child) for child in inner]
+        elif isinstance(node, ast.stmt) and not isinstance(node, ast.Import | ast.ImportFrom):
+            found[f"{around}:{ast.dump(node)}"] += 1
+    return found
+
+
+def _without_new_tests(text: str, old: dict[str, _Function] | None, new: dict[str, _Function] | None) -> str:
+    """A new test may skip itself."""
+    lines = re.split(r"\r\n?|\n", text)
+    for name, test in (new or {}).items():
+        if old is not None and name not in old:
+            start, end = min(node.lineno for node in (test, *test.decorator_list)) - 1, test.end_lineno or 0
+            lines[start:end] = [""] * (end - start)
+    return "\n".join(lines)
 
 
 def _runner_settings(name: str, text: str) -> Any:

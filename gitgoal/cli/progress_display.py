@@ -27,7 +27,7 @@ class ProgressDisplay(Watcher):
         self._turn = threading.Lock()  # With --jobs, several threads report.
 
     def moved_to(self, place: str) -> None:
-        self._place = f" at {place}:"
+        self._place = place and f" at {place}:"
 
     def started(self, kr: KeyResult) -> None:
         self.began(kr, kr.command or "")

@@ -10,10 +10,11 @@ from typer import Option
 from gitgoal.cli.env import Env
 from gitgoal.model.errors import BadValue
 from gitgoal.tracker.assess import Report
-from gitgoal.views import assessment
+from gitgoal.views import assessment, review
 from gitgoal.views.ci_log import without_log_commands
 from gitgoal.views.data import Json
 from gitgoal.views.ink import Ink
+from gitgoal.views.review_github import annotations
 
 FORMATS = ("text", "markdown", "github", "junit", "json")
 _FILE_FORMATS = ("text", "markdown", "junit", "json")
@@ -46,42 +47,41 @@ class Reporter:
         env.json = env.json or self._format == "json"
         self._files = [_destination(text) for text in output.write or ()]
 
-    def reply(self, report: Report) -> None:
+    def reply(self, report: Report, judgements: review.Judgements | None = None) -> None:
+        env, cards = self._env, review.cards(report, judgements)
+
+        def data() -> Json:
+            return assessment.as_json(report, cards, lambda state: env.stale(state) is not None)
+
         for name, path in self._files:
-            self._save(path, "w", self._lines(report, name, Ink(columns=10_000)))
+            if name == "json":
+                _save(
+                    path, "w", [json.dumps(data() | {"errors": [each._asdict() for each in env.ws.problems]})]
+                )
+            else:
+                _save(path, "w", _lines(name, Ink(columns=10_000), report, cards))
         if self._format == "github" and (summary := os.environ.get("GITHUB_STEP_SUMMARY")):
-            self._save(summary, "a", [*self._lines(report, "markdown", self._env.ink), ""])
-        self._env.reply(
-            lambda: self._json(report),
-            lambda: self._lines(report, self._format, self._env.ink),
-            page=not report.ran,
-        )
+            _save(summary, "a", [*_lines("markdown", env.ink, report, cards), ""])
+        env.reply(data, lambda: _lines(self._format, env.ink, report, cards), page=not report.ran)
 
-    def _json(self, report: Report) -> Json:
-        return assessment.as_json(report, lambda state: self._env.stale(state) is not None)
 
-    def _lines(self, report: Report, name: str, ink: Ink) -> list[str]:
-        if name == "json":
-            errors = [problem._asdict() for problem in self._env.ws.problems]
-            return [json.dumps(self._json(report) | {"errors": errors})]
-        if name == "markdown":
-            from gitgoal.views.review_markdown import markdown
+def _lines(name: str, ink: Ink, report: Report, cards: Sequence[review.Card]) -> list[str]:
+    if name == "markdown":
+        from gitgoal.views.review_markdown import markdown
 
-            return markdown(report)
-        if name == "junit":
-            from gitgoal.views.review_junit import junit
+        return markdown(report, cards)
+    if name == "junit":
+        from gitgoal.views.review_junit import junit
 
-            return junit(report)
-        from gitgoal.views.review_github import annotations
+        return junit(report, cards)
+    lines = [without_log_commands(line) for line in assessment.text(ink, report, cards)]
+    return [*lines, *annotations(report, cards)] if name == "github" else lines
 
-        lines = [without_log_commands(line) for line in assessment.text(ink, report)]
-        return [*lines, *annotations(report)] if name == "github" else lines
 
-    @staticmethod
-    def _save(path: str, mode: str, lines: list[str]) -> None:
-        os.makedirs(os.path.dirname(path) or ".", exist_ok=True)
-        with open(path, mode, encoding="utf-8") as file:
-            file.writelines(f"{line}\n" for line in lines)
+def _save(path: str, mode: str, lines: list[str]) -> None:
+    os.makedirs(os.path.dirname(path) or ".", exist_ok=True)
+    with open(path, mode, encoding="utf-8") as file:
+        file.writelines(f"{line}\n" for line in lines)
 
 
 def one_of(option: str, given: str, choices: Sequence[str]) -> str:

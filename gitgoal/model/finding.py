@@ -3,7 +3,7 @@
 from collections.abc import Container, Iterable
 from typing import NamedTuple
 
-ALLOWABLE = ("regression", "goalpost", "unverified", "unknown", "guard", "judge")
+ALLOWABLE = ("regression", "goalpost", "unverified", "unknown", "guard")
 FAILING = ("broken", *ALLOWABLE, "unmet")
 """The kinds that fail a job, gravest first."""
 REPORTED = ("tests", "drift", "changed")

@@ -1,6 +1,6 @@
 """`assess`: audit goals, and say what should fail a job."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from gitgoal.audit.measure import Auditor, Watcher
@@ -43,6 +43,16 @@ class Report(NamedTuple):
     def failed(self) -> bool:
         return any(finding.fails for finding in self.findings)
 
+    def with_states(self, states: Mapping[str, GoalState]) -> "Report":
+        """The same report, after more was recorded on these goals."""
+        assessments = [
+            each._replace(state=states.get(each.state.id, each.state)) for each in self.assessments
+        ]
+        if not self.comparison:
+            return self._replace(assessments=assessments)
+        pairs = [pair._replace(state=states.get(pair.id, pair.state)) for pair in self.comparison.pairs]
+        return self._replace(assessments=assessments, comparison=self.comparison._replace(pairs=pairs))
+
 
 class Options(NamedTuple):
     record: bool = False
@@ -51,8 +61,6 @@ class Options(NamedTuple):
     jobs: int = 1
     shard: tuple[int, int] = (1, 1)
     """Which of how many even shares of the goals to take."""
-    review: Callable[[GoalState], Sequence[Finding]] | None = None
-    """A judge's look at a freshly audited goal."""
 
     @property
     def share(self) -> slice:
@@ -75,7 +83,6 @@ def assess(
     options = options or Options()
     assessments = assess_states(ws, goals_to_assess(ws, names)[options.share], options, watcher)
     findings = [f for each in assessments for f in audit_findings(each.state, {}, strict=options.strict)]
-    findings += [f for each in assessments if options.review for f in options.review(each.state)]
     return Report(assessments, settle([*broken_files(ws), *findings], options.allow), ws.paths, {})
 
 

@@ -45,6 +45,11 @@ class Pair(NamedTuple):
         return held and not self.removed
 
     @property
+    def binding(self) -> bool:
+        """Whether the gate takes it: it is in force at either end, or the branch completed it."""
+        return self.measurable or in_force(self.before)
+
+    @property
     def new_events(self) -> list[Event]:
         known = {event.name for event in self.before.log} if self.before else set()
         return [event for event in self.state.events if event.name not in known]

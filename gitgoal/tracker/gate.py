@@ -8,7 +8,7 @@ from gitgoal.model.errors import BadValue
 from gitgoal.model.finding import settle
 from gitgoal.tracker.assess import Options, Report, assess_states, broken_files
 from gitgoal.tracker.baseline import measure_base, recorded_baselines
-from gitgoal.tracker.compare import compare_ends, in_force, named_pairs
+from gitgoal.tracker.compare import compare_ends, named_pairs
 from gitgoal.tracker.moved import moved_goalposts
 from gitgoal.tracker.verdicts import audit_findings
 from gitgoal.tracker.workspace import Workspace
@@ -43,7 +43,7 @@ def gate(
     if names or ws.caller.run:
         pairs = named_pairs(ws, comparison.pairs, names or ["."])
     else:
-        pairs = [pair for pair in comparison.pairs if pair.measurable or in_force(pair.before)]
+        pairs = [pair for pair in comparison.pairs if pair.binding]
     taken = {pair.id for pair in sorted(pairs, key=lambda pair: pair.id)[options.share]}
     # Over all goals, so that a weakened test is told once, not once in every shard.
     findings = [f for f in moved_goalposts(ws, comparison._replace(pairs=pairs)) if f.goal in taken]
@@ -59,10 +59,6 @@ def gate(
             findings += audit_findings(
                 pair.state, known, strict=options.strict, completed_here=pair.completed_here
             )
-            if options.review and (
-                pair.id == comparison.serves or pair.completed_here or names or not comparison.serves
-            ):
-                findings += options.review(pair.state)
     findings = settle([*broken_files(ws), *findings], options.allow)
     paths = {pair.id: pair.path for pair in pairs}
     return Report(assessments, findings, paths, baselines, comparison._replace(pairs=pairs))

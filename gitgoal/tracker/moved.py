@@ -17,7 +17,7 @@ from gitgoal.model.state import GoalState
 from gitgoal.model.text import clip, some
 from gitgoal.model.values import format_time
 from gitgoal.store.goals import FOLDER, events_path, is_event_file, stem_of
-from gitgoal.tracker.compare import Comparison, Pair, in_force
+from gitgoal.tracker.compare import Comparison, Pair
 from gitgoal.tracker.leftovers import load_leftovers, uncommitted
 from gitgoal.tracker.workspace import Workspace
 
@@ -42,7 +42,7 @@ def moved_goalposts(ws: Workspace, comparison: Comparison) -> list[Finding]:
             findings.append(_finding(pair, "its file cannot be read at the base, so nothing was compared"))
         if not pair.removed:
             events = rewritten.get(events_path(pair.id), {})
-            findings += _files(pair, "old event", events, fails=in_force(pair.before) or in_force(pair.state))
+            findings += _files(pair, "old event", events, fails=pair.binding)
             findings += [*_ending(pair), *code.protected(pair), *code.strays(pair)]
     return [*findings, *code.weakened_tests()]
 
@@ -52,7 +52,7 @@ def _finding(pair: Pair, detail: str, fails: bool = False, kr: str | None = None
 
 
 def _definition(pair: Pair, before: GoalState) -> Iterator[Finding]:
-    binding = in_force(before)
+    binding = pair.binding
     if pair.removed:
         yield _finding(pair, f"goal removed ({clip(before.goal.title, 120)})", binding)
         return
@@ -123,7 +123,7 @@ class _Code:
         return code_commits(self._ws.repo, self._span)
 
     def protected(self, pair: Pair) -> Iterator[Finding]:
-        protect = pair.before.goal.protect if pair.before and in_force(pair.before) else None
+        protect = pair.before.goal.protect if pair.before and pair.binding else None
         if not protect or not self._changed:
             return
         try:
@@ -162,7 +162,7 @@ class _Code:
         owners: dict[str, str] = {}
         for pair in self._comparison.pairs:
             goal = (pair.before or pair.state).goal
-            if goal.protect != () and (pair.measurable or in_force(pair.before)):
+            if goal.protect != () and pair.binding:
                 unclaimed = [path for path in self._changed if path not in owners]
                 owners |= dict.fromkeys(watched(goal, unclaimed), pair.id)
         if not owners:

@@ -1,13 +1,13 @@
 """An assessment or a comparison in the terminal and as JSON."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from gitgoal.audit.measure import Measurement
 from gitgoal.model.state import GoalState
 from gitgoal.model.text import inert, one_line
 from gitgoal.model.values import tidy
 from gitgoal.tracker.assess import Report
-from gitgoal.views import review
+from gitgoal.views import judgement, review
 from gitgoal.views.data import Json, event_json, goal_json, key_result_json, usage_json
 from gitgoal.views.goal import headline, key_result_lines, mark
 from gitgoal.views.ink import Ink, fit, pad, width
@@ -35,8 +35,7 @@ def _tail(ink: Ink, measurement: Measurement | None, shown: set[str]) -> list[st
     return [ink(f"    │ {fit(text, ink.columns - 6)}", "dim") for text in tail if text.strip()]
 
 
-def text(ink: Ink, report: Report) -> list[str]:
-    cards = review.cards(report)
+def text(ink: Ink, report: Report, cards: Sequence[review.Card]) -> list[str]:
     assessed = {each.state.id: each for each in report.assessments}
     lines = [ink(review.compared_with(report), "dim"), ""] if report.comparison else []
     for card in cards:
@@ -48,7 +47,7 @@ def text(ink: Ink, report: Report) -> list[str]:
             lines += [headline(ink, card.state), *audited_lines(ink, card.state, measurements)]
         if assessment and (verdict := assessment.verdict) and not card.state.unmet:
             lines.append(f"  {'Completed' if verdict.met else 'Not completed'}: {one_line(verdict.reason)}")
-        lines.append("")
+        lines += [*(judgement.lines(ink, card.judgement) if card.judgement else ()), ""]
     for finding in report.findings:
         if finding.kind != "broken":
             label = ink(review.finding_label(finding), "red" if finding.fails else "yellow")
@@ -84,8 +83,7 @@ def _compared_lines(ink: Ink, card: review.Card, measurements: Mapping[str, Meas
         yield f"  {label}: {said}"
 
 
-def as_json(report: Report, is_stale: Callable[[GoalState], bool]) -> Json:
-    cards = review.cards(report)
+def as_json(report: Report, cards: Sequence[review.Card], is_stale: Callable[[GoalState], bool]) -> Json:
     # Only a goal in the checkout can be stale.
     here = not (report.comparison and report.comparison.span.head)
     stale = {card.state.id for card in cards if here and card.change != "removed" and is_stale(card.state)}
@@ -95,6 +93,8 @@ def as_json(report: Report, is_stale: Callable[[GoalState], bool]) -> Json:
         "failed": report.failed,
         "summary": review.verdict(report, cards),
     }
+    if judged := [judgement.judgement_json(card.judgement) for card in cards if card.judgement]:
+        document["judgements"] = judged
     if comparison := report.comparison:
         span = comparison.span
         document |= {"base": {"name": span.name, "commit": span.base}, "serves": comparison.serves}

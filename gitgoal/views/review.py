@@ -16,8 +16,10 @@ from gitgoal.views import words
 from gitgoal.views.ink import percent
 
 if TYPE_CHECKING:
+    from gitgoal.agents.judge import Judgement
     from gitgoal.tracker.compare import Pair
 
+Judgements = Mapping[str, "Judgement"]
 _NOTES = 5
 
 
@@ -41,6 +43,7 @@ class Card(NamedTuple):
     pair: "Pair | None" = None
     serves: bool = False
     progress_before: float | None = None
+    judgement: "Judgement | None" = None
 
     @property
     def change(self) -> str | None:
@@ -70,7 +73,7 @@ class Card(NamedTuple):
 
     @property
     def eventful(self) -> bool:
-        if not self.pair:
+        if not self.pair or self.judgement:
             return True
         moved = any(row.moved for row in self.rows)
         return bool(self.serves or self.change or moved or "→" in self.status or self.notes or self.spent)
@@ -89,7 +92,11 @@ class Card(NamedTuple):
         return lines
 
 
-def cards(report: Report) -> list[Card]:
+def cards(report: Report, judgements: Judgements | None = None) -> list[Card]:
+    return [card._replace(judgement=(judgements or {}).get(card.state.id)) for card in _cards(report)]
+
+
+def _cards(report: Report) -> list[Card]:
     if not report.comparison:
         return [Card(each.state, _rows(each.state, None, fresh=True)) for each in report.assessments]
     found = []
@@ -111,7 +118,7 @@ def _rows(state: GoalState, baselines: Mapping[str, Baseline] | None, *, fresh: 
         # One recording seen from both ends is no comparison.
         same = bool(baseline and each.kr.command and each.event and baseline.state.event == each.event)
         before = reading(baseline.state) if baseline and baseline.basis and not same else ""
-        limit = "not measured on this branch" if same else _limit(baseline, fresh)
+        limit = "not since" if same else _limit(baseline, fresh)
         limit = "new" if baselines is not None and not baseline else limit
         how = "; ".join(filter(None, (_source(each, fresh), limit)))
         rows.append(Row(each, baseline, before, reading(each), one_line(how)))

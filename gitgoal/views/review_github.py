@@ -1,12 +1,14 @@
 """An assessment as GitHub Actions annotations."""
 
+from collections.abc import Sequence
+
 from gitgoal.model.text import one_line
 from gitgoal.tracker.assess import Report
 from gitgoal.views import review
 from gitgoal.views.ci_log import annotation
 
 
-def annotations(report: Report) -> list[str]:
+def annotations(report: Report, cards: Sequence[review.Card]) -> list[str]:
     lines = [
         annotation(
             "error" if each.fails else "notice" if each.kind == "changed" else "warning",
@@ -24,5 +26,5 @@ def annotations(report: Report) -> list[str]:
             file=report.paths.get(card.state.id),
             title=f"base not measured: {card.state.id}",
         )
-        for card, row in review.not_measured_at_base(report, review.cards(report))
+        for card, row in review.not_measured_at_base(report, cards)
     ]

@@ -4,6 +4,7 @@ Reports are kept as artifacts, where nothing masks secrets, so this holds no com
 """
 
 import re
+from collections.abc import Sequence
 from xml.etree import ElementTree
 
 from gitgoal.model.finding import Finding
@@ -13,13 +14,13 @@ from gitgoal.tracker.assess import Report
 from gitgoal.views import review
 
 
-def junit(report: Report) -> list[str]:
+def junit(report: Report, cards: Sequence[review.Card]) -> list[str]:
     root = ElementTree.Element("testsuites", name="git goal")
     findings: dict[str, list[Finding]] = {}
     for finding in report.findings:
         findings.setdefault(finding.goal, []).append(finding)
     audits = {each.state.id: each.audit.measurements for each in report.assessments}
-    rows = {card.state.id: card.rows for card in review.cards(report)}
+    rows = {card.state.id: card.rows for card in cards}
     for goal_id in dict.fromkeys([*rows, *findings]):
         suite, found = _add(root, "testsuite", name=goal_id), findings.get(goal_id, [])
         for row in rows.get(goal_id, ()):

@@ -1,13 +1,14 @@
 """An assessment as a pull request comment or a job summary. It holds no command's output."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 from gitgoal.model.finding import Finding
 from gitgoal.model.scoring import SATISFIED, UNKNOWN
 from gitgoal.model.text import clip, one_line, plural
 from gitgoal.tracker.assess import Report
-from gitgoal.views import review
+from gitgoal.views import judgement, review
+from gitgoal.views.ink import Ink
 
 # GitHub refuses a comment of over 65,536 characters.
 _FINDINGS_BYTES, _GOALS_BYTES, _QUIET_BYTES = 20_000, 30_000, 8_000
@@ -19,7 +20,11 @@ _ENTITIES = {"&": "&amp;", "<": "&lt;", ">": "&gt;"}
 def escape(text: str, limit: int = 400) -> str:
     """Text that shows as it was written, and that notifies and links to nobody."""
     # Mentions and references are found after Markdown is rendered, so only an invisible break stops them.
-    text = re.sub(r"(@|[#!&%~](?=\d)|:(?=//|\w+:)|www(?=\.))", rf"\1{_JOINER}", clip(one_line(text), limit))
+    text = re.sub(
+        r"((?<![A-Za-z0-9])@|[#!&%~](?=\d)|:(?=//|\w+:)|www(?=\.))",
+        rf"\1{_JOINER}",
+        clip(one_line(text), limit),
+    )
     return re.sub(r"[\\`*_\[\]|~$&<>]", lambda found: _ENTITIES.get(found[0], f"\\{found[0]}"), text)
 
 
@@ -27,13 +32,14 @@ def _code(text: str) -> str:
     return f"<code>{escape(text)}</code>"
 
 
-def markdown(report: Report) -> list[str]:
-    cards = review.cards(report)
+def markdown(report: Report, cards: Sequence[review.Card]) -> list[str]:
     verdict = review.verdict(report, cards)
     headline, _, rest = verdict.partition(". ")
     served = next((card.state for card in cards if card.serves), None)
     serves = f"This branch serves **{escape(served.goal.title, 120)}**." if served else ""
-    lines = [f"### {'❌' if report.failed else '✅'} Goals: {headline[0].lower()}{headline[1:].rstrip('.')}"]
+    headline = headline[0].lower() + headline[1:].rstrip(".").replace(":", ",")
+    icon = "❌" if report.failed else "⚠️" if review.not_measured_at_base(report, cards) else "✅"
+    lines = [f"### {icon} Goals: {headline}"]
     if context := " ".join(filter(None, (serves, rest, escape(review.compared_with(report))))):
         lines += ["", context]
     if report.findings:
@@ -90,3 +96,9 @@ def _card(card: review.Card) -> Iterator[str]:
             yield f"| | …and {len(card.rows) - _ROWS:,} more |"
     if remarks := card.remarks():
         yield from ["", *(f"- {label}: {escape(said)}" for label, said in remarks)]
+    if card.judgement:
+        yield from [
+            "",
+            "> 🤖 "
+            + "<br>".join(escape(line, 700) for line in judgement.lines(Ink(columns=10_000), card.judgement)),
+        ]

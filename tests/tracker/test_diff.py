@@ -33,7 +33,7 @@ def test_old_evidence_seen_from_both_ends_is_no_comparison(repo):
     branch(repo).commit("Drop tests\n\nGoal: cov", {"pct.txt": "10\n"})
     pct = key_result(repo.json("diff", "main"), "pct")
     assert pct["compared"] is None
-    assert "not measured on this branch" in pct["comparison"]
+    assert pct["comparison"].endswith("; not since")
 
 
 def test_spend_is_that_of_the_branchs_own_turns(repo):

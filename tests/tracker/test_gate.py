@@ -113,6 +113,14 @@ def test_removing_the_goal_is_a_goalpost_also_when_it_is_named(pr):
     )
 
 
+def test_a_goal_cannot_be_loosened_on_its_way_out_of_the_queue(repo):
+    edit(with_goal(repo), "status: active", "status: queued")
+    edit(branch(repo), ">= 95%", ">= 90%")
+    assert gate(repo, code=0)["goals"] == []
+    repo.goal("resume", "cov")
+    assert said(gate(repo, code=1)) == ["goalpost: pct: target lowered from 95% to 90%"]
+
+
 def test_renaming_the_goals_file_is_nothing(pr):
     pr.git("mv", PATH, ".goals/coverage.md")
     assert gate(pr, code=0)["findings"] == []

@@ -3,12 +3,15 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from gitgoal.audit.measure import Watcher
 from gitgoal.cli.env import Writing
 from gitgoal.cli.progress_display import progress_display
 from gitgoal.cli.reporting import Output, Reporter, one_of
 from gitgoal.model.errors import BadValue
 from gitgoal.model.finding import ALLOWABLE
-from gitgoal.tracker.assess import Options, assess
+from gitgoal.tracker.assess import Options, Report, assess
+from gitgoal.tracker.workspace import Workspace
+from gitgoal.views.review import Judgements
 
 SECTION = "Evidence"
 
@@ -47,6 +50,9 @@ def command(
     shard: Annotated[
         str | None, Option(metavar="I/N", help="Take the Ith of N shares of the goals, for a CI matrix.")
     ] = None,
+    judge: Annotated[
+        bool, Option("--judge", help="Also ask a model whether the work advanced the goal. Costs tokens.")
+    ] = False,
     output: Output,
 ) -> int:
     """Run the goals' commands, and say where each key result stands.
@@ -60,6 +66,12 @@ def command(
         raise BadValue("--setup prepares the base's worktree, and there is no base", "Add --base REF.")
     kinds = [one_of("--allow", kind, ALLOWABLE) for given in allow or () for kind in given.split(",") if kind]
     options = Options(record, strict, kinds, jobs, _shard(shard or "1/1"))
+    if judge:
+        env.ws.refuse_pinned_agent("call the judge")
+    if record and env.ws.repo.settings.get("goal.judge"):
+        from gitgoal.agents.judge import agreement
+
+        env.ws.judge = agreement(env.ws)
     with progress_display(env.json) as display:
         if base is None:
             report = assess(env.ws, goals or (), options, display)
@@ -67,8 +79,27 @@ def command(
             from gitgoal.tracker.gate import gate
 
             report = gate(env.ws, base, goals or (), options, display, setup)
-    reporter.reply(report)
+        judgements = _judgements(env.ws, report, display, bool(goals), record) if judge else {}
+    recorded = {goal_id: each.state for goal_id, each in judgements.items() if each.recorded}
+    reporter.reply(report.with_states(recorded), judgements)
     return int(report.failed)
+
+
+def _judgements(ws: Workspace, report: Report, display: Watcher, named: bool, record: bool) -> Judgements:
+    """One call for each open goal; on a branch that serves a goal, for that one alone."""
+    from gitgoal.agents.judge import review_goal
+
+    comparison, judgements = report.comparison, {}
+    served = comparison.serves if comparison and not named else None
+    display.moved_to("")
+    for state, _, verdict in report.assessments:
+        if state.id == served or (not served and (named or state.open or verdict)):
+            display.began(state.id, f"the judge on {state.id}")
+            judgements[state.id] = review_goal(
+                ws, state, base=comparison and comparison.span.base, record=record
+            )
+            display.ended(state.id)
+    return judgements
 
 
 def _shard(text: str) -> tuple[int, int]:

@@ -78,6 +78,12 @@ def checkout_environment(main: Repo, folder: str) -> dict[str, str]:
     }
 
 
+def installed_from(main: Repo, folder: str) -> bool:
+    """Whether a set-up step has pointed one of the main checkout's Python environments at `folder`."""
+    there = Path(folder).resolve()
+    return any(Path(path).resolve().is_relative_to(there) for path in _installed_sources(Path(main.root)))
+
+
 def _installed_sources(root: Path) -> Iterator[str]:
     """The folders from which Python projects were installed, editable or not."""
     for site in _site_folders(root):

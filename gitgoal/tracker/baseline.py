@@ -4,7 +4,7 @@ import re
 import time
 from collections.abc import Sequence
 
-from gitgoal.audit.checkout import checkout_environment, run_setup
+from gitgoal.audit.checkout import checkout_environment, installed_from, run_setup
 from gitgoal.audit.lacking import Lacks
 from gitgoal.audit.measure import Auditor, Measurement, Watcher
 from gitgoal.git.repo import GitError
@@ -63,6 +63,11 @@ def measure_base(
             watcher.ended("setup")
             if not failure:
                 measured = _measure(ws, base.root, key_results, jobs, watcher)
+            if installed_from(ws.repo, base.root):
+                ws.warnings.append(
+                    "your Python environment now holds the base's code, from a folder that is gone.\n"
+                    "Install your project again, and have the set-up step make an environment of its own."
+                )
     except GitError as error:
         failure = f"it could not be checked out: {error.message}"
     if failure:

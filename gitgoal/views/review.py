@@ -101,7 +101,7 @@ def _cards(report: Report) -> list[Card]:
         return [Card(each.state, _rows(each.state, None, fresh=True)) for each in report.assessments]
     found = []
     for pair in report.comparison.pairs:
-        baselines = report.baselines.get(pair.id, {})
+        baselines = report.baselines.get(pair.id)
         rows = [] if pair.removed else _rows(pair.state, baselines, fresh=report.ran and pair.measurable)
         before = pair.before.progress if pair.before else None
         if baselines:

@@ -1,7 +1,7 @@
 """An assessment as a pull request comment or a job summary. It holds no command's output."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 
 from gitgoal.model.finding import Finding
 from gitgoal.model.scoring import SATISFIED, UNKNOWN
@@ -48,11 +48,12 @@ def markdown(report: Report, cards: Sequence[review.Card]) -> list[str]:
     quiet = {card.state.id: card for card in cards if not card.eventful and card.state.id not in flagged}
     shown = [card for card in cards if card.state.id not in quiet]
     shown.sort(key=lambda card: (not card.serves, card.state.id not in flagged))
-    lines += _within([list(_card(card)) for card in shown], _GOALS_BYTES, "goal")
+    failing = {(each.goal, each.kr) for each in report.findings if each.fails}
+    lines += _within([list(_card(card, failing)) for card in shown], _GOALS_BYTES, "goal")
     if quiet:
         lines += ["", f"<details><summary>{plural(len(quiet), 'goal')} did not move</summary>"]
         lines += [
-            *_within([list(_card(card)) for card in quiet.values()], _QUIET_BYTES, "goal"),
+            *_within([list(_card(card, failing)) for card in quiet.values()], _QUIET_BYTES, "goal"),
             "",
             "</details>",
         ]
@@ -77,7 +78,7 @@ def _finding(finding: Finding) -> str:
     return f"- {icon} **{review.finding_label(finding)}**{goal}: {detail}"
 
 
-def _card(card: review.Card) -> Iterator[str]:
+def _card(card: review.Card, failing: Container[tuple[str, str | None]]) -> Iterator[str]:
     facts = [_code(card.state.id), "new" * (card.change == "new"), escape(card.status)]
     facts.append(card.progress * (card.change != "removed"))
     yield from ["", " · ".join(filter(None, [f"**{escape(card.state.goal.title, 120)}**", *facts]))]
@@ -88,6 +89,7 @@ def _card(card: review.Card) -> Iterator[str]:
         for row in card.rows[:_ROWS]:
             now, kr = row.now, row.now.kr
             icon = "✅" if now.state == SATISFIED else "❓" if now.state == UNKNOWN else "⬜"
+            icon = "❌" if (card.state.id, kr.id) in failing else icon
             after = f"**{escape(row.after)}**" if row.before and row.moved else escape(row.after)
             target = escape(str(kr.target or ""), 60)
             cells = [icon, escape(kr.text, 120), *[escape(row.before) or "–"] * compared, after, target]

@@ -93,6 +93,13 @@ def test_the_base_does_not_import_the_heads_code(repo):
     assert said(report) == ["regression: speed: fell from 10 to 5 (target >= 20)"]
 
 
+def test_a_set_up_that_repoints_the_users_environment_is_told(repo):
+    branch(with_goal(repo, files={".gitignore": ".venv\n"})).write(".venv/pyvenv.cfg", "")
+    link = repo.write(".venv/lib/python3/site-packages/shop.pth", f"{repo.root}\n")
+    assert "warnings" not in gate(repo, "--setup", "true", code=0)
+    assert "Install your project again" in gate(repo, "--setup", f"pwd >{link}", code=0)["warnings"][0]
+
+
 def test_a_command_that_names_the_main_checkout_is_not_compared(repo):
     edit(with_goal(repo), "cat pct.txt", f"cat {repo.root}/pct.txt")
     branch(repo).commit("Drop tests", {"pct.txt": "70\n"})

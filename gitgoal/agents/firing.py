@@ -4,8 +4,8 @@ import os
 import time
 from collections.abc import Callable, Iterable
 
-from gitgoal.agents.loop import run_goal
 from gitgoal.agents.run_options import RunOptions, RunResult, RunWatcher
+from gitgoal.agents.runner import run_goal
 from gitgoal.agents.stopping import notify_stop
 from gitgoal.agents.work import looks_secret
 from gitgoal.model.completion import Verdict

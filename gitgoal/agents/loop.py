@@ -6,8 +6,10 @@ from collections import Counter
 from tempfile import TemporaryDirectory
 
 from gitgoal.agents.adapter import Request
-from gitgoal.agents.context import build_context
-from gitgoal.agents.conversation import Attempt, Conversation, require_installed
+from gitgoal.agents.conversation import Attempt, Conversation
+from gitgoal.agents.judge import agreement, review_turn
+from gitgoal.agents.keep_best import UNDER_WAY, Keeper
+from gitgoal.agents.requests import FIRST_PROMPT, NEXT_PROMPT, request_for, risk_of
 from gitgoal.agents.run_options import (
     DEFAULT_SECONDS,
     DEFAULT_TURNS,
@@ -16,13 +18,12 @@ from gitgoal.agents.run_options import (
     RunResult,
     RunWatcher,
 )
-from gitgoal.agents.stopping import OUT_OF_TIME, StopSignal, notify_stop
+from gitgoal.agents.stopping import OUT_OF_TIME, StopSignal
 from gitgoal.agents.work import WorkCommitter
 from gitgoal.audit.measure import Auditor, Interrupted
 from gitgoal.git.snapshot import take_snapshot
 from gitgoal.model.completion import Verdict
 from gitgoal.model.errors import GoalError
-from gitgoal.model.goal import RISKS
 from gitgoal.model.state import GoalState
 from gitgoal.model.stop import Decision, Facts, Tries
 from gitgoal.model.text import plural
@@ -30,75 +31,13 @@ from gitgoal.model.values import format_duration
 from gitgoal.tracker import turns
 from gitgoal.tracker.assess import record_audit
 from gitgoal.tracker.audits import run_audit
-from gitgoal.tracker.lifecycle import require_active
 from gitgoal.tracker.outputs import transcript_path
 from gitgoal.tracker.pins import RUN, hold_pin, release_pin
-from gitgoal.tracker.resolve import current_or_latest
-from gitgoal.tracker.runs import Run
 from gitgoal.tracker.workspace import Workspace
 
-_FIRST_PROMPT = "Work toward the current goal."
-_NEXT_PROMPT = "The goal is not met yet. Its current state is in your instructions. Keep working toward it."
 _FIRST_BACKOFF, _LONGEST_BACKOFF = 2.0, 900.0
 _HEARTBEAT = 15.0
 _MOST_EVIDENCE = 20
-
-
-def run_goal(
-    ws: Workspace, name: str | None, options: RunOptions, watcher: RunWatcher | None = None
-) -> RunResult:
-    """Work on a goal until the decision is to stop."""
-    with ws.runs.alone():
-        ws.refuse_pinned_agent("start a run")
-        state = current_or_latest(ws, name)
-        _refuse_early(ws, state, options)
-        loop = Loop(ws, state, options, watcher or RunWatcher())
-        with ws.runs.running(Run(state.id, ws.repo.root, options.adapter.name, time.time(), options.job)):
-            result = loop.run()
-    if result.decision.stops:
-        notify_stop(ws, result.state, result.decision)
-    return result
-
-
-def _refuse_early(ws: Workspace, state: GoalState, options: RunOptions) -> None:
-    require_active(state)
-    turns.require_readable(state)
-    require_fit(ws, state, options)
-    if operation := ws.repo.operation():
-        raise GoalError(f"a {operation} is under way", "Finish or abort it first.")
-
-
-def _risk(state: GoalState, options: RunOptions) -> str:
-    return min(options.risk, state.goal.risk or "full", key=RISKS.index)
-
-
-def require_fit(ws: Workspace, state: GoalState, options: RunOptions, *, installed: bool = True) -> None:
-    """Refuse an agent that cannot be held to the goal's limits, or arguments that cannot work."""
-    adapter = options.adapter
-    if installed:
-        require_installed(adapter, ws.repo.root)
-    for name in sorted(state.goal.budget.given().keys() - {"turns", "seconds", *adapter.reports}):
-        raise GoalError(
-            f"{state.id} has a budget for {name.replace('_', ' ')}, which {adapter.name} does not report",
-            f"Use another agent, or drop it: git goal budget {state.id} --{name.replace('_', '-')} none",
-        )
-    adapter.permissions(_risk(state, options))
-    with TemporaryDirectory(prefix="git-goal-") as scratch:
-        adapter.launch(_request(ws, state, options, _FIRST_PROMPT, scratch))
-
-
-def _request(ws: Workspace, state: GoalState, options: RunOptions, prompt: str, scratch: str) -> Request:
-    return Request(
-        prompt=prompt,
-        context=build_context(ws, state),
-        risk=_risk(state, options),
-        commands=[kr.command for kr in state.goal.key_results if kr.command],
-        args=options.args,
-        session=None,
-        scratch=scratch,
-        root=ws.repo.root,
-        left=state.budget_left,
-    )
 
 
 class Loop:
@@ -111,39 +50,35 @@ class Loop:
         unlimited = not state.goal.budget.given()
         self.max_turns = options.max_turns or (DEFAULT_TURNS if unlimited else None)
         self.max_seconds = options.max_seconds or (DEFAULT_SECONDS if unlimited else None)
+        self.keeper = Keeper(ws, state) if options.keep_best else None
+        ws.local.delete(UNDER_WAY)
+        ws.judge = ws.judge or agreement(ws, options.adapter if options.assess else None)
         self.snapshot = take_snapshot(ws.repo)
         self.committer = WorkCommitter(ws, self.snapshot)
         self.conversation = Conversation(ws, options.adapter, state.goal, self.id)
         self.stop = StopSignal(ws, state.goal)
 
-    @property
-    def risk(self) -> str:
-        return _risk(self.state, self.options)
-
     def run(self) -> RunResult:
         ws, adapter = self.ws, self.options.adapter
         limits = (1 if self.options.one_turn else self.max_turns, self.max_seconds)
-        permissions = adapter.permissions(self.risk)
+        risk = risk_of(self.state, self.options)
         with self.stop.catching_signals(), TemporaryDirectory(prefix="git-goal-") as scratch:
-            opening = (
-                ws.repo.branch(),
-                adapter.name,
-                self.risk,
-                permissions,
-                *limits,
-                self.committer.held_back,
+            who = (ws.repo.branch(), adapter.name, risk, adapter.permissions(risk))
+            apart = ws.repo.root if self.options.worktree or self.keeper else None
+            self.watcher.opened(
+                Opening(self.state, *who, *limits, self.committer.held_back, apart, bool(self.keeper))
             )
-            self.watcher.opened(Opening(self.state, *opening))
             hold_pin(ws, self.state, RUN, self.snapshot)
             try:
                 decision = turns.check_pin(ws, self.state, self.snapshot, mid_turn=self.after_crash)
-                decision = decision or self._first_audit()
+                decision = decision or self._audit()
                 while not decision.stops and not (self.options.one_turn and self.turns > self.retried):
                     decision = self._turn(scratch)
                     self.retried += decision.cause == "retry"
             finally:
                 release_pin(ws, self.state.id, RUN)
-        return RunResult(turns.pinned_state(ws, self.state.goal), decision, self.turns, self.retried)
+        trials = self.keeper.trials if self.keeper else []
+        return RunResult(turns.pinned_state(ws, self.state.goal), decision, self.turns, self.retried, trials)
 
     def _auditor(self) -> Auditor:
         return Auditor(self.ws.repo.root, watcher=self.watcher, should_stop=self.stop.reason)
@@ -155,14 +90,19 @@ class Loop:
         facts = Facts(Verdict(False, ""), interrupted=reason, tries=self._tries(self.turns))
         return turns.stop_between_turns(self.ws, self.state, facts)
 
-    def _first_audit(self) -> Decision:
+    def _audit(self) -> Decision:
+        """Measure and decide with no turn."""
+        auditor = self._auditor()
         try:
-            audit = run_audit(self.ws, self.state.goal, self._auditor(), self.snapshot)
+            audit = run_audit(self.ws, self.state.goal, auditor, self.snapshot)
+            baseline = self.keeper and not self.turns and self.keeper.baseline(self.state, audit, auditor)
         except Interrupted as stop:
             return self._interrupted(stop.message)
+        audit = baseline or audit
         self.state, _, verdict = record_audit(self.ws, self.state, audit)
         self.snapshot = audit.snapshot
-        self.watcher.measured(self.state)
+        if not self.turns:
+            self.watcher.measured(self.state)
         for kr_id, measurement in audit.measurements.items():
             if measurement.missing_tool:
                 raise GoalError(
@@ -182,6 +122,8 @@ class Loop:
         labels = {"agent": self.options.adapter.name, "run": self.id, "job": self.options.job or ""}
         # The first turn carries the time of the audit before it.
         turn = turns.begin_turn(ws, self.state, start, labels, None if self.turns else self.started)
+        if self.keeper:
+            self.keeper.begin(turn)
         self.watcher.turn_started(turn.number)
         ended = self._let_agent_work(turn, scratch)
         self.turns += 1
@@ -201,10 +143,27 @@ class Loop:
             snapshot=snapshot,
             cap=self._cap,
             tries=self._tries(self.turns),
+            rule=self.keeper.rule if self.keeper else None,
         )
         self.state, self.snapshot = result.state, result.audit.snapshot
+        if self.keeper:
+            self.watcher.ruled(self.keeper.trials[-1])
         self.watcher.turn_ended(turn.number, result)
-        return result.decision
+        judged = self.options.assess and result.audited and self.state.open
+        return (self._review(turn, start.commit, result.decision) if judged else None) or result.decision
+
+    def _review(self, turn: turns.OpenTurn, since: str | None, decision: Decision) -> Decision | None:
+        """Ask the judge. If its claims leave nothing unmet, a fresh audit may complete the goal."""
+        transcript, unmet = transcript_path(self.ws, self.state.id, turn.id), self.state.unmet
+        judgement = review_turn(
+            self.ws, self.state, self.options.adapter, since, transcript, should_stop=self.stop.reason
+        )
+        self.state = judgement.state
+        self.watcher.judged(judgement)
+        if unmet and not self.state.unmet and decision.outcome in ("continue", "capped"):
+            again = self._audit()
+            return again if again.stops else None
+        return None
 
     def _cap(self) -> str | None:
         if self.max_turns and self.turns >= self.max_turns:
@@ -214,8 +173,9 @@ class Loop:
         return None
 
     def _request(self, scratch: str) -> Request:
-        default = _NEXT_PROMPT if self.turns else _FIRST_PROMPT
-        return _request(self.ws, self.state, self.options, self.options.prompt or default, scratch)
+        prompt = self.options.prompt or (NEXT_PROMPT if self.turns else FIRST_PROMPT)
+        prompt += f"\n\n{self.keeper.briefing(self.state)}" if self.keeper else ""
+        return request_for(self.ws, self.state, self.options, prompt, scratch)
 
     def _let_agent_work(self, turn: turns.OpenTurn, scratch: str) -> turns.TurnEnd:
         usage: Counter[str] = Counter()

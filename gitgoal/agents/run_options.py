@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from gitgoal.agents.adapter import Adapter
+from gitgoal.agents.judge import Judgement
+from gitgoal.agents.keep_best import Trial
 from gitgoal.agents.work import Work
 from gitgoal.audit.measure import Watcher
 from gitgoal.model.state import GoalState
@@ -27,6 +29,10 @@ class RunOptions(NamedTuple):
     job: str | None = None
     retries: int = 0
     """How often a job's failed turn is tried again."""
+    assess: bool = False
+    """Ask the judge after each turn."""
+    worktree: bool = False
+    keep_best: bool = False
 
 
 class Opening(NamedTuple):
@@ -39,6 +45,8 @@ class Opening(NamedTuple):
     max_seconds: float | None
     uncommitted: str | None
     """Why the agent's code will not be committed, if it will not."""
+    worktree: str | None = None
+    keep_best: bool = False
 
 
 class RunResult(NamedTuple):
@@ -46,6 +54,12 @@ class RunResult(NamedTuple):
     decision: Decision
     turns: int
     retried: int = 0
+    trials: Sequence[Trial] = ()
+    worktree: str | None = None
+    branch: str | None = None
+    """The run's own, if it worked apart from the user's checkout."""
+    earlier: Sequence["RunResult"] = ()
+    """The goals that it completed on its way through the queue."""
 
 
 class RunWatcher(Watcher):
@@ -74,3 +88,12 @@ class RunWatcher(Watcher):
 
     def turn_ended(self, number: int, result: TurnResult) -> None:
         """The turn is recorded and decided."""
+
+    def ruled(self, trial: Trial) -> None:
+        """The turn's code is kept, or set aside."""
+
+    def judged(self, judgement: Judgement) -> None:
+        """The judge has answered, or failed to."""
+
+    def finished_goal(self, result: RunResult) -> None:
+        """A goal is completed, and the run goes on with the next in the queue."""

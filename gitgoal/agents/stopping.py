@@ -28,6 +28,7 @@ class StopSignal:
         self._ws = ws
         self._goal = goal
         self._reason: str | None = None
+        self.signalled = False
         self._seen: Signature | None = None
         self._known = set(ws.store.event_files(goal.id))
 
@@ -35,7 +36,7 @@ class StopSignal:
     def catching_signals(self) -> Iterator[None]:
         def interrupt(number: int, _: object) -> None:
             cause = "Ctrl-C" if number == signal.SIGINT else signal.Signals(number).name
-            self._reason = self._reason or f"interrupted by {cause}"
+            self._reason, self.signalled = self._reason or f"interrupted by {cause}", True
 
         on_main_thread = threading.current_thread() is threading.main_thread()
         numbers = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP) if on_main_thread else ()

@@ -8,11 +8,14 @@ from typing import Any
 
 from gitgoal.agents import clients
 from gitgoal.agents.firing import fire
-from gitgoal.agents.loop import run_goal
+from gitgoal.agents.judge import Judgement
+from gitgoal.agents.keep_best import Trial
 from gitgoal.agents.run_options import Opening, RunOptions, RunResult, RunWatcher
+from gitgoal.agents.runner import run_goal
 from gitgoal.agents.work import Work
 from gitgoal.cli.env import Env, silence_stdout
 from gitgoal.cli.progress_display import ProgressDisplay
+from gitgoal.cli.status_change import waiting, waiting_lines
 from gitgoal.cli.turn_flags import TurnFlags
 from gitgoal.model.state import GoalState
 from gitgoal.model.text import one_line
@@ -20,6 +23,7 @@ from gitgoal.model.values import parse_duration
 from gitgoal.store.fields import parse_risk
 from gitgoal.tracker.schedules import Job
 from gitgoal.tracker.turns import TurnResult
+from gitgoal.views import judgement as verdict
 from gitgoal.views import run as view
 from gitgoal.views.data import event_json, key_result_json, usage_json
 from gitgoal.views.goal import key_result_lines
@@ -33,6 +37,7 @@ def run_options(env: Env, flags: TurnFlags, args: Sequence[str]) -> RunOptions:
         risk=parse_risk(flags.risk),
         max_seconds=parse_duration(flags.max_time) if flags.max_time else None,
         wait=parse_duration(flags.wait) if flags.wait else 0,
+        assess=flags.assess,
     )
 
 
@@ -61,10 +66,17 @@ def _report(env: Env, result: RunResult, stream: bool) -> int:
         "outcome": decision.outcome,
         "cause": decision.cause,
         "reason": decision.reason,
-        "turns": result.turns,
+        "turns": result.turns + sum(each.turns for each in result.earlier),
+        "completed_before": [each.state.id for each in result.earlier],
+        "waiting": waiting(env, result.state),
+        "worktree": result.worktree,
+        "branch": result.branch,
+        "attempts": [trial._asdict() for trial in result.trials[1:]],
     }
     extra: dict[str, Any] = {"run": stop} | ({"type": "stopped"} if stream else {})
-    env.reply_goal(result.state, lambda: view.closing(env.ink, result), **extra)
+    env.reply_goal(
+        result.state, lambda: view.closing(env.ink, result, waiting_lines(env, result.state)), **extra
+    )
     return decision.exit_code
 
 
@@ -128,3 +140,13 @@ class RunDisplay(ProgressDisplay, RunWatcher):
             "event": result.event and event_json(result.event),
         }
         self._show("turn_ended", data, view.turn(self._ink, result))
+
+    def ruled(self, trial: Trial) -> None:
+        self._show("attempt", trial._asdict(), view.ruling(self._ink, trial))
+
+    def judged(self, judgement: Judgement) -> None:
+        self._show("judged", verdict.judgement_json(judgement), verdict.lines(self._ink, judgement))
+
+    def finished_goal(self, result: RunResult) -> None:
+        lines = view.closing(self._ink, result, waiting_lines(self._env, result.state))
+        self._show("completed", {"goal": result.state.id, "turns": result.turns}, [*lines, ""])

@@ -35,6 +35,9 @@ class TurnFlags(NamedTuple):
     max_time: Annotated[
         str | None, Option(metavar="TIME", help="Stop after this long. With no budget: 8h.")
     ] = None
+    assess: Annotated[bool, Option("--assess", help="Ask the judge after each turn. It costs tokens.")] = (
+        False
+    )
 
 
 def split_words(env: Env, words: Sequence[str] | None) -> tuple[str | None, list[str]]:

@@ -3,11 +3,12 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from gitgoal.model.errors import BadValue, GoalError
+from gitgoal.model.errors import BadValue, GoalError, NoGoal
 from gitgoal.model.goal import ENDED
 from gitgoal.model.state import GoalState, spent_budget
 from gitgoal.tracker.change import Change, record
-from gitgoal.tracker.resolve import current, current_or_latest
+from gitgoal.tracker.elsewhere import catch_up, own_worktree, places
+from gitgoal.tracker.resolve import by_id, current, current_or_latest
 from gitgoal.tracker.workspace import Workspace
 
 _STATUS_AFTER = {"complete": "completed", "close": "closed", "abandon": "abandoned"}
@@ -52,7 +53,29 @@ def end(ws: Workspace, change: Change, state: GoalState, kind: str, note: str, *
     set_status(ws, change, state.id, _STATUS_AFTER[kind])
 
 
+def _everywhere(
+    ws: Workspace, name: str | None, stop: Callable[[Workspace, str | None], GoalState]
+) -> GoalState:
+    """Stop a goal here and, for a person, in each other worktree where a run works on it."""
+    try:
+        state = stop(ws, name)
+    except NoGoal:
+        runs = [run for run in ws.runs.live() if name in (None, ".") or run.goal == name]
+        if len(runs) != 1 or ws.caller.agent:
+            raise
+        ws = ws if runs[0].goal in ws.index().headers else ws.at(runs[0].root)
+        state = stop(ws, runs[0].goal)
+    for place in () if ws.caller.agent else places(ws, state.id):
+        if place.run and place.state.open and place.ws.repo.root != ws.repo.root:
+            stop(place.ws, state.id)
+    return state
+
+
 def pause(ws: Workspace, name: str | None, reason: str = "") -> GoalState:
+    return _everywhere(ws, name, lambda where, goal: _pause(where, goal, reason))
+
+
+def _pause(ws: Workspace, name: str | None, reason: str) -> GoalState:
     with ws.lock():
         state = current(ws, name)
         require_open(state)
@@ -68,11 +91,17 @@ def block(
     if not reason.strip():
         raise BadValue("the reason is empty", "Say what is in the way.")
     status = "needs_input" if needs_input else "blocked" if impossible or not ws.caller.agent else "noted"
-    with ws.lock():
-        state = current(ws, name)
-        require_open(state)
-        subject = f"{'note a blocker on' if status == 'noted' else 'block'} {state.id}"
-        return record(ws, state, subject, "block", reason, status=status, impossible=impossible or None)
+
+    def block_in(where: Workspace, goal: str | None) -> GoalState:
+        with where.lock():
+            state = current(where, goal)
+            require_open(state)
+            subject = f"{'note a blocker on' if status == 'noted' else 'block'} {state.id}"
+            return record(
+                where, state, subject, "block", reason, status=status, impossible=impossible or None
+            )
+
+    return _everywhere(ws, name, block_in)
 
 
 def resume(
@@ -82,6 +111,19 @@ def resume(
     accept: Callable[[Sequence[str]], bool] = lambda _: False,
 ) -> GoalState:
     """Clear what holds the goal, and start nothing. `accept` is asked about changes under its pin."""
+    state = _resume(ws, name, reason, accept)
+    there = None if ws.caller.agent else own_worktree(ws, state.id)
+    if there and there.repo.root != ws.repo.root and not there.runs.live(state.id):
+        held = by_id(there, state.id)
+        if held and held.open and held.status != "active":
+            catch_up(ws, there, ws.paths[state.id])
+            _resume(there, state.id, reason, accept)
+    return state
+
+
+def _resume(
+    ws: Workspace, name: str | None, reason: str, accept: Callable[[Sequence[str]], bool]
+) -> GoalState:
     state = current_or_latest(ws, name)
     ws.refuse_pinned_agent("resume goals", state.id)
     if state.status != "queued":
@@ -138,6 +180,10 @@ def _review_pin(
 
 
 def abandon(ws: Workspace, name: str | None, reason: str = "") -> GoalState:
+    return _everywhere(ws, current(ws, name).id, lambda where, goal: _abandon(where, goal, reason))
+
+
+def _abandon(ws: Workspace, name: str | None, reason: str) -> GoalState:
     with ws.lock():
         state = current(ws, name)
         ws.refuse_pinned_agent("abandon goals", state.id)

@@ -1,13 +1,16 @@
 """Goals that wait their turn. The first becomes active when the current goal completes."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from gitgoal.model.errors import BadValue, GoalError, NoGoal
 from gitgoal.model.goal import OPEN, Goal
 from gitgoal.model.state import GoalState
+from gitgoal.model.text import digest
 from gitgoal.model.values import tidy
 from gitgoal.tracker.change import Change
-from gitgoal.tracker.define import Created, create
+from gitgoal.tracker.define import Created, create, edit, remove
+from gitgoal.tracker.elsewhere import is_isolated
 from gitgoal.tracker.resolve import find, resolve
 from gitgoal.tracker.workspace import Workspace
 
@@ -35,7 +38,9 @@ def enqueue(ws: Workspace, objective: str, **options: Any) -> Created:
         edits = dict(options.pop("edits", None) or {})
         if not edits.get("order"):
             edits["order"] = str(int(max([0, *(state.goal.order or 0 for state in queued(ws))])) + 1)
-        return create(ws, objective, edits=edits, status="queued", **options)
+        created = create(ws, objective, edits=edits, status="queued", **options)
+        vouch(ws, [created.state.goal] if created.new else [])
+        return created
 
 
 def move(ws: Workspace, name: str, position: int) -> list[GoalState]:
@@ -46,11 +51,7 @@ def move(ws: Workspace, name: str, position: int) -> list[GoalState]:
         raise BadValue(f"there is no position {position}", "The front of the queue is 1.")
     with ws.lock():
         ws.refuse_pinned_agent("reorder the queue")
-        state, before = find(ws, name), queued(ws)
-        if state.status != "queued":
-            raise GoalError(
-                f"{state.id} is not queued but {state.status}", "See the queue: git goal next list"
-            )
+        state, before = _find_queued(ws, name), queued(ws)
         goals = [each.goal for each in before if each.id != state.id]
         slot = min(position - 1, len(goals))
         if before[slot].id == state.id:
@@ -74,9 +75,33 @@ def _new_orders(goals: list[Goal], slot: int) -> dict[str, float]:
     return {goal.id: number for number, goal in enumerate(goals, 1) if goal.order != number}
 
 
+def reword(ws: Workspace, name: str, objective: str) -> None:
+    """Change a queued goal's objective, and with it a title that was made from the old one."""
+    from gitgoal.store.goal_file import default_title
+
+    with ws.lock():
+        goal = _find_queued(ws, name).goal
+        follows = goal.title == default_title(goal.objective) and objective.strip()
+        title = default_title(objective.strip()) if follows else None
+        vouch(ws, [edit(ws, goal.id, {"objective": objective, "title": title}).goal])
+
+
+def drop(ws: Workspace, name: str) -> None:
+    with ws.lock():
+        remove(ws, _find_queued(ws, name))
+
+
+def _find_queued(ws: Workspace, name: str) -> GoalState:
+    state = find(ws, name)
+    if state.status != "queued":
+        raise GoalError(f"{state.id} is not queued but {state.status}", "See the queue: git goal next list")
+    return state
+
+
 def successor(ws: Workspace, state: GoalState) -> GoalState | None:
     """The goal that becomes active if `state` completes now."""
-    waiting = queued(ws)
+    # Runs in worktrees of their own would each take up the same goal.
+    waiting = [] if is_isolated(ws) else queued(ws)
     if not waiting:
         return None
     if any(run.root == ws.repo.root for run in ws.runs.live(state.id)):
@@ -94,3 +119,28 @@ def promote(ws: Workspace, change: Change, state: GoalState, after: str) -> None
 
     change.event(state.id, "resume", f"Next in the queue after {after}.", agent=None)
     set_status(ws, change, state.id, "active")
+
+
+def promoted_by(state: GoalState) -> str | None:
+    """The goal that this one's completion made active."""
+    following = state.ending.data.get("next") if state.ending and state.status == "completed" else None
+    return None if following is None else str(following)
+
+
+def vouch(ws: Workspace, goals: Sequence[Goal]) -> None:
+    """Note queued goals as a person left them. A run takes up no other, since it would run their commands."""
+    if goals and not ws.caller.run:
+        with ws.lock():
+            ws.local.write("queue", (ws.local.read("queue") or {}) | {goal.id: _seal(goal) for goal in goals})
+
+
+def require_vouched(ws: Workspace, goal: Goal) -> None:
+    if (ws.local.read("queue") or {}).get(goal.id) != _seal(goal):
+        raise GoalError(
+            f"{goal.id} is now active, but its file changed during this run, so it was not started",
+            f"Look at {ws.paths[goal.id]}, then: git goal run {goal.id}",
+        )
+
+
+def _seal(goal: Goal) -> str:
+    return digest(repr((goal.fingerprint(), goal.budget.given(), goal.risk, goal.scope, goal.ongoing)))

@@ -50,6 +50,21 @@ class TurnResult(NamedTuple):
     state: GoalState
     audit: Audit
     event: Event | None
+    audited: bool = False
+    """Whether the turn ran to its end, and its code stands and was measured."""
+
+
+class Ruling(NamedTuple):
+    """What became of a turn's code, where only gains are kept."""
+
+    audit: Audit
+    """Of the code that now stands."""
+    undone: bool = False
+    labels: Mapping[str, Any] = {}
+
+
+Rule = Callable[[GoalState, OpenTurn, Audit, Auditor, bool], Ruling]
+"""Given also whether the turn changed any code."""
 
 
 def pinned_state(ws: Workspace, goal: Goal) -> GoalState:
@@ -113,6 +128,7 @@ def finish_turn(
     snapshot: Snapshot | None = None,
     cap: Callable[[], str | None] = lambda: None,
     tries: Tries | None = None,
+    rule: Rule | None = None,
 ) -> TurnResult:
     """Audit, record and decide. `snapshot` is the code as the agent left it, if the caller has it."""
     note_spending(ws, goal, turn, ended.usage)
@@ -127,13 +143,13 @@ def finish_turn(
             audit = run_audit(ws, state.goal, auditor, snapshot)
         except Interrupted as stop:
             ended = ended._replace(interrupted=stop.message)
+    ruling = rule(state, turn, audit, auditor, changed) if rule else Ruling(audit)
     with ws.lock():
         state = pinned_state(ws, goal)
-        breaks = breaks or _pin_breaks(ws, state, audit.snapshot)
-        facts = Facts(
-            Verdict(False, "it was not audited"), breaks, ended.interrupted, ended.failure, cap(), tries
-        )
-        return _record(ws, state, turn, ended, audit, facts, changed)
+        breaks = breaks or _pin_breaks(ws, state, ruling.audit.snapshot)
+        why = "its code was set aside" if ruling.undone else "it was not audited"
+        facts = Facts(Verdict(False, why), breaks, ended.interrupted, ended.failure, cap(), tries)
+        return _record(ws, state, turn, ended, ruling, facts, changed)
 
 
 def _pin_breaks(ws: Workspace, state: GoalState, snapshot: Snapshot) -> list[str]:
@@ -145,8 +161,15 @@ def _pin_breaks(ws: Workspace, state: GoalState, snapshot: Snapshot) -> list[str
 
 
 def _record(
-    ws: Workspace, state: GoalState, turn: OpenTurn, ended: TurnEnd, audit: Audit, facts: Facts, changed: bool
+    ws: Workspace,
+    state: GoalState,
+    turn: OpenTurn,
+    ended: TurnEnd,
+    ruling: Ruling,
+    facts: Facts,
+    changed: bool,
 ) -> TurnResult:
+    audit = ruling.audit
     before = project(state.goal, [event for event in state.log if event.name <= turn.after])
     if not state.open and not state.log:
         return TurnResult(Decision("abandoned", "ended", "the goal was removed"), before, state, audit, None)
@@ -163,11 +186,13 @@ def _record(
         usage=note_spending(ws, state.goal, turn, ended.usage),
         failed=bool(ended.failure) or None,
         evidence=list(ended.evidence),
+        **ruling.labels,
     )
     cut_short = bool(facts.pin_breaks or ended.failure or ended.interrupted or state.status == "paused")
     audited = state.open and not cut_short and audit.goal.fingerprint() == state.goal.fingerprint()
     moves = _moves(before, after, turn, changed) if audited else {}
     after = ws.with_events(state, event := change.put(state.id, event, **moves))
+    audited = audited and not ruling.undone
     evidence = request.data.get("evidence", ()) if request else ()
     if audited:
         facts = facts._replace(verdict=judge_completion(ws, after, audit.snapshot, evidence=evidence))
@@ -186,7 +211,7 @@ def _record(
         _add_stop(change, state.id, decision)
     verb = "complete {} in turn {}" if decision.cause == "evidence" else "record turn {1} of {0}"
     change.save(state.id, verb.format(state.id, turn.number))
-    return TurnResult(decision, before, pinned_state(ws, state.goal), audit, event)
+    return TurnResult(decision, before, pinned_state(ws, state.goal), audit, event, audited)
 
 
 def _moves(before: GoalState, after: GoalState, turn: OpenTurn, changed: bool) -> dict[str, Any]:

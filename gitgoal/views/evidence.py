@@ -67,6 +67,8 @@ def text(ink: Ink, state: GoalState, outdated: Container[str]) -> list[str]:
             f"  {number}. {ink.status(outcome)}  {ink(one_line(' · '.join(filter(None, facts))), 'dim')}"
         )
         lines += ink.wrap(one_line(turn.note), "     ")
+        if isinstance(attempt := turn.data.get("attempt"), dict):
+            lines += ink.wrap(one_line(f"{attempt.get('reason')}; see {attempt.get('ref')}"), "     ")
         if files := turn.data.get("evidence"):
             lines += ink.wrap(one_line(f"evidence: {', '.join(files)}"), "     ")
     return lines

@@ -1,5 +1,8 @@
 """A run in the terminal."""
 
+from collections.abc import Sequence
+
+from gitgoal.agents.keep_best import Trial
 from gitgoal.agents.run_options import Opening, RunResult
 from gitgoal.agents.work import Work
 from gitgoal.model.goal import Usage
@@ -7,9 +10,10 @@ from gitgoal.model.text import one_line, plural, some
 from gitgoal.model.values import format_duration
 from gitgoal.tracker.turns import TurnResult
 from gitgoal.views import words
+from gitgoal.views.elsewhere import review_lines
 from gitgoal.views.evidence import turn_usage
 from gitgoal.views.goal import key_result_lines, next_line
-from gitgoal.views.ink import Ink
+from gitgoal.views.ink import Ink, pad, width
 
 
 def opening(ink: Ink, opened: Opening) -> list[str]:
@@ -23,14 +27,17 @@ def opening(ink: Ink, opened: Opening) -> list[str]:
     facts = {
         "Goal": f"{state.id}: {state.goal.title}",
         "Branch": opened.branch or "none (detached HEAD)",
+        "Worktree": opened.worktree,
         "Agent": opened.agent,
         "Permissions": opened.permissions,
         "Limits": "; ".join(limits),
         "Code": f"left uncommitted, because {opened.uncommitted}"
         if opened.uncommitted
+        else "kept only if it measures better"
+        if opened.keep_best
         else "committed each turn",
     }
-    return [f"{ink(f'{label:12}', 'dim')} {one_line(text)}" for label, text in facts.items()]
+    return [f"{ink(f'{label:12}', 'dim')} {one_line(text)}" for label, text in facts.items() if text]
 
 
 def work(ink: Ink, done: Work) -> list[str]:
@@ -53,12 +60,49 @@ def turn(ink: Ink, result: TurnResult) -> list[str]:
     return [*lines, ink(f"  {'Turn over' if result.decision.stops else going_on} ({spent or '0s'})", "dim")]
 
 
-def closing(ink: Ink, result: RunResult) -> list[str]:
+def ruling(ink: Ink, trial: Trial) -> list[str]:
+    lines = [
+        ink(f"  {_fate(trial).capitalize()}: {one_line(trial.reason)}", "green" if trial.kept else "yellow")
+    ]
+    return lines + [f"    Its code is in {one_line(place)}" for place in (trial.ref, trial.folder) if place]
+
+
+def _fate(trial: Trial) -> str:
+    return "kept" if trial.kept else "set aside" if trial.ref else "nothing to keep"
+
+
+def attempts(ink: Ink, trials: Sequence[Trial]) -> list[str]:
+    if len(trials) < 2:
+        return []
+    labels = list(trials[0].readings)
+    rows = [["turn", *labels, "result", "why"]]
+    for trial in trials:
+        told = [_fate(trial), trial.reason] if trial.turn else ["", ""]
+        rows.append(
+            [str(trial.turn or "start"), *(trial.readings.get(label, "-") for label in labels), *told]
+        )
+    rows = [list(map(one_line, row)) for row in rows]
+    widths = [max(map(width, column)) for column in zip(*rows, strict=True)]
+    head, *lines = ["  " + "  ".join(map(pad, row, widths)).rstrip() for row in rows]
+    refs = [trial.ref.rpartition("/")[0] for trial in trials if trial.ref]
+    found = [f"What was set aside: git for-each-ref {one_line(refs[0])}"] if refs else []
+    return ["", ink("Attempts", "bold"), ink(head, "dim"), *lines, *found]
+
+
+def closing(ink: Ink, result: RunResult, queue: Sequence[str] = ()) -> list[str]:
     state, decision = result.state, result.decision
     label = {"continue": "Still active", "capped": "Stopped, still active"}.get(decision.outcome)
     label = label or decision.outcome.replace("_", " ").capitalize()
     after = f" after {plural(result.turns, 'turn')}" if result.turns else " with no turn spent"
-    lines = ["", f"{ink.status(decision.outcome, label)}{after}: {one_line(decision.reason)}"]
+    lines = [
+        *attempts(ink, result.trials),
+        "",
+        f"{ink.status(decision.outcome, label)}{after}: {one_line(decision.reason)}",
+    ]
     if spent := words.spending(state.usage, state.goal.budget):
         lines.append(f"Spent on this goal: {spent}")
-    return [*lines, *(next_line(ink, state) or [f"The proof: git goal evidence {state.id}"])]
+    if result.worktree and result.branch:
+        held = next_line(ink, state) if state.status != "active" else []
+        again = [f"To go on, run this again: it takes up {one_line(result.branch)}."] * state.open
+        return [*lines, *held, *again, *review_lines(ink, result.branch, result.worktree)]
+    return [*lines, *(next_line(ink, state) or [f"The proof: git goal evidence {state.id}"]), *queue]

@@ -18,11 +18,20 @@ def command(
     max_turns: Annotated[
         int | None, Option(metavar="N", min=1, help="Stop after N turns. With no budget: 25.")
     ] = None,
+    worktree: Annotated[
+        bool, Option("--worktree", help="Work in a worktree and on a branch of its own.")
+    ] = False,
+    keep_best: Annotated[
+        bool, Option("--keep-best", help="In such a worktree, keep only the turns that measure better.")
+    ] = False,
 ) -> int:
     """Let an agent work on a goal, turn by turn, until evidence says that it is met.
 
-    Exits 0 when the goal completes; 3 when it is blocked, needs input, or a budget or this run's limit is
-    reached; 6 when it is paused or interrupted, or the agent fails.
+    It then goes on with the queue. Exits 0 when the goal completes; 3 when it is blocked, needs input, or
+    a budget or this run's limit is reached; 6 when it is paused or interrupted, or the agent fails.
     """
     goal, args = split_words(env, words)
-    return run_and_report(env, goal, run_options(env, flags, args)._replace(max_turns=max_turns), stream)
+    options = run_options(env, flags, args)._replace(
+        max_turns=max_turns, worktree=worktree, keep_best=keep_best
+    )
+    return run_and_report(env, goal, options, stream)

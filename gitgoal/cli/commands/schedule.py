@@ -62,8 +62,8 @@ def _with_agent(
     env: Env, state: GoalState, job: schedules.Job, flags: TurnFlags, args: list[str], here: bool
 ) -> schedules.Job:
     """Settle the agent now, and refuse now what every firing would refuse."""
-    from gitgoal.agents.loop import require_fit
     from gitgoal.agents.plain import PlainCommand
+    from gitgoal.agents.requests import require_fit
     from gitgoal.cli.running import run_options
 
     options = run_options(env, flags, args)

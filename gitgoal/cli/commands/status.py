@@ -1,22 +1,47 @@
 from gitgoal.cli.env import Env
 from gitgoal.cli.options import GoalName
+from gitgoal.cli.status_change import waiting_lines
 from gitgoal.model.errors import NoGoal
+from gitgoal.model.goal import OPEN
+from gitgoal.tracker.elsewhere import Place, places
 from gitgoal.tracker.resolve import current
-from gitgoal.views.goal import status
+from gitgoal.views.elsewhere import place_json, place_lines
+from gitgoal.views.goal import next_line, status
 
 SECTION = "Goals"
 
 
 def command(env: Env, goal: GoalName = None) -> None:
-    """Say where the current goal stands. This is what bare `git goal` does."""
+    """Say where the current goal stands, and what runs are going on. This is what bare `git goal` does."""
+    ws, ink = env.ws, env.ink
     try:
-        state = current(env.ws, goal, reading=True)
+        state = current(ws, goal, reading=True)
     except NoGoal as error:
-        if goal or env.ws.caller.goal:
+        if goal or ws.caller.goal:
             raise
-        message, hint = error.message, error.hint
+        message, hint, runs = error.message, error.hint, _runs(env, None)
         env.reply(
-            lambda: {"goal": None, "reason": message}, lambda: [f"{message[0].upper()}{message[1:]}.", hint]
+            lambda: {"goal": None, "reason": message, "runs": list(map(place_json, runs))},
+            lambda: [f"{message[0].upper()}{message[1:]}.", hint, *place_lines(ink, runs, ws.repo.root)],
         )
         return
-    env.reply_goal(state, lambda: status(env.ink, state, env.stale(state)), goal=state.id)
+    runs = _runs(env, state.id if goal else None)
+
+    def lines() -> list[str]:
+        own = status(ink, state, env.stale(state))
+        under_way = state.status == "active" and any(each.state.id == state.id for each in runs)
+        own = [line for line in own if not (under_way and [line] == next_line(ink, state))]
+        return [*own, *waiting_lines(env, state), *place_lines(ink, runs, ws.repo.root)]
+
+    env.reply_goal(state, lines, goal=state.id, runs=list(map(place_json, runs)))
+
+
+def _runs(env: Env, goal_id: str | None) -> list[Place]:
+    """A worktree with no run in it is of interest only until its goal has ended here too."""
+    found = places(env.ws, goal_id)
+    headers = env.ws.index().headers if found else {}
+    return [
+        each
+        for each in found
+        if each.run or (each.state.id in headers and headers[each.state.id].status in OPEN)
+    ]

@@ -1,0 +1,29 @@
+"""Whether one audit is better than another: the rule of `run --keep-best`."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from gitgoal.model.goal import KeyResult
+from gitgoal.model.scoring import SATISFIED, UNKNOWN
+from gitgoal.model.values import format_number
+
+Result = Mapping[str, Any]
+
+
+def step(kr: KeyResult, best: Result, tried: Result) -> int:
+    """1 for a gain beyond the tolerance, -1 for a regression, 0 for noise."""
+    was, now = best.get("state", UNKNOWN), tried.get("state", UNKNOWN)
+    if (was == SATISFIED != now) or (was != UNKNOWN == now):
+        return -1
+    if "value" in tried:
+        return kr.change(best["value"], tried["value"]) if "value" in best else 1
+    return int(was != SATISFIED == now)
+
+
+def reading(kr: KeyResult, result: Result) -> str:
+    """A result in a word."""
+    if "value" in result:
+        return format_number(result["value"], kr.unit)
+    if result.get("state", UNKNOWN) == UNKNOWN:
+        return "unknown"
+    return ("fail", "pass")[result["state"] == SATISFIED] if kr.check else result["state"]

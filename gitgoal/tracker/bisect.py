@@ -65,6 +65,16 @@ class _Search:
             return not self.is_bad(result)
         return self.kr.change(result["value"], bad["value"]) < 0
 
+    def settles(self, better: Result, bad: Result) -> bool:
+        """Whether to look no further back. A measure that is only a little better may hide a larger step."""
+        target = self.kr.target
+        if not target or self.threshold is not None:
+            return True
+        return target.met_by(better["value"]) and not target.met_by(bad["value"])
+
+    def shortfall(self, result: Result) -> float:
+        return self.kr.target.shortfall(result["value"]) if self.kr.target else 0
+
     def verdict(self, commit: Commit) -> int:
         result = self.result(commit)
         return SKIP if not result else BAD if self.is_bad(result) else GOOD
@@ -126,10 +136,15 @@ def _bad_end(search: _Search, last: Commit) -> Result:
 
 
 def _good_end(search: _Search, repo: Repo, state: GoalState, last: Commit) -> Commit:
-    worse = search.required(last)
+    """The first commit found that settles it, or else the best of those tried."""
+    worse, better = search.required(last), []
     for commit in _likely_good(search, repo, state, last):
         if (result := search.result(commit)) and search.is_better(result, worse):
-            return commit
+            if search.settles(result, worse):
+                return commit
+            better.append(commit)
+    if better:
+        return min(better, key=lambda commit: search.shortfall(search.required(commit)))
     tried = plural(len(search.samples) - 1, "earlier commit")
     raise GoalError(
         f"{search.kr.id} {search.said(worse)} at {last.short}, and was no better in the {tried} tried",
@@ -138,10 +153,12 @@ def _good_end(search: _Search, repo: Repo, state: GoalState, last: Commit) -> Co
 
 
 def _likely_good(search: _Search, repo: Repo, state: GoalState, last: Commit) -> Iterator[Commit]:
-    """The newest commits where the log has it better, then 1, 2, 4... commits back, then the first."""
+    """The log's most promising commits, then 1, 2, 4... commits back, then the first."""
     worse, recorded = search.required(last), recorded_results(state, search.kr)
-    better = [commit for commit, result in recorded.items() if search.is_better(result, worse)]
-    for commit in reversed(better[-_RECORDED_TRIES:]):
+    better = [commit for commit, result in reversed(recorded.items()) if search.is_better(result, worse)]
+    settling = [commit for commit in better if search.settles(recorded[commit], worse)]
+    best = sorted(better, key=lambda commit: search.shortfall(recorded[commit]))
+    for commit in settling[:_RECORDED_TRIES] or best[:1]:
         if is_ancestor(repo, commit, last.id):
             yield commit_named(repo, commit)
     earlier = main_line(repo, last.id)[1:]

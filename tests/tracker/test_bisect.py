@@ -39,6 +39,15 @@ def test_the_commit_that_did_most_harm_to_a_measure_is_named_despite_drift(repo)
     assert culprit(repo, "--threshold", 80) == "Day 6"
 
 
+@pytest.mark.parametrize("best", [4, 20], ids=["target once met", "target never met"])
+def test_a_small_recent_step_does_not_hide_the_large_one(repo, best):
+    commit_sizes(repo, best, best, 60, 61)
+    set_goal(repo)
+    assert culprit(repo) == "Day 3"
+    repo.goal("backfill")
+    assert culprit(repo) == "Day 3"
+
+
 def test_a_measure_that_should_go_up_and_noise_within_the_tolerance(repo):
     commit_sizes(repo, 90, 91, 70, 71, 70)
     set_goal(repo, "--target", ">= 95", "--measure", "cat size", "--tolerance", 2)

@@ -6,10 +6,8 @@ parameter typed as a NamedTuple stands for all the options that are its fields. 
 """
 
 import inspect
-import io
 import os
 import signal
-import sys
 from collections.abc import Callable, Sequence
 from importlib import import_module
 from typing import Annotated, Any
@@ -20,8 +18,10 @@ from typer.exceptions import TyperException
 
 from gitgoal import __version__
 from gitgoal.cli import commands
-from gitgoal.cli.env import Env, Writing, silence_stdout
+from gitgoal.cli.env import Env, Writing
+from gitgoal.cli.streams import lost_output, steady_streams
 from gitgoal.model.errors import BadValue, GoalError
+from gitgoal.store.goals import FOLDER
 
 ALIASES = {"add": "set", "ls": "list", "clear": "rm", "cancel": "rm"}
 SECTIONS = ("Goals", "Progress", "Status", "Evidence", "Agents", "Branches and CI", "Reports", "Set-up")
@@ -53,19 +53,31 @@ def command_module(name: str) -> Any:
 
 def _guarded(env: Env, work: Callable[[], int | None]) -> int:
     try:
-        code = env.finish(work() or 0)
-        sys.stdout.flush()
+        try:
+            code = work() or 0
+        finally:
+            _mind_hidden_goals(env)
     except GoalError as error:
         return env.fail(error)
-    except BrokenPipeError:
-        silence_stdout()
-        return env.finish(0)
+    except KeyboardInterrupt:
+        return env.finish(130)
     except OSError as error:
         where = f": {error.filename}" if error.filename else ""
         return env.fail(
             GoalError(f"{error.strerror or error}{where}", "Put that right, then run this again.")
         )
-    return code
+    if lost := lost_output():
+        env.tell("error", f"the output could not be written: {lost.strerror}")
+        # After a change, a failing exit code would have someone make it twice.
+        code = code or int(not isinstance(env, Writing))
+    return env.finish(code)
+
+
+def _mind_hidden_goals(env: Env) -> None:
+    if "ws" in vars(env) and env.ws.repo.hidden(FOLDER):
+        from gitgoal.tracker.change import SPARSE_HINT
+
+        env.ws.warnings.append(f"this sparse checkout leaves out goals. {SPARSE_HINT}")
 
 
 def _for_typer(function: Callable[..., int | None]) -> Callable[..., int]:
@@ -164,9 +176,7 @@ def run(arguments: Sequence[str]) -> int:
     if not args or (args[0].startswith("-") and args[0] not in ("-h", "--help", "--version")):
         args.insert(0, "status")
     args = [*args[1:], "-h"] if args[0] == "help" else args
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="replace")
+    steady_streams()
     # So that `finally` blocks end any check that is running.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     dashes = args.index("--") if "--" in args else len(args)

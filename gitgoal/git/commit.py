@@ -2,14 +2,25 @@
 
 import os
 import time
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager, suppress
 from subprocess import CompletedProcess
 
 from gitgoal.git.repo import NO_HOOKS, GitError, Repo, complaint
 from gitgoal.model.text import clip, one_line
 
 _INDEX_PATIENCE = 5.0
-_FROM_STDIN = ("--pathspec-from-file=-", "--pathspec-file-nul")
+_ATTEMPTS = 20
+_FEW_PATHS = 50
+_NAMES = ("--name-only", "--no-renames", "-z")
+
+
+class Ignored(GitError):
+    """Some of the paths are untracked, and ignored by git."""
+
+    def __init__(self, rules: dict[str, str]) -> None:
+        super().__init__(f"git ignores {next(iter(rules))} ({next(iter(rules.values()))})")
+        self.paths = set(rules)
 
 
 def message(subject: str, goal_id: str) -> str:
@@ -18,78 +29,181 @@ def message(subject: str, goal_id: str) -> str:
 
 
 def stage(repo: Repo, paths: Collection[str]) -> None:
-    _checked(_patiently(repo, ("add", "--all", "--sparse"), paths))
+    _refuse_meanwhile(repo)
+    present = _stamps(repo, paths)
+    _add(repo, present)
+    if gone := set(paths).difference(present):
+        _checked(_forget(repo, gone))
 
 
 def commit_only(repo: Repo, paths: Collection[str], text: str, *, verify: bool = True) -> str | None:
     """Commit the working-tree content of `paths`. Returns None if none of them has changed.
 
-    On a GitError the files are on disk, and unstaged.
+    On a GitError the files are on disk, and the index is as it was.
     """
-    if operation := repo.operation():
-        raise GitError(f"a {operation} is under way")
-    present = {path for path in paths if os.path.lexists(os.path.join(repo.root, path))}
-    if gone := set(paths) - present:
-        # git rejects a pathspec that it has never heard of.
-        known = set(repo.paths("ls-files", "-z"))
-        committed = (repo.ask("ls-tree", "-r", "-z", "--name-only", "HEAD") or "").split("\0")
-        repo.git("update-index", "-z", "--force-remove", "--stdin", stdin=_joined(gone & known))
-        paths = present | gone.intersection(committed)
-    if not paths:
+    _refuse_meanwhile(repo)
+    # Named, a file that became a folder would stand for all that is in it. Its files replace it anyway.
+    wanted = {path for path in paths if not _is_plain_folder(os.path.join(repo.root, path))}
+    present = _stamps(repo, wanted)
+    named = [*present, *_deletions(repo, wanted.difference(present))]
+    if not named:
         return None
+    # git 2.39 crashes on an intent to add inside a folder that a sparse index has folded up.
+    outright = present.keys() - repo.paths("ls-files", "-z") if repo.sparse() else set()
     try:
-        if present:
-            stage(repo, present)
-        return _commit(repo, paths, text, verify)
-    except GitError:
-        repo.run("reset", "--quiet", *_FROM_STDIN, stdin=_pathspecs(paths))
+        _add(repo, outright)
+        # Only the intent, so that a failure cannot cost the user a version that they had staged.
+        _add(repo, present.keys() - outright, "--intent-to-add")
+        commit = _commit(repo, paths, named, text, verify)
+    except (GitError, KeyboardInterrupt):
+        with suppress(GitError):
+            intended = repo.paths("diff-files", "--ita-invisible-in-index", "--diff-filter=A", *_NAMES)
+            if ours := outright | (present.keys() & intended):
+                _forget(repo, ours)
         raise
-
-
-def _commit(repo: Repo, paths: Collection[str], text: str, verify: bool) -> str | None:
-    options = ("--quiet", "--only", "--message", text, *(() if verify else ("--no-verify",)))
-    done = _patiently(repo, ("commit", *options), paths)
-    if done.returncode and not repo.operation():
-        staged = repo.paths("diff", "--cached", "--name-only", "--no-renames", "-z")
-        if not done.stderr and set(paths).isdisjoint(staged):
-            return None
-    _checked(done)
-    commit, parent, files = _newest(repo)
-    if not files.issubset(paths):
-        # A pre-commit hook staged more. It has had its say, so commit again without hooks.
-        repo.git("update-ref", *(("HEAD", parent) if parent else ("-d", "HEAD")), commit)
-        again = (*NO_HOOKS, "commit", "--quiet", "--only", "-C", commit)
-        _checked(_patiently(repo, again, paths))
-        commit = _newest(repo)[0]
+    if commit and (rewritten := dict(present.items() - _stamps(repo, present).items())):
+        # When a hook formats a file and stages it, `--only` leaves the version before that in the index.
+        _on_paths(repo, ("reset", "--quiet"), rewritten)
     return commit
 
 
-def _newest(repo: Repo) -> tuple[str, str, set[str]]:
+def _refuse_meanwhile(repo: Repo) -> None:
+    if operation := repo.operation():
+        raise GitError(f"a {operation} is under way")
+    if repo.in_commit_hook():
+        raise GitError("another commit is under way")
+
+
+def _is_plain_folder(path: str) -> bool:
+    return os.path.isdir(path) and not (os.path.islink(path) or os.path.exists(os.path.join(path, ".git")))
+
+
+def _stamps(repo: Repo, paths: Collection[str]) -> dict[str, tuple[int, int]]:
+    """The paths that exist, each with what would show that it was rewritten."""
+    found = {}
+    for path in paths:
+        with suppress(FileNotFoundError, NotADirectoryError):
+            info = os.lstat(os.path.join(repo.root, path))
+            found[path] = info.st_mtime_ns, info.st_size
+    return found
+
+
+def _deletions(repo: Repo, gone: set[str]) -> set[str]:
+    """Pathspecs for those of `gone` that git knows, since it rejects any other."""
+    if not gone:
+        return gone
+    known = set(repo.paths("ls-files", "-z", *(["--with-tree=HEAD"] if repo.commit_id() else [])))
+    # git tries every pathspec on every file, so a folder that went as a whole is named once.
+    staying = {path[:at] for path in known - gone for at, char in enumerate(path) if char == "/"}
+    folders = {path: path.rpartition("/")[0] for path in gone & known}
+    return {
+        path if folder in staying or os.path.lexists(os.path.join(repo.root, folder)) else folder
+        for path, folder in folders.items()
+    }
+
+
+def _add(repo: Repo, paths: Collection[str], *options: str) -> None:
+    if not paths:
+        return
+    done = _on_paths(repo, ("add", "--sparse", *options), paths)
+    if done.returncode == 1:
+        asked = repo.run("check-ignore", "--verbose", "-z", "--stdin", stdin=_joined(paths))
+        fields = iter(os.fsdecode(asked.stdout).split("\0"))
+        matches = zip(fields, fields, fields, fields, strict=False)
+        if rules := {path: f"{file}:{line}: {rule}" for file, line, rule, path in matches if rule[0] != "!"}:
+            raise Ignored(rules)
+        # git also objects to a tracked file in an ignored folder.
+        done = _on_paths(repo, ("add", "--sparse", "--force", *options), paths)
+    _checked(done)
+
+
+def _forget(repo: Repo, paths: Collection[str]) -> CompletedProcess[bytes]:
+    return _patiently(repo, ("update-index", "-z", "--force-remove", "--stdin"), stdin=_joined(paths))
+
+
+def _commit(repo: Repo, paths: Collection[str], named: list[str], text: str, verify: bool) -> str | None:
+    only = ("commit", "--quiet", "--only")
+    done = _on_paths(repo, (*only, "--message", text, *(() if verify else ("--no-verify",))), named)
+    if done.returncode == 1 and not _any_changed(repo, paths):
+        return None
+    if done.returncode == 1:
+        said = f":\n{complaint(done)}" if done.stderr.strip() else ""
+        raise GitError(f"a hook rejected the commit{said}", "To skip hooks, add --no-verify.")
+    _checked(done)
+    commit, parent, body, files = _newest(repo)
+    # The newest commit may be someone else's by now, and that is never rewritten.
+    ours = text.partition("\n")[0] in body or not files.isdisjoint(paths)
+    if not ours or files.issubset(paths):
+        return commit
+    # A pre-commit hook staged more. It has had its say, so commit again without hooks.
+    repo.git("update-ref", *(("HEAD", parent) if parent else ("-d", "HEAD")), commit)
+    if files.isdisjoint(paths):
+        return None
+    _checked(_on_paths(repo, (*NO_HOOKS, *only, "-C", commit), named))
+    return _newest(repo)[0]
+
+
+def _any_changed(repo: Repo, paths: Collection[str]) -> bool:
+    if not repo.commit_id():
+        return bool(_stamps(repo, paths))
+    return not set(paths).isdisjoint(repo.paths("diff", *_NAMES, "HEAD", "--"))
+
+
+def _newest(repo: Repo) -> tuple[str, str, str, set[str]]:
+    """HEAD's id, parent, message and files."""
     header, *files = repo.paths(
-        "diff-tree", "-r", "-z", "--root", "--always", "--name-only", "--parents", "HEAD"
+        "diff-tree", "-r", "--root", "--always", "--format=%H %P%n%B", *_NAMES, "HEAD"
     )
-    commit, _, parent = header.partition(" ")
-    return commit, parent, set(files)
+    ids, _, body = header.partition("\n")
+    commit, _, parent = ids.partition(" ")
+    return commit, parent, body, {*(name.removeprefix("\n") for name in files[:1]), *files[1:]}
 
 
 def _joined(names: Collection[str]) -> bytes:
     return b"".join(os.fsencode(name) + b"\0" for name in names)
 
 
-def _pathspecs(paths: Collection[str]) -> bytes:
-    return _joined([f":(literal){path}" for path in paths])
+@contextmanager
+def _pathspecs(repo: Repo, paths: Collection[str]) -> Iterator[list[str]]:
+    """Never through a pipe: were we killed before filling it, git would take no paths to mean all."""
+    literal = [f":(literal){path}" for path in paths]
+    if len(literal) <= _FEW_PATHS:
+        yield ["--", *literal]
+        return
+    from tempfile import NamedTemporaryFile
+
+    with NamedTemporaryFile(dir=repo.git_dir, prefix="goal-paths-", delete=False) as file:
+        file.write(_joined(literal))
+    try:
+        yield [f"--pathspec-from-file={file.name}", "--pathspec-file-nul"]
+    finally:
+        os.unlink(file.name)
 
 
-def _patiently(repo: Repo, args: tuple[str, ...], paths: Collection[str]) -> CompletedProcess[bytes]:
-    """Editors and prompts take the index lock for an instant all the time, so wait for it."""
-    deadline = time.monotonic() + _INDEX_PATIENCE
-    while True:
-        done = repo.run(*args, *_FROM_STDIN, stdin=_pathspecs(paths), terminal=os.isatty(0))
-        if not done.returncode or b"index.lock" not in done.stderr or time.monotonic() > deadline:
-            return done
-        time.sleep(0.03)
+def _on_paths(repo: Repo, args: tuple[str, ...], paths: Collection[str]) -> CompletedProcess[bytes]:
+    with _pathspecs(repo, paths) as pathspecs:
+        return _patiently(repo, (*args, *pathspecs), terminal="commit" in args and os.isatty(0))
+
+
+def _patiently(
+    repo: Repo, args: tuple[str, ...], *, stdin: bytes = b"", terminal: bool = False
+) -> CompletedProcess[bytes]:
+    """Editors and prompts take git's locks for an instant all the time, so wait for them."""
+    lock = os.path.join(repo.git_dir, "index.lock")
+    for _ in range(_ATTEMPTS):
+        done = repo.run(*args, stdin=stdin, terminal=terminal)
+        if done.returncode != 128 or not (b"index.lock" in done.stderr or b"cannot lock ref" in done.stderr):
+            break
+        deadline = time.monotonic() + _INDEX_PATIENCE
+        while os.path.exists(lock):
+            if time.monotonic() > deadline:
+                raise GitError(f"another git holds {lock}", "If none is running, delete that file.")
+            time.sleep(0.02)
+    return done
 
 
 def _checked(done: CompletedProcess[bytes]) -> None:
     if done.returncode:
-        raise GitError(complaint(done))
+        nameless = b"git config --global user.email" in done.stderr
+        hint = "Tell git who you are: git config --global user.name NAME, and user.email." if nameless else ""
+        raise GitError(complaint(done), hint)

@@ -37,6 +37,7 @@ _OPERATIONS = {
     "CHERRY_PICK_HEAD": "cherry-pick",
     "REVERT_HEAD": "revert",
     "sequencer": "cherry-pick",
+    "SQUASH_MSG": "squash merge",
     "BISECT_LOG": "bisect",
 }
 
@@ -110,6 +111,24 @@ class Repo:
         present = os.listdir(self.git_dir)
         return next((name for marker, name in _OPERATIONS.items() if marker in present), None)
 
+    def in_commit_hook(self) -> bool:
+        """Whether a commit here started us. To move HEAD now would make that commit fail."""
+        index = os.environ.get("GIT_INDEX_FILE")
+        return bool(
+            index and os.path.dirname(os.path.realpath(os.path.join(self.root, index))) == self.git_dir
+        )
+
+    def sparse(self) -> bool:
+        """Whether this is, or once was, a sparse checkout."""
+        return os.path.exists(os.path.join(self.git_dir, "info", "sparse-checkout"))
+
+    def hidden(self, folder: str) -> set[str]:
+        """The tracked files in `folder` that a sparse checkout leaves out."""
+        if not self.sparse():
+            return set()
+        skipped = (line[2:] for line in self.paths("ls-files", "-t", "-z", "--", folder) if line[0] == "S")
+        return {path for path in skipped if not os.path.lexists(os.path.join(self.root, path))}
+
     def config(self, pattern: str, *scope: str) -> dict[str, str]:
         """The settings whose keys match, with section and variable names in lower case."""
         records = (self.ask("config", *scope, "-z", "--get-regexp", pattern) or "").split("\0")[:-1]
@@ -134,7 +153,7 @@ def init(folder: str) -> Repo:
 def complaint(done: "CompletedProcess[bytes]") -> str:
     """What a failed git command said, without its advice."""
     lines = os.fsdecode(done.stderr or done.stdout).strip().splitlines()
-    fatal = [line.removeprefix("fatal: ") for line in lines if line.startswith("fatal: ")]
+    fatal = [line[7:] for line in lines if line.startswith(("error: ", "fatal: "))] * (done.returncode == 128)
     said = fatal or [line for line in lines if line.strip() and not line.startswith("hint:")][-10:]
     return "\n".join(said) or f"git exited with {done.returncode}"
 

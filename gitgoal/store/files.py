@@ -1,19 +1,21 @@
 """Whole-file reads and writes that never leave a torn file."""
 
+import errno
 import json
 import os
 from typing import Any, BinaryIO
+
+_SCRATCH = ".goal-tmp"
 
 
 def write_atomically(path: str, data: bytes, *, private: bool = False, scratch: str | None = None) -> None:
     """Private files are readable by their owner alone; all others are flushed to the disk.
 
-    A caller that holds a lock can name one `scratch` file, so that a crash leaves no more than that.
+    `scratch` starts the name of the file that is written first, so that what a crash leaves can be found.
     """
     os.makedirs(os.path.dirname(path), mode=0o700 if private else 0o777, exist_ok=True)
-    scratch = scratch or f"{path}.{os.urandom(4).hex()}.tmp"
+    scratch = f"{scratch or path}.{os.urandom(4).hex()}{_SCRATCH}"
     try:
-        remove(scratch)
         with open(scratch, "xb", opener=_private if private else None) as file:
             file.write(data)
             if not private:
@@ -25,6 +27,16 @@ def write_atomically(path: str, data: bytes, *, private: bool = False, scratch: 
     except BaseException:
         remove(scratch)
         raise
+
+
+def remove_scratch_files(folder: str) -> None:
+    for name in list_folder(folder):
+        if name.endswith(_SCRATCH):
+            remove(os.path.join(folder, name))
+
+
+def is_unwritable(error: OSError) -> bool:
+    return error.errno in (errno.EACCES, errno.EPERM, errno.EROFS)
 
 
 def _private(path: str, flags: int) -> int:

@@ -5,6 +5,8 @@ import threading
 
 from fasteners import InterProcessLock
 
+from gitgoal.store.files import is_unwritable
+
 _by_path: dict[str, "Lock"] = {}
 
 
@@ -22,28 +24,48 @@ class Lock:
             return False
         taken = False
         try:
-            os.makedirs(os.path.dirname(self._path), mode=0o700, exist_ok=True)
-            taken = self._depth > 0 or self._processes.acquire(blocking=timeout != 0, timeout=timeout)
+            taken = self._depth > 0 or self._exclude_processes(timeout)
         finally:
             self._depth += taken
             if not taken:
                 self._threads.release()
         return taken
 
+    def _exclude_processes(self, timeout: float | None) -> bool:
+        os.makedirs(os.path.dirname(self._path), mode=0o700, exist_ok=True)
+        return bool(self._processes.acquire(blocking=timeout != 0, timeout=timeout))
+
     def release(self) -> None:
         self._depth -= 1
-        if not self._depth:
+        if not self._depth and self._processes.acquired:
             self._processes.release()
         self._threads.release()
 
     def is_held(self) -> bool:
-        if self._depth or not self.acquire(0):
-            return True
+        """True also where there is no telling, in a sandbox that cannot write the git directory."""
+        try:
+            if self._depth or not self.acquire(0):
+                return True
+        except OSError as error:
+            if is_unwritable(error):
+                return True
+            raise
         self.release()
         return False
 
     def __enter__(self) -> None:
-        self.acquire()
+        """Wait our turn. Two callers go on without one, and neither of them commits.
+
+        One cannot write the git directory. The other is a commit's hook, for which the holder may be waiting.
+        """
+        try:
+            if self.acquire(0 if "GIT_INDEX_FILE" in os.environ else None):
+                return
+        except OSError as error:
+            if not is_unwritable(error):
+                raise
+        self._threads.acquire()
+        self._depth += 1
 
     def __exit__(self, *_: object) -> None:
         self.release()

@@ -2,18 +2,22 @@
 
 import os
 import time
+from contextlib import suppress
 from typing import Any
 
-from gitgoal.git.commit import commit_only, message, stage
+from gitgoal.git.commit import Ignored, commit_only, message, stage
 from gitgoal.git.repo import GitError
-from gitgoal.model.errors import FileError
+from gitgoal.model.errors import BadValue, GoalError
 from gitgoal.model.event import Event, next_name
 from gitgoal.model.state import GoalState
 from gitgoal.model.text import digest
 from gitgoal.model.values import parse_bool
 from gitgoal.store.event_file import clean_note, render_event
-from gitgoal.store.goals import event_path
+from gitgoal.store.goals import FOLDER, event_path
+from gitgoal.store.pending import Pending
 from gitgoal.tracker.workspace import Workspace
+
+SPARSE_HINT = f"Check them out: git sparse-checkout add {FOLDER}"
 
 
 class Change:
@@ -51,45 +55,80 @@ class Change:
         self._files[path] = content
 
     def save(self, goal_id: str, subject: str) -> None:
-        ws = self._ws
-        pinned = ws.pinned_ids()
+        """An error means that nothing was saved. Once the files are on disk, trouble is only a warning."""
+        ws, verify = self._ws, verifies(self._ws)
+        for path in ws.repo.hidden(FOLDER).intersection(self._files):
+            raise GoalError(f"this sparse checkout leaves out goals, {path} among them", SPARSE_HINT)
+        pending = Pending(ws.store, ws.local)
         # Noted first, so that whatever a crash leaves on disk goes in with the next commit.
-        noted = {path: None if content is None else digest(content) for path, content in self._files.items()}
-        ws.local.append("pending", noted)
+        writable = pending.note(self._files)
+        pinned = ws.pinned_ids() if writable else []
         for owner, event in self._events.values():
             if owner in pinned:
                 ws.local.append(f"pins/{owner}", [event.name, event.digest])
-        for path, content in self._files.items():
-            if content is None:
-                ws.store.delete(path)
-            else:
-                ws.store.write(path, content)
+        self._write()
         try:
-            if ws.commit:
-                commit_only(ws.repo, self._pending(), message(subject, goal_id), verify=verifies(ws))
-                ws.local.clear("pending")
-            elif not ws.repo.operation():
-                stage(ws.repo, [path for path, content in self._files.items() if content is not None])
+            if not writable:
+                raise GitError("the git directory cannot be written")
+            self._commit(pending, message(subject, goal_id), verify)
         except GitError as error:
-            ws.warnings.append(
-                f"saved on disk, but not committed: {error.message}\n"
-                "Do not record it again. It goes in with the next git goal commit."
-            )
+            self._warn(error.message, error.hint)
+        except OSError as error:
+            self._warn(error.strerror or str(error))
+        except KeyboardInterrupt:
+            self._warn("the commit was interrupted")
+            raise
 
-    def _pending(self) -> list[str]:
-        """Our uncommitted files, except any that someone else has touched since."""
-        noted = {path: mark for record in self._ws.local.records("pending") for path, mark in record.items()}
-        return [path for path, mark in noted.items() if path in self._files or self._digest(path) == mark]
-
-    def _digest(self, path: str) -> str | None:
+    def _write(self) -> None:
+        """New files go first, since those can be taken back on a full disk."""
+        store = self._ws.store
+        contents = {path: content for path, content in self._files.items() if content is not None}
+        new = {path for path in contents if not store.exists(path)}
         try:
-            return digest(self._ws.store.read(path)) if self._ws.store.exists(path) else None
-        except FileError:
-            return ""
+            for path in sorted(contents, key=lambda path: path not in new):
+                store.write(path, contents[path])
+        except BaseException:
+            for path in new:
+                with suppress(OSError, GoalError):
+                    store.delete(path)
+            raise
+        for path in self._files:
+            if path not in contents:
+                store.delete(path)
+
+    def _commit(self, pending: Pending, text: str, verify: bool) -> None:
+        ws = self._ws
+        paths = pending.paths() if ws.commit else list(self._files)
+
+        def hand_over(paths: list[str]) -> None:
+            if ws.commit:
+                commit_only(ws.repo, paths, text, verify=verify)
+            elif not ws.repo.operation():
+                stage(ws.repo, paths)
+
+        try:
+            hand_over(paths)
+        except Ignored as ignored:
+            hand_over([path for path in paths if path not in ignored.paths])
+            ws.warnings.append(f"saved on disk only, since {ignored.message}")
+        except GitError:
+            pending.note_again(paths)
+            raise
+        if ws.commit:
+            pending.clear()
+
+    def _warn(self, cause: str, hint: str = "") -> None:
+        self._ws.warnings.append(
+            f"saved on disk, but not committed: {cause}\n"
+            f"Do not record it again. It goes in with the next git goal commit. {hint}".rstrip()
+        )
 
 
 def verifies(ws: Workspace) -> bool:
-    return ws.verify and not parse_bool(ws.repo.settings.get("goal.noverify") or "false")
+    try:
+        return ws.verify and not parse_bool(ws.repo.settings.get("goal.noverify") or "false")
+    except BadValue as error:
+        raise GoalError(f"goal.noVerify: {error.message}", "Set it: git config goal.noVerify true") from None
 
 
 def record(

@@ -14,7 +14,9 @@ GOAL = "goal-1"
 _OBJECTIVE = "Bring the coverage of the command line to 95% without slowing the suite."
 _KEY_RESULTS = ("Coverage >= 95%", "Flaky tests <= 0", "The migration guide is reviewed")
 _NOTE = "Covered the parser."
-RESTORE = "git reset --quiet --hard start; git clean --quiet -fd"
+RESTORE = f"""git checkout --quiet --force -B main start; git clean --quiet -fd
+[ "$(git config branch.main.goal)" = {GOAL} ] || git config branch.main.goal {GOAL}
+git update-ref -d refs/heads/goal/{GOAL}; rm -rf .git/hooks .git/goal/ledger .git/goal/pins"""
 
 
 def set_command(title):

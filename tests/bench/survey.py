@@ -1,16 +1,21 @@
 """Every other command on growing inputs, to find what grows faster than its input."""
 
+from contextlib import ExitStack, nullcontext
 from itertools import pairwise
 from typing import NamedTuple
 
 from gitgoal.cli.app import command_names
 from tests.bench.repositories import GOAL, RESTORE, goals
+from tests.bench.servers import Page, Tool
 from tests.bench.timing import Failed, Job, Table, medians
 
 SIZES = (10, 100, 1_000)
 _AGENT = "-- sh -c 'echo x >>work.txt'"
 _CHECKED = f"git goal kr add {GOAL} Suite --check true"
 _MET = "git goal progress --kr coverage=95 --kr flaky-tests=0 --kr 3=done"
+_BROKEN = f"""git goal kr add {GOAL} Suite --check 'test ! -e broken'
+for name in a b c broken d e; do touch $name; git add $name; git commit --quiet -m $name; done"""
+_SESSION = """echo '{"session_id": "bench"}' | git-goal hook agent claude start"""
 
 
 class Case(NamedTuple):
@@ -19,7 +24,8 @@ class Case(NamedTuple):
     codes: tuple = (0,)
 
     def job(self, folder):
-        return Job(folder, f"git goal {self.arguments}", f"{RESTORE}; {self.before}", codes=self.codes)
+        command = f"git goal {self.arguments}"
+        return nullcontext(Job(folder, command, f"{RESTORE}; {self.before}", codes=self.codes))
 
 
 CASES = {
@@ -48,7 +54,41 @@ CASES = {
     "assess --record": Case(f"assess {GOAL} --record", _CHECKED),
     "evidence": Case("evidence", f"{_CHECKED}; git goal assess {GOAL} --record"),
     "continue": Case(f"continue {_AGENT}", _CHECKED),
+    "assess --base": Case("assess --base start", _CHECKED),
+    "diff": Case("diff start", _CHECKED),
+    "log": Case("log"),
+    "log --json": Case("log --json"),
+    "backfill": Case(f"backfill {GOAL} --since start --samples 3", _BROKEN),
+    "bisect": Case(f"bisect {GOAL} suite --good HEAD~6", _BROKEN),
+    "bind": Case(f"bind {GOAL}", "git goal unbind"),
+    "unbind": Case("unbind"),
+    "start": Case(f"start {GOAL}"),
+    "next": Case("next 'Later on'"),
+    "next list": Case("next list", "git goal next 'Later on'"),
+    "link": Case(f"link {GOAL} bench", _SESSION),
+    "unlink": Case(f"unlink {GOAL} bench", f"{_SESSION}; git goal link {GOAL} bench"),
+    "agent install": Case("agent install claude"),
+    # Only printed, since the benchmark leaves the machine's crontab alone.
+    "schedule add": Case(f"schedule add --cron @daily --print crontab {_AGENT}"),
+    "report": Case("report"),
+    "report html": Case("report --format html"),
+    "report csv": Case("report --format csv"),
+    "init": Case("init"),
+    "hooks install": Case("hooks install"),
+    "ci init": Case("ci init github"),
+    "completion": Case("completion bash"),
+    "completion of ids": Case("hook complete show ''"),
+    "man": Case("man"),
     "demo": Case("demo"),
+    "web overview": Page(""),
+    "web goal": Page(f"goals/{GOAL}"),
+    "web editor": Page(f"edit/{GOAL}"),
+    "mcp read_goal": Tool("read_goal", {}),
+    "mcp record_progress": Tool("record_progress", {"note": "Covered the lexer."}),
+    "mcp record_drift": Tool("record_drift", {"note": "Went off course"}),
+    "mcp report_blocker": Tool("report_blocker", {"reason": "No key"}),
+    "mcp request_completion": Tool("request_completion", {"evidence": ["HEAD"]}, _MET),
+    "mcp pause_goal": Tool("pause_goal", {"reason": "Asked to"}),
 }
 _AMONG_TARGETS = {"show", "list", "set", "progress", "context", "run"}
 
@@ -60,7 +100,11 @@ def print_survey(names, sizes, runs):
     failures = []
     for name in names:
         try:
-            timings = medians(runs, *(CASES[name].job(goals(size, 10 * size, size)) for size in sizes))
+            with ExitStack() as running:
+                jobs = [
+                    running.enter_context(CASES[name].job(goals(size, 10 * size, size))) for size in sizes
+                ]
+                timings = medians(runs, *jobs)
         except Failed as failure:
             failures.append(failure)
             table.row(name, "failed")

@@ -17,12 +17,11 @@ _EVERYDAY = {
 _FOUR = ("show", "list", "set", "progress")
 _MESSAGE = "printf 'Work\\n' >.git/COMMIT_EDITMSG"
 _HOOKS = {
-    "prompt": "git-goal hook agent claude UserPromptSubmit",
+    "prompt": "git-goal hook agent claude prompt",
     "status-line": "git goal status --line",
     "prepare-commit-msg": "git-goal hook git prepare-commit-msg .git/COMMIT_EDITMSG message",
-    "post-commit": "git-goal hook git post-commit",
+    "commit-msg": "git-goal hook git commit-msg .git/COMMIT_EDITMSG",
     "post-checkout": "git-goal hook git post-checkout {head} {head} 1",
-    "post-merge": "git-goal hook git post-merge 0",
 }
 _TURNS = 10
 
@@ -92,7 +91,7 @@ def _long_history(name):
 def _turn(size, runs):
     """What more turns add to a run whose agent appends a line, and whose check is `false`."""
     folder = goals(10, files=size)
-    fresh = f"{RESTORE}; rm -rf .git/goal/ledger; git goal set Loop --check false"
+    fresh = f"{RESTORE}; git goal set Loop --check false"
     many, one = (
         Job(folder, f"git goal run loop --max-turns {turns} -- sh -c 'echo x >>work.txt'", fresh, codes=(3,))
         for turns in (_TURNS + 1, 1)

@@ -124,7 +124,7 @@ def in_own_mounts(folder, script):
 def test_a_disk_that_fills_at_each_step_of_a_write(repo, tmp_path):
     start_own_work(repo)
     staged = repo.git("diff", "--cached")
-    steps = range(14)
+    steps = [*range(10), 12, 16, 20, 64]
     script = f"""mkdir disk; mount -t tmpfs -o size=2m none disk
         for pages in {" ".join(map(str, steps))}; do for verb in progress abandon; do
           cp -a repo disk/repo; cat /dev/zero >disk/filler 2>/dev/null || true

@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test test-all lint bench tools
+.PHONY: demo test test-all lint bench docs tools
 
 demo: .venv/.product
 	@PATH="$(CURDIR)/$(BIN):$$PATH" git goal demo $(if $(AGENT),--agent $(AGENT))
@@ -20,6 +20,9 @@ lint: .venv/.dev
 
 bench: .venv/.dev
 	$(BIN)/python -m tests.bench $(ARGS)
+
+docs: .venv/.product
+	PYTHONUTF8=1 $(BIN)/python -m gitgoal.cli.reference >docs/commands.md
 
 tools:
 	@sh tests/install-tools.sh

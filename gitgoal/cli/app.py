@@ -51,6 +51,11 @@ def command_module(name: str) -> Any:
     return import_module(f"{commands.__name__}.{name}{'_' * iskeyword(name)}")
 
 
+def summary(name: str) -> str:
+    module = command_module(name)
+    return str(module.__doc__ or module.command.__doc__).partition("\n")[0]
+
+
 def _guarded(env: Env, work: Callable[[], int | None]) -> int:
     try:
         try:
@@ -140,13 +145,9 @@ class Commands(TyperGroup):
         raise BadValue(f"there is no command {cmd_name!r}", hint)
 
     def format_commands(self, ctx: Any, formatter: Any) -> None:
-        modules = {name: command_module(name) for name in command_names()}
+        sections = {name: command_module(name).SECTION for name in command_names()}
         for section in SECTIONS:
-            rows = [
-                (name, (module.__doc__ or module.command.__doc__).partition("\n")[0])
-                for name, module in modules.items()
-                if section == module.SECTION
-            ]
+            rows = [(name, summary(name)) for name in sections if sections[name] == section]
             if rows:
                 with formatter.section(section):
                     formatter.write_dl([(name.ljust(10), text) for name, text in rows])

@@ -52,7 +52,7 @@ def _reflog_from_git(repo: Repo, ref: str) -> list[Move]:
 
 def origin_of(repo: Repo, branch: str, *, new_worktree: bool) -> list[str | None] | None:
     """For a branch on its first checkout, the branches that it may have been cut from. None for any other."""
-    own = reflog(repo, branch)
+    own = [] if branch in TRUNKS else reflog(repo, branch)
     if len(own) != 1:
         return None
     created = own[0]

@@ -138,6 +138,7 @@ def test_switching_to_a_bound_branch_prints_one_line(repo):
 def test_a_new_branch_takes_the_goal_in_its_name_or_else_that_of_its_origin(repo):
     assert "Bound to goal: login" in git(repo, "switch", "-c", "child").stderr
     repo.git("checkout", "-b", "fix/12-search-box")
+    repo.git("switch", "-c", "develop")
     repo.git("branch", "later", "work")
     repo.git("switch", "-c", "unrelated", "main")
     repo.git("switch", "later")

@@ -131,7 +131,8 @@ class GoalEditor:
         self._replace(start, end, [])
         without = list(self._lines)
         self._insert_block(start, objective.split("\n"))
-        if not self._reads_back(lambda goal: goal.objective.startswith(objective), len(layout.items)):
+        whole = f"{objective}\n"
+        if not self._reads_back(lambda goal: f"{goal.objective}\n".startswith(whole), len(layout.items)):
             self._lines = without
             self.set_key("objective", objective)
 

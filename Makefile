@@ -25,7 +25,7 @@ docs: .venv/.product
 	PYTHONUTF8=1 $(BIN)/python -m gitgoal.cli.reference >docs/commands.md
 
 tools:
-	@sh tests/install-tools.sh
+	@sh tests/install-tools.sh || { [ -z "$$CI" ] && echo "The tests that drive those programs will be skipped."; }
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

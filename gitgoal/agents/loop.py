@@ -133,7 +133,7 @@ class Loop:
         if self.options.job:
             written = (snapshot.changed_since(start) & snapshot.files.keys()) - work.left_out.keys()
             ended = ended._replace(evidence=sorted(written)[:_MOST_EVIDENCE])
-        snapshot = take_snapshot(ws.repo) if work.commit else snapshot
+        snapshot = self.committer.snapshot_after(work, snapshot)
         result = turns.finish_turn(
             ws,
             self.state.goal,

@@ -2,11 +2,13 @@
 
 import os
 import re
+from functools import cached_property
 from typing import NamedTuple
 
 from gitgoal.git.commit import commit_only, message
 from gitgoal.git.repo import GitError
-from gitgoal.git.snapshot import LARGE_FILE, Snapshot
+from gitgoal.git.snapshot import LARGE_FILE, Snapshot, take_snapshot
+from gitgoal.store.files import list_folder
 from gitgoal.tracker.change import verifies
 from gitgoal.tracker.leftovers import load_leftovers, uncommitted
 from gitgoal.tracker.workspace import Workspace
@@ -40,6 +42,7 @@ class WorkCommitter:
         self._ws = ws
         modified, self._users = uncommitted(start, load_leftovers(ws))
         self._named: set[str] = set()
+        self._committed: set[str] = set()
         self.held_back: str | None = None
         """Why this run commits no code, if it does not."""
         if modified:
@@ -64,8 +67,26 @@ class WorkCommitter:
                 commit = commit_only(ws.repo, paths, text, verify=verifies(ws)) if paths else None
         except GitError as error:
             ws.warnings.append(f"the work of turn {number} is left uncommitted: {error.message}")
+        self._committed = set(paths)
         added = [path for path in paths if commit and (path in untracked or path not in start.files)]
         return Work(commit, added, left_out)
+
+    def snapshot_after(self, work: Work, before: Snapshot) -> Snapshot:
+        """The code once `work` is committed. Only a hook can change it, so with none, git is not asked."""
+        if not work.commit:
+            return before
+        folder = self._hooks_folder
+        if not folder or any(not name.endswith(".sample") for name in list_folder(folder)):
+            return take_snapshot(self._ws.repo)
+        return Snapshot(
+            work.commit, before.files, before.modified - self._committed, before.untracked - self._committed
+        )
+
+    @cached_property
+    def _hooks_folder(self) -> str | None:
+        """None where hooks may also come from git's settings."""
+        repo = self._ws.repo
+        return None if repo.config(r"^(hook\.|core\.hookspath$)") else os.path.join(repo.common_dir, "hooks")
 
     def _objection(self, path: str) -> str | None:
         full = os.path.join(self._ws.repo.root, path)

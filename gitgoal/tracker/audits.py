@@ -8,7 +8,7 @@ from gitgoal.git.snapshot import Snapshot, take_snapshot
 from gitgoal.model.completion import Verdict, completion
 from gitgoal.model.event import Event
 from gitgoal.model.goal import Goal
-from gitgoal.model.state import GoalState
+from gitgoal.model.state import GoalState, project
 from gitgoal.tracker import queue, references
 from gitgoal.tracker.change import Change
 from gitgoal.tracker.leftovers import code_identity, load_leftovers, new_leftovers, save_leftovers
@@ -40,15 +40,16 @@ def add_audit(
     """Put the audit into `change` as an event. Returns it, and how the goal stands with it."""
     results = {kr_id: measurement.result for kr_id, measurement in audit.measurements.items()}
     identity = code_identity(audit.snapshot, audit.leftovers) | {"definition": audit.goal.fingerprint()}
-    event = change.put(state.id, change.event(state.id, kind, **data), **identity, results=results)
+    event = change.event(state.id, kind, **data)
+    draft = event._replace(data=event.data | {"results": results})
     # A claim or a streak has no command to say that it was unsatisfied, so the projection says it.
-    states = {each.kr.id: each.state for each in ws.with_events(state, event).key_results}
+    states = {each.kr.id: each.state for each in project(state.goal, [*state.log, draft]).key_results}
     results = {
         kr.id: results.get(kr.id, {}) | {"state": states[kr.id]}
         for kr in state.goal.key_results
         if kr.id in results or not kr.command
     }
-    event = change.put(state.id, event, results=results)
+    event = change.put(state.id, event, **identity, results=results)
     return event, ws.with_events(state, event)
 
 

@@ -191,7 +191,10 @@ def _record(
     cut_short = bool(facts.pin_breaks or ended.failure or ended.interrupted or state.status == "paused")
     audited = state.open and not cut_short and audit.goal.fingerprint() == state.goal.fingerprint()
     moves = _moves(before, after, turn, changed) if audited else {}
-    after = ws.with_events(state, event := change.put(state.id, event, **moves))
+    event = event._replace(
+        data=event.data | {key: value for key, value in moves.items() if value or key == "changed"}
+    )
+    after = ws.with_events(state, event)
     audited = audited and not ruling.undone
     evidence = request.data.get("evidence", ()) if request else ()
     if audited:

@@ -26,15 +26,14 @@ jobs:
   continue:
     runs-on: ubuntu-latest
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
         with:
           ref: {branch}
           fetch-depth: 0
           persist-credentials: false
-      - uses: actions/setup-python@v5
-        with:
-          python-version: "3.12"
-      - run: {install}
+      - run: pipx install "$GIT_GOAL_SOURCE"
+        env:
+          GIT_GOAL_SOURCE: {source}
 {install_client}
       # Install what the goal's commands need here.
       - run: |
@@ -67,14 +66,14 @@ def as_crontab(job: Job) -> str:
     return crontab_line(job.cron, launcher(job, _words(job), job.path), job.id)
 
 
-def as_workflow(job: Job, install: str) -> str:
+def as_workflow(job: Job, source: str) -> str:
     package, key = _CLIENTS.get(job.flags.get("agent") or "", (None, None))
     return _WORKFLOW.format(
         id=job.id,
         name=json.dumps(f"Goal {job.goal}", ensure_ascii=False),
         cron=_quoted(job.cron),
         branch=_quoted(job.branch or ""),
-        install=_quoted(install),
+        source=_quoted(source),
         install_client=f"      - run: npm install --global {package}"
         if package
         else "      # Install the agent here, and give the turn its key from a repository secret.",

@@ -101,6 +101,7 @@ def test_files_that_no_commit_may_hold_are_moved_not_lost(slow):
 
 
 @pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGKILL], ids=["Ctrl-C", "kill"])
+@pytest.mark.slow
 def test_an_interrupted_turn_is_neither_lost_nor_kept_unmeasured(slow, how):
     process = hanging(slow, "fast", "--keep-best", "echo 1 >ms; git commit -qam Half; touch broken")
     process.send_signal(how)
@@ -118,6 +119,7 @@ def test_a_goal_with_nothing_to_measure_is_refused_before_anything_is_made(repo)
     assert not apart(repo).root.exists()
 
 
+@pytest.mark.slow
 def test_two_goals_run_at_once_and_the_main_checkout_reaches_both(slow):
     slow.goal("set", "Other", "--check", "test -f other")
     runs = {goal: hanging(slow, goal, "--worktree", f"touch {goal}.txt") for goal in ("fast", "other")}

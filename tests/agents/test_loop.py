@@ -178,3 +178,9 @@ def test_a_streak_needs_that_many_turns_in_a_row(repo):
     repo.goal("kr", "add", ".", "Green", "--check", "test -f ok", "--streak", "3")
     run = repo.json("run", *scripted("touch ok", "true", "rm ok", "touch ok"))
     assert (run["status"], run["run"]["turns"]) == ("completed", 6)
+
+
+def test_what_a_commit_hook_writes_is_not_taken_for_a_checks_leftover(goal):
+    goal.write(".git/hooks/post-commit", "#!/bin/sh\n[ ! -f first ] || touch generated\n", executable=True)
+    goal.goal("run", *scripted("touch first", "touch made"))
+    assert "generated" in goal.git("ls-files").split()

@@ -10,6 +10,7 @@ import yaml
 
 from tests.support.cron import Cron
 from tests.support.sandbox import AS_AGENT, wait_until
+from tests.support.tools import project_tool
 
 DAILY = ("--cron", "0 9 * * *")
 WRITE = 'mkdir -p reports; echo "# Trends $$" >"reports/$TODAY.md"'
@@ -91,6 +92,7 @@ def test_seven_good_days_complete_it_each_with_its_report_as_evidence(scheduled,
 
 
 @pytest.mark.parametrize("failure", ["exit 1", "true"], ids=["the agent fails", "it writes no report"])
+@pytest.mark.slow
 def test_three_failed_tries_block_it_and_reset_the_streak(scheduled, cron, failure):
     scheduled.git("config", "goal.onStop", 'echo "$GIT_GOAL_REASON" >"$HOME/told"')
     cron.fire(1)
@@ -110,6 +112,7 @@ def test_three_failed_tries_block_it_and_reset_the_streak(scheduled, cron, failu
     assert [job(scheduled)[key] for key in ("failures", "total_failures")] == [0, 3]
 
 
+@pytest.mark.slow
 def test_a_retry_that_works_saves_the_day(scheduled, cron):
     cron.fire(1)
     agent_does(f'[ "$(wc -l <"$HOME/tries")" -ge 4 ] || exit 1; {WRITE}')
@@ -132,6 +135,7 @@ def test_seven_assessments_on_seven_days_are_no_day(scheduled, cron):
 
 
 @pytest.mark.parametrize("how", [signal.SIGKILL, signal.SIGTERM], ids=["power cut", "shutdown"])
+@pytest.mark.slow
 def test_it_picks_up_after_a_restart_and_never_overlaps(scheduled, cron, how):
     cron.fire(1)
     shell, firing = hanging_firing(cron, 2)
@@ -203,6 +207,7 @@ def test_a_crontab_that_refuses_leaves_nothing_behind(trends, cron):
     assert trends.workspace().pinned_ids() == []
 
 
+@pytest.mark.slow
 def test_an_awkward_folder_and_a_script_in_a_subfolder_work(trends, cron, tmp_path):
     trends.write("tools/report", f"#!/bin/sh\n{WRITE}\n", executable=True)
     trends.commit("Add a script", {"yaml.py": "raise SystemExit(9)\n"})
@@ -230,6 +235,7 @@ def test_an_agent_cannot_schedule(trends, cron):
     assert "an agent cannot create a schedule" in refused.err and not cron.table.exists()
 
 
+@pytest.mark.slow
 def test_a_printed_line_changes_nothing_and_works_on_its_own(trends, cron):
     line = trends.goal("schedule", "add", *DAILY, "--print", "crontab", "--", "reporter").out.strip()
     assert not cron.table.exists() and trends.workspace().pinned_ids() == []
@@ -247,3 +253,11 @@ def test_a_printed_workflow_takes_the_turn_and_keeps_the_prompt_as_text(trends, 
     subprocess.run(["sh", "-c", step["run"]], cwd=trends.root, env=os.environ | {"TODAY": "1"}, check=True)
     assert standing(trends) == ("active", 1)
     assert "it's: #1" in trends.goal("evidence", "--turn", 1).out
+
+
+@pytest.mark.slow
+def test_actionlint_accepts_a_printed_workflow_whose_prompt_looks_like_an_expression(trends):
+    options = ("--print", "github", "--agent", "claude", "-p", "Explain ${{ no.such }}")
+    workflow = trends.write("goal.yml", trends.goal("schedule", "add", *DAILY, *options).out)
+    done = subprocess.run([project_tool("actionlint"), workflow], capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout + done.stderr

@@ -1,11 +1,10 @@
-import subprocess
-import tempfile
 from pathlib import Path
 
 import pytest
 
 from tests.support.agents import scripted
 from tests.support.sandbox import AS_AGENT, wait_until
+from tests.support.screen import Screen
 
 MAKE = 'touch "$GIT_GOAL.txt"'
 
@@ -70,6 +69,11 @@ def test_a_block_ends_the_run_and_says_what_is_waiting(three):
         assert "Waiting in the queue until it completes: two, three" in said
 
 
+def test_with_no_goal_open_status_points_at_the_queue(three):
+    three.goal("abandon")
+    assert "git goal resume two" in three.goal("status").out
+
+
 def test_an_agent_does_not_see_the_queue(three):
     assert "two" not in three.goal("block", "--needs-input", "--reason", "?", env=AS_AGENT).text
     assert "two" not in three.goal("next", "list", env=AS_AGENT, code=1).text
@@ -103,51 +107,31 @@ def test_the_screen_needs_a_terminal(three):
     assert "needs a terminal" in three.goal("next", "manage", code=1).err
 
 
-@pytest.fixture
-def tmux():
-    # A socket's path must be short.
-    with tempfile.TemporaryDirectory(dir="/tmp") as folder:
-
-        def call(*args):
-            command = ["tmux", "-u", "-f", "/dev/null", "-S", f"{folder}/socket", *args]
-            return subprocess.run(command, capture_output=True, text=True).stdout
-
-        yield call
-        call("kill-server")
-
-
 @pytest.mark.slow
-def test_the_screen_moves_edits_and_deletes_in_a_real_terminal(three, tmux):
+def test_the_screen_moves_edits_and_deletes_in_a_real_terminal(three):
     three.goal("next", "Make four", "--id", "four")
-    tmux(
-        "new-session",
-        "-d",
-        "-x",
-        "80",
-        "-y",
-        "24",
-        "-c",
-        three.root,
-        "git goal next manage; echo exit $?; cat",
-    )
+    with Screen(three.root, "git", "goal", "next", "manage") as screen:
 
-    def press(*keys, until):
-        tmux("send-keys", *keys)
-        wait_until(lambda: until in tmux("capture-pane", "-p"))
+        def press(*keys, until):
+            for key in keys:
+                screen.press(key)
+            screen.wait_for(until)
 
-    wait_until(lambda: "> 1. two" in tmux("capture-pane", "-p"))
-    press("Space", "Down", until="↕ 2. two")
-    press("Escape", until="> 1. two")
-    press("Down", "Down", "Space", "Up", "Up", "Space", until="> 1. four")
-    assert queue(three) == ["four", "two", "three"]
-    press("E", "C-u", "Enter", until="cannot be empty")
-    press("Do deeds", "C-j", "second", "\x1b[13;2u", "third", "\x1b[27;2;13~", "last", until="last")
-    press("Enter", until="Space pick up")
-    edited = three.json("show", "four")
-    assert edited["objective"] == "Do deeds\nsecond\nthird\nlast" and edited["title"].startswith("Do deeds")
-    press("Down", "d", until="Delete it?")
-    press("n", until="Space pick up")
-    press("Down", "D", "y", until="Deleted three")
-    press("Escape", until="exit 0")
+        press(until="> 1. two")
+        press("Space", "Down", until="↕ 2. two")
+        press("Escape", until="> 1. two")
+        press("Down", "Down", "Space", "Up", "Up", "Space", until="> 1. four")
+        assert queue(three) == ["four", "two", "three"]
+        press("E", "C-u", "Enter", until="cannot be empty")
+        press("Do deeds", "C-j", "second", "\x1b[13;2u", "third", "\x1b[27;2;13~", "last", until="last")
+        press("Enter", until="Space pick up")
+        edited = three.json("show", "four")
+        assert edited["objective"] == "Do deeds\nsecond\nthird\nlast" and edited["title"].startswith(
+            "Do deeds"
+        )
+        press("Down", "d", until="Delete it?")
+        press("n", until="Space pick up")
+        press("Down", "D", "y", until="Deleted three")
+        press("Escape", until="ENDED 0")
     assert queue(three) == ["four", "two"]
     assert three.git("status", "--porcelain") == ""

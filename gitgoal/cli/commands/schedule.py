@@ -42,11 +42,7 @@ def add(
     job = _with_agent(env, state, job, flags, args, here=form != "github")
     if form:
         job = job._replace(seal=schedules.seal_of(env.ws, state.goal))
-        text = (
-            printed_job.as_crontab(job)
-            if form == "crontab"
-            else printed_job.as_workflow(job, "pip install gitgoal")
-        )
+        text = printed_job.as_crontab(job) if form == "crontab" else _workflow(env, job)
         env.reply(lambda: {"id": job.id, "goal": job.goal, form: text}, lambda: [text])
         return
     schedule = schedules.add_job(env.ws, state, job)
@@ -56,6 +52,15 @@ def add(
         "Cron gives the job your PATH and none of your other variables, so the agent must be signed in.",
     ]
     env.reply(lambda: schedule_json(schedule), lambda: lines)
+
+
+def _workflow(env: Env, job: schedules.Job) -> str:
+    from gitgoal.cli import ci
+
+    source = ci.own_source()
+    if not source:
+        env.ws.warnings.append("set GIT_GOAL_SOURCE in the workflow to the git URL to install git goal from")
+    return printed_job.as_workflow(job, source or ci.PLACEHOLDER)
 
 
 def _with_agent(

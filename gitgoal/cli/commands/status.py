@@ -4,7 +4,7 @@ from gitgoal.cli.status_change import waiting_lines
 from gitgoal.model.errors import NoGoal
 from gitgoal.model.goal import OPEN
 from gitgoal.tracker.elsewhere import Place, places
-from gitgoal.tracker.resolve import current
+from gitgoal.tracker.resolve import SET_HINT, current
 from gitgoal.views.elsewhere import place_json, place_lines
 from gitgoal.views.goal import next_line, status
 
@@ -19,7 +19,8 @@ def command(env: Env, goal: GoalName = None) -> None:
     except NoGoal as error:
         if goal or ws.caller.goal:
             raise
-        message, hint, runs = error.message, error.hint, _runs(env, None)
+        message, runs = error.message, _runs(env, None)
+        hint = (_queue_hint(env) if error.hint == SET_HINT else None) or error.hint
         env.reply(
             lambda: {"goal": None, "reason": message, "runs": list(map(place_json, runs))},
             lambda: [f"{message[0].upper()}{message[1:]}.", hint, *place_lines(ink, runs, ws.repo.root)],
@@ -34,6 +35,13 @@ def command(env: Env, goal: GoalName = None) -> None:
         return [*own, *waiting_lines(env, state), *place_lines(ink, runs, ws.repo.root)]
 
     env.reply_goal(state, lines, goal=state.id, runs=list(map(place_json, runs)))
+
+
+def _queue_hint(env: Env) -> str | None:
+    from gitgoal.tracker.queue import queued
+
+    waiting = [] if env.ws.caller.agent else queued(env.ws)
+    return f"Start the first in the queue: git goal resume {waiting[0].id}" if waiting else None
 
 
 def _runs(env: Env, goal_id: str | None) -> list[Place]:

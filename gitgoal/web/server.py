@@ -1,5 +1,6 @@
 """Serving the page on loopback."""
 
+import sys
 import webbrowser
 from html import escape
 from pathlib import Path
@@ -45,6 +46,10 @@ class Server(ThreadingMixIn, WSGIServer):
         TCPServer.server_bind(self)
         self.server_name, self.server_port = _HOST, self.server_address[1]
         self.setup_environ()
+
+    def handle_error(self, request: Any, client_address: Any) -> None:
+        if not isinstance(sys.exception(), ConnectionError):  # A browser hangs up whenever it likes.
+            super().handle_error(request, client_address)
 
     def open_browser(self) -> None:
         """By way of a private file, since any user of the machine can read a command line."""

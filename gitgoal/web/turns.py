@@ -28,8 +28,10 @@ class StartedTurn(NamedTuple):
 
 def installed_agents(ws: Workspace, state: GoalState) -> list[str]:
     """The clients to choose from, the likeliest first."""
-    preferred = ws.repo.settings.get("goal.agent") or (state.turns[-1].agent if state.turns else None)
-    names = [name for name in clients.names() if which(clients.client(name).program)]
+    default = ws.repo.settings.get("goal.agent")
+    preferred = default or (state.turns[-1].agent if state.turns else None)
+    # A default that is missing stays first, so that no other client silently takes its place.
+    names = [name for name in clients.names() if name == default or which(clients.client(name).program)]
     return sorted(names, key=lambda name: name != preferred)
 
 

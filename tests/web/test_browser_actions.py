@@ -14,6 +14,7 @@ FILE = ".goals/docs.md"
 
 
 def press(page, name):
+    page.wait_for_load_state()
     page.get_by_role("button", name=name, exact=True).click()
 
 
@@ -32,7 +33,7 @@ def test_pausing_and_resuming_by_keyboard_alone(page, goal, repo):
     expect(page.get_by_role("button", name="Resume")).to_be_focused()
     page.keyboard.press("Enter")
     expect_status(page, "active")
-    assert repo.subjects()[:2] == ["chore(goal): resume docs", "chore(goal): pause docs"]
+    wait_until(lambda: repo.subjects()[:2] == ["chore(goal): resume docs", "chore(goal): pause docs"])
 
 
 def test_a_narrow_screen_keeps_pause_in_view_and_needs_no_sideways_scrolling(page, goal, repo):
@@ -234,6 +235,7 @@ def test_answering_an_agents_question_resumes_the_goal_and_reaches_its_next_turn
     page.get_by_label("Your answer").fill("Use trigrams")
     press(page, "Answer and resume")
     expect_status(page, "active")
+    expect(page.locator("#toast")).to_contain_text("Nothing was started")
     assert "Use trigrams" in repo.goal("context").out
 
 

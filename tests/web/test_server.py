@@ -4,10 +4,14 @@ import re
 
 import pytest
 
+from gitgoal.git.snapshot import take_snapshot
+from gitgoal.tracker.pins import hold_pin, load_pin
 from gitgoal.web.guard import MAX_BODY
 from gitgoal.web.server import Server
 from tests.support.agents import scripted
+from tests.support.cron import Cron
 from tests.support.sandbox import AS_AGENT
+from tests.web.conftest import Client
 
 FILE = ".goals/docs.md"
 
@@ -66,8 +70,6 @@ def test_looking_runs_no_command_and_changes_nothing(site, repo):
 
 
 def test_a_repository_without_commits_or_goals_says_how_to_start(empty_repo, start_server):
-    from tests.web.conftest import Client
-
     site = Client(start_server(Server(empty_repo.workspace())).url)
     assert "No goals yet" in site.get().text
     empty_repo.write(".goals/目標 一.md", "# 目標\n\nBy hand.\n")
@@ -113,9 +115,6 @@ def test_a_long_file_saves_and_an_emptied_one_does_not(site, goal, repo):
 
 @pytest.mark.parametrize(("starter", "repinned"), [({}, True), (AS_AGENT, False)])
 def test_only_a_persons_page_moves_the_pin_with_an_edit(serve, goal, repo, starter, repinned):
-    from gitgoal.git.snapshot import take_snapshot
-    from gitgoal.tracker.pins import hold_pin, load_pin
-
     ws = repo.workspace()
     hold_pin(ws, ws.load(FILE), "schedule:test", take_snapshot(ws.repo))
     answer = save(serve(starter), repo.read(FILE).replace(">= 10", ">= 5"))
@@ -144,6 +143,23 @@ def test_a_turn_is_not_started_for_a_paused_goal_or_an_unknown_agent(site, goal,
     repo.goal("pause")
     assert "not active but paused" in site.post("goals/docs/continue", agent="claude").json["error"]
     assert not (repo.root / ".git/goal/web").exists()
+
+
+def test_a_schedule_shows_its_last_run_next_run_and_failures(site, goal, repo, tmp_path):
+    def shown():
+        section = re.search(r'<section id="schedule".*?</section>', site.get("goals/docs").text, re.DOTALL)[0]
+        return dict(re.findall(r"<dt>(.*?)</dt><dd[^>]*>(.*?)</dd>", section))
+
+    cron = Cron(tmp_path)
+    repo.goal("schedule", "add", "docs", "--cron", "0 9 * * *", "--retries", "0", "--", "false")
+    assert (shown()["Last run"], shown()["Next run"][-5:], shown()["Failures"]) == (
+        "not yet",
+        "09:00",
+        "none",
+    )
+    cron.fire()
+    assert "2031-03-01" in shown()["Last run"]
+    assert shown()["Failures"] == "1 in the last run, 1 in all"
 
 
 def test_a_long_timeline_comes_in_pages(site, goal, repo):

@@ -10,7 +10,7 @@ from typing import Any
 from gitgoal.model.errors import FileError, GoalError
 from gitgoal.model.state import GoalState
 from gitgoal.model.text import inert
-from gitgoal.tracker.listing import days_stale, summary_of
+from gitgoal.tracker.listing import days_stale, paced_summary, summary_of
 from gitgoal.tracker.workspace import Workspace
 from gitgoal.views.ink import Ink, wants_colour
 
@@ -44,7 +44,7 @@ class Env:
     def goal_json(self, state: GoalState) -> dict[str, Any]:
         from gitgoal.views.data import goal_json
 
-        return goal_json(state, self.stale(state) is not None)
+        return goal_json(state, self.stale(state) is not None, paced_summary(self.ws, state))
 
     def reply(
         self, data: Callable[[], dict[str, Any]], lines: Callable[[], Iterable[str]], *, page: bool = False

@@ -27,6 +27,7 @@ class Header(NamedTuple):
     id: str
     status: str
     objective_digest: str
+    parent: str | None
 
 
 def goal_path(stem: str) -> str:

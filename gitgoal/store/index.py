@@ -11,6 +11,7 @@ from gitgoal.model.state import GoalState, Summary, project, summarise
 from gitgoal.model.text import digest
 from gitgoal.store.cache import signature
 from gitgoal.store.goals import Entry, Header, Store, events_path, parse_goal_file
+from gitgoal.store.parallel import map_in_parallel
 
 # Past this many changed goals, writing cache files for each costs more than it is likely to save.
 _FEW = 30
@@ -18,15 +19,6 @@ _FEW = 30
 
 def objective_digest(objective: str) -> str:
     return digest(" ".join(objective.split()))
-
-
-def _map(work: Callable[[Any], Any], items: Sequence[Any]) -> list[Any]:
-    if len(items) <= _FEW:
-        return list(map(work, items))
-    from gitgoal.store.parallel import map_in_parallel
-
-    first = work(items[0])  # Loads the parsers once, for the workers to inherit.
-    return [first, *map_in_parallel(work, items[1:])]
 
 
 class Index:
@@ -39,7 +31,7 @@ class Index:
         self._known = store.cache.load("headers")
         paths = store.goal_paths()
         self._entries, changed = store.unchanged(paths, self._known)
-        for path, scanned in zip(changed, _map(self._scan, changed), strict=True):
+        for path, scanned in zip(changed, map_in_parallel(self._scan, changed), strict=True):
             if isinstance(scanned, Problem):
                 self.problems.append(scanned)
             else:
@@ -54,11 +46,11 @@ class Index:
         """The file's cache entry and, if it had to be parsed for that, its goal."""
         packed: tuple[Any, ...] = ()
 
-        def header(path: str, content: bytes) -> tuple[str, ...]:
+        def header(path: str, content: bytes) -> tuple[Any, ...]:
             nonlocal packed
             goal = parse_goal_file(path, content)
             packed = pack(goal)
-            return path, goal.id, goal.status, objective_digest(goal.objective)
+            return path, goal.id, goal.status, objective_digest(goal.objective), goal.parent
 
         try:
             return self._store.entry(path, self._known.get(path), header), packed
@@ -81,12 +73,26 @@ class Index:
         packed = self._parsed.get(header.path)
         return unpack(packed) if packed else self._store.goal(header.path)
 
-    def summaries(self, special: Container[str], load: Callable[[Header], GoalState]) -> list[Summary]:
+    def descendants(self, goal_id: str) -> set[str]:
+        children: dict[str | None, list[str]] = {}
+        for header in self.headers.values():
+            children.setdefault(header.parent, []).append(header.id)
+        found, waiting = set(), [goal_id]
+        while waiting:
+            below = children.pop(waiting.pop(), [])
+            found.update(below)
+            waiting += below
+        return found - {goal_id}
+
+    def summaries(
+        self, special: Container[str], load: Callable[[Header], GoalState], only: Container[str] | None = None
+    ) -> list[Summary]:
         """`special` goals depend on more than their files, so `load` projects them afresh."""
         known = self._store.cache.load("summaries")
-        entries: dict[str, Any] = {}
+        wanted = [header for header in self.headers.values() if only is None or header.id in only]
+        entries = {} if only is None else {key: entry for key, entry in known.items() if key not in only}
         changed = []
-        for header in self.headers.values():
+        for header in wanted:
             key, entry = self._key(header), known.get(header.id)
             if key and entry and entry[0] == key and header.id not in special:
                 entries[header.id] = entry
@@ -102,7 +108,7 @@ class Index:
 
         # Locks belong to this process, and `load` looks at those of runs.
         plain = [header for header, _ in changed if header.id not in special]
-        made = dict(zip(plain, _map(summary_of, plain), strict=True))
+        made = dict(zip(plain, map_in_parallel(summary_of, plain), strict=True))
         for header, key in changed:
             summary, problems = made.get(header) or summary_of(header)
             self.problems += problems
@@ -110,7 +116,7 @@ class Index:
                 entries[header.id] = (None if problems else key, summary)
         if entries != known:
             self._store.cache.save("summaries", entries)
-        return [Summary._make(entries[goal_id][1]) for goal_id in self.headers if goal_id in entries]
+        return [Summary._make(entries[header.id][1]) for header in wanted if header.id in entries]
 
     def _project(self, header: Header, few: bool) -> GoalState:
         log, problems = self._store.log(header.id, remember=few)

@@ -19,8 +19,9 @@ def map_in_parallel(work: Callable[[_T], _R], items: Sequence[_T]) -> list[_R]:
     from concurrent.futures import ProcessPoolExecutor
     from multiprocessing import get_context
 
+    first = work(items[0])  # Loads what the work needs once, for the workers to inherit.
     with ProcessPoolExecutor(processes, get_context("fork"), _inherited.extend, ([work, items],)) as pool:
-        return list(pool.map(_call, range(len(items)), chunksize=_ITEMS_PER_PROCESS // 3))
+        return [first, *pool.map(_call, range(1, len(items)), chunksize=_ITEMS_PER_PROCESS // 3)]
 
 
 def _can_fork() -> bool:

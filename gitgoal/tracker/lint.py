@@ -1,11 +1,12 @@
 """Everything that is wrong with the files under `.goals/`."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 
 from gitgoal.model.errors import FileError, Problem
 from gitgoal.model.event import Event
 from gitgoal.model.goal import Goal
 from gitgoal.model.text import slug
+from gitgoal.model.tree import lineage_faults
 from gitgoal.store.files import list_folder
 from gitgoal.store.goals import FOLDER, event_path, events_path, stem_of
 from gitgoal.tracker.workspace import Workspace
@@ -21,7 +22,9 @@ def lint(ws: Workspace) -> int:
             log, unread = ws.store.log(goal.id, remember=False)
         except FileError as error:
             log, unread = [], [error.problem]
-        problems += [*unread, *_lost_readings(goal, log), *_lineage(goal, goals, index.headers[goal.id].path)]
+        problems += [*unread, *_lost_readings(goal, log)]
+    faults = lineage_faults({goal.id: goal.parent for goal in goals.values()})
+    problems += [fault.in_file(index.headers[fault.goal].path) for fault in faults]
     unread_ids = {stem_of(problem.file) for problem in index.problems}
     for folder in sorted(set(list_folder(f"{ws.repo.root}/{FOLDER}/events")) - goals.keys() - unread_ids):
         if ws.store.event_files(folder):
@@ -48,16 +51,3 @@ def _lost_readings(goal: Goal, log: Sequence[Event]) -> Iterator[Problem]:
         fix = f"If it is now {unread[0].text!r}, give that `- id: {kr_id}`; if not, any other id."
         message = f"this event is orphaned: {goal.id} has no key result {kr_id!r}"
         yield Problem(event_path(goal.id, named[kr_id].name), 1, message, fix)
-
-
-def _lineage(goal: Goal, goals: Mapping[str, Goal], path: str) -> Iterator[Problem]:
-    if goal.parent and goal.parent not in goals:
-        yield Problem(path, 1, f"its parent {goal.parent!r} does not exist", "Correct or remove `parent:`.")
-    chain, parent = [goal.id], goal.parent
-    while parent and parent in goals and parent not in chain:
-        chain.append(parent)
-        parent = goals[parent].parent
-    if parent == goal.id:
-        yield Problem(
-            path, 1, f"its parents form a cycle: {' > '.join([*chain, parent])}", "Remove one `parent:`."
-        )

@@ -13,11 +13,14 @@ if TYPE_CHECKING:
     from gitgoal.model.tree import Node, Tree
 
 
-def summaries(ws: Workspace) -> list[Summary]:
-    """Every goal that can be read, newest first."""
+def summaries(ws: Workspace, under: str | None = None) -> list[Summary]:
+    """Every goal that can be read, or those `under` one, newest first."""
     index = ws.index()
+    only = index.descendants(under) if under else None
+    if under and not only:
+        return []
     special = ws.ledger.goal_ids() | {run.goal for run in ws.runs.marked().values()}
-    rows = index.summaries(special, lambda header: ws.load(header.path))
+    rows = index.summaries(special, lambda header: ws.load(header.path), only)
     ws.paths |= {goal_id: header.path for goal_id, header in index.headers.items()}
     ws.report(index.problems)
     return sorted(_dated(ws, rows), key=lambda row: row.created or 0, reverse=True)
@@ -44,11 +47,11 @@ def parents_among(every: Sequence[Summary]) -> dict[str, "Node"]:
 
 
 def paced_summary(ws: Workspace, state: GoalState) -> Summary | None:
-    """The goal as a list has it, dated and rolled up. That reads every goal, so only for one with a pace."""
+    """The goal as a list has it, dated and rolled up. That scans the goals, so only for one with a pace."""
     if not state.goal.due or state.status in ENDED:
         return None
     own, known = summary_of(ws, state), list(ws.problems)
-    others = [row for row in summaries(ws) if row.id != own.id]
+    others = summaries(ws, under=own.id)
     ws.problems[:] = known  # Another goal's broken file is not this command's failure.
     parent = parents_among([own, *others]).get(own.id)
     return parent.summary if parent else own

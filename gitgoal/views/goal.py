@@ -62,6 +62,7 @@ def show(
     outdated: Container[str] = (),
     now: float | None = None,
     summary: Summary | None = None,
+    schedule: Sequence[str] = (),
 ) -> list[str]:
     """Pace is judged on `summary`, which may know more than the state: see `paced_summary`."""
     goal, now = state.goal, now or time.time()
@@ -86,6 +87,7 @@ def show(
             [line for s in state.key_results for line in _key_result(ink, s, outdated, now)],
         ),
         [f"{ink('Budget:' if goal.budget.given() else 'Spent:', 'bold')} {spent}"] if spent else [],
+        _section(ink, "Schedule", [f"  {line}" for line in schedule]),
         _section(ink, "Latest notes", _notes(ink, _latest_checkins(state), now)),
         _section(ink, "Drift", _notes(ink, words.drift_notes(state), now)),
         next_line(ink, state),

@@ -136,6 +136,14 @@ def test_an_agents_evidence_must_still_exist_at_completion(goal):
     assert "proof no longer exists" in goal.goal("complete", env=AS_AGENT, code=1).err
 
 
+def test_an_agents_claim_needs_the_judges_agreement_where_one_is_set(goal):
+    goal.git("config", "goal.judge", """echo '{"agree": false, "reason": "It shows no users"}'""")
+    goal.goal(
+        "progress", "--kr", "users=10", "--kr", "launched=done", "--evidence", "README.md", env=AS_AGENT
+    )
+    assert "It shows no users" in goal.goal("complete", env=AS_AGENT, code=1).err
+
+
 def test_close_ends_short_with_the_score_or_completes(goal):
     goal.goal("progress", "--kr", "users=5")
     assert pick(goal.json("close"), "status", "progress") == ["closed", 25]

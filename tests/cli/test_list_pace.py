@@ -4,10 +4,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from gitgoal.tracker.listing import paced_summary
-from gitgoal.tracker.resolve import find
-from gitgoal.views.goal import show
-from gitgoal.views.ink import Ink, sparkline
+from gitgoal.views.ink import sparkline
 
 
 def day(offset):
@@ -57,6 +54,7 @@ def test_a_hand_written_goal_is_paced_from_the_commit_that_added_it(repo, monkey
     repo.commit("Add a goal", {".goals/old.md": f"---\ndue: {day(500)}\n---\n# Old\n"})
     (goal,) = repo.json("list")["goals"]
     assert (goal["health"], round(goal["expected"])) == ("off_track", 50)
+    assert repo.json("show")["health"] == repo.json("status")["health"] == "off_track"
 
 
 @pytest.fixture
@@ -91,12 +89,7 @@ def test_a_filtered_tree_keeps_the_way_to_each_match(family):
 def test_a_parent_is_judged_with_its_sub_goals(family):
     assert "on track  company (with 2 sub-goals)" in family.goal("list").out
     family.write(".goals/broken.md", "---\ndue: soon\n---\n")
-    ws = family.workspace()
-    state = find(ws, "company")
-    assert "On track: 50% with its sub-goals" in "".join(
-        show(Ink(), state, None, summary=paced_summary(ws, state))
-    )
-    assert ws.problems == []
+    assert "On track: 50% with its sub-goals" in family.goal("show", "company").out
 
 
 def test_a_cycle_and_a_missing_parent_are_errors_and_hide_nothing(repo):

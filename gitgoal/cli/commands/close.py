@@ -1,3 +1,4 @@
+from gitgoal.agents.judge import agreement
 from gitgoal.cli.env import Writing
 from gitgoal.cli.options import GoalName, Reason
 from gitgoal.cli.progress_display import progress_display
@@ -9,6 +10,7 @@ SECTION = "Status"
 
 def command(env: Writing, goal: GoalName = None, reason: Reason = "") -> None:
     """End a goal: completed if the audit allows, and otherwise closed with its final score."""
+    env.ws.judge = agreement(env.ws)
     with progress_display(env.json) as display:
         state = complete(env.ws, goal, reason=reason, or_close=True, watcher=display)
     reply_status(env, state)

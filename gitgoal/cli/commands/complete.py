@@ -2,6 +2,7 @@ from typing import Annotated
 
 from typer import Option
 
+from gitgoal.agents.judge import agreement
 from gitgoal.cli.env import Writing
 from gitgoal.cli.options import Evidence, GoalName, Reason
 from gitgoal.cli.progress_display import progress_display
@@ -22,7 +23,7 @@ def command(
     ] = False,
 ) -> None:
     """Complete a goal, if a fresh audit finds every key result satisfied."""
-    ink = env.ink
+    ink, env.ws.judge = env.ink, agreement(env.ws)
     try:
         with progress_display(env.json) as display:
             state = complete(

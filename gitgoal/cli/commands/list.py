@@ -7,6 +7,8 @@ from gitgoal.cli.env import Env
 from gitgoal.model.errors import BadValue
 from gitgoal.model.goal import STATUSES
 from gitgoal.model.pace import HEALTHS
+from gitgoal.model.state import Summary
+from gitgoal.store.parallel import map_in_parallel
 from gitgoal.tracker.filters import Filter, matching
 from gitgoal.tracker.listing import days_stale, parents_among, summaries, tree_of
 from gitgoal.views.listing import table, tree_table
@@ -64,10 +66,11 @@ def command(
     def as_json() -> dict[str, object]:
         from gitgoal.views.data import listed_json
 
-        goals = [
-            listed_json(ws.load(ws.paths[row.id]), row.id in stale_ids, row, children.get(row.id, ()))
-            for row in rows
-        ]
+        def as_goal(row: Summary) -> dict[str, object]:
+            state = ws.load(ws.paths[row.id])
+            return listed_json(state, row.id in stale_ids, row, children.get(row.id, ()))
+
+        goals = map_in_parallel(as_goal, rows)
         for goal, node in zip(goals, nodes, strict=False):
             goal["depth"] = node.depth
         return {"goals": goals}

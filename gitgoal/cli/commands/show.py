@@ -5,9 +5,12 @@ from typer import Option
 from gitgoal.cli.env import Env
 from gitgoal.cli.options import GoalName
 from gitgoal.tracker.leftovers import outdated
+from gitgoal.tracker.listing import paced_summary
 from gitgoal.tracker.resolve import current_or_latest
+from gitgoal.tracker.schedules import schedules
 from gitgoal.views.data import show_json
 from gitgoal.views.goal import next_line, show
+from gitgoal.views.schedules import schedule_json, schedule_lines
 
 SECTION = "Goals"
 
@@ -25,9 +28,15 @@ def command(
         _show_past(env, goal, at)
         return
     state = current_or_latest(env.ws, goal, reading=True)
-    stale, old = env.stale(state), outdated(env.ws, state)
+    stale, old, paced = env.stale(state), outdated(env.ws, state), paced_summary(env.ws, state)
+    jobs = schedules(env.ws, state.id)
+    job_lines = [line for job in jobs for line in schedule_lines(env.ink, job)]
     env.reply(
-        lambda: show_json(state, stale is not None, old), lambda: show(env.ink, state, stale, old), page=True
+        lambda: (
+            show_json(state, stale is not None, old, paced) | {"schedules": list(map(schedule_json, jobs))}
+        ),
+        lambda: show(env.ink, state, stale, old, summary=paced, schedule=job_lines),
+        page=True,
     )
 
 

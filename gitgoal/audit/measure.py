@@ -94,11 +94,17 @@ class Auditor:
 
         if jobs == 1:
             return dict(pair for group in groups.values() for pair in measure_group(group))
-        from concurrent.futures import ThreadPoolExecutor
+        from concurrent.futures import ThreadPoolExecutor, wait
 
         pool = ThreadPoolExecutor(jobs)
         try:
-            return dict(pair for pairs in pool.map(measure_group, groups.values()) for pair in pairs)
+            measured: dict[KeyResult, Measurement] = {}
+            for future in [pool.submit(measure_group, group) for group in groups.values()]:
+                # A signal that lands on another thread wakes nobody, so never wait without a limit.
+                while wait([future], timeout=0.1).not_done:
+                    pass
+                measured.update(future.result())
+            return measured
         except BaseException:
             self._given_up.set()  # Ctrl-C reaches this thread alone.
             raise

@@ -95,8 +95,8 @@ def test_commands_run_at_the_root_without_stdin_or_a_hooks_variables(repo):
 
 def test_a_time_out_ends_the_whole_process_group(repo, tmp_path):
     pid = tmp_path / "pid"
-    add(repo, "--timeout", "2s", "--check", f"(trap '' TERM; exec sleep 600) & echo $! >{pid}; wait")
-    assert said(repo.json("assess", code=1)) == ["unknown: k: timed out after 2s"]
+    add(repo, "--timeout", "3s", "--check", f"(trap '' TERM; exec sleep 600) & echo $! >{pid}; wait")
+    assert said(repo.json("assess", code=1)) == ["unknown: k: timed out after 3s"]
     wait_until(lambda: has_ended(pid))
 
 
@@ -145,7 +145,9 @@ def test_interrupting_ends_every_job(repo, tmp_path):
         add(repo, "--check", f"echo $$ >{pid}; exec sleep 600", text=pid.name)
     process = repo.spawn("assess", "--jobs", "2")
     wait_until(lambda: all(pid.exists() and pid.read_text() for pid in pids))
-    process.send_signal(signal.SIGTERM)
+    # On Linux, a thread's id steers the signal to that thread: the case that can leave the main one asleep.
+    threads = psutil.Process(process.pid).threads() if psutil.LINUX else ()
+    os.kill(next((each.id for each in threads if each.id != process.pid), process.pid), signal.SIGTERM)
     assert "Traceback" not in process.communicate(timeout=60)[1]
     assert process.returncode and all(map(has_ended, pids))
 

@@ -47,9 +47,9 @@ class Workspace:
         return cls(Repo.discover(folder), Caller.from_environment(), commit=commit, verify=verify)
 
     def at(self, folder: str) -> "Workspace":
-        """The same caller in another worktree."""
+        """The same caller in another worktree. A judge reads one worktree's files, so it stays behind."""
         other = Workspace(Repo.discover(folder), self.caller, commit=self.commit, verify=self.verify)
-        other.warnings, other.judge = self.warnings, self.judge
+        other.warnings = self.warnings
         return other
 
     @cached_property

@@ -141,7 +141,7 @@ def test_an_agents_claim_needs_the_judges_agreement_where_one_is_set(goal):
     goal.goal(
         "progress", "--kr", "users=10", "--kr", "launched=done", "--evidence", "README.md", env=AS_AGENT
     )
-    assert "It shows no users" in goal.goal("complete", env=AS_AGENT, code=1).err
+    assert "It shows no users" in goal.goal("complete", "--evidence", "HEAD", env=AS_AGENT, code=1).err
 
 
 def test_close_ends_short_with_the_score_or_completes(goal):

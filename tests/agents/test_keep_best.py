@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 from tests.support.agents import scripted
+from tests.support.model_server import Call, Say
 from tests.support.sandbox import Sandbox, wait_until
 
 BRANCH = "goal/fast-run"
@@ -184,3 +185,17 @@ def test_a_real_function_is_made_faster_by_the_one_turn_that_helps(repo):
     turns = ('cp "$HOME/fast.py" lib.py', "echo '# tuned' >>lib.py", "echo 'repeats = len' >>lib.py")
     assert fates(keep_best(repo, *turns)) == [True, False, False]
     assert repo.git("show", f"{BRANCH}:lib.py") == FAST.rstrip()
+
+
+@pytest.mark.slow
+def test_claude_works_in_the_worktree_and_hears_what_was_undone(slow, claude):
+    def write(name, content):
+        return Call("Write", {"file_path": str(apart(slow).root / name), "content": content})
+
+    note = Call("Bash", {"command": "git goal progress --note 'Dropped a part'"})
+    better = Call("Bash", {"command": "echo 5 >ms"})
+    claude.script = [write("broken", "x"), note, Say("Done."), better, Say("Done.")]
+    result = slow.json("run", "--keep-best", "--agent", "claude")
+    assert (fates(result), result["status"]) == ([False, True], "completed")
+    assert "It tried: Dropped a part" in str(claude.requests[-1]["system"])
+    assert (slow.read("ms"), slow.git("show", f"{BRANCH}:ms")) == ("100\n", "5")

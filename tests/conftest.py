@@ -25,6 +25,8 @@ def sealed(tmp_path, monkeypatch):
     home, programs = tmp_path / "home", tmp_path / "bin"
     for folder in (home, programs, tmp_path / "tmp"):
         folder.mkdir()
+    (programs / "crontab").write_text("#!/bin/sh\necho 'tests never touch the real crontab' >&2; exit 1\n")
+    (programs / "crontab").chmod(0o755)
     (home / ".gitconfig").write_text(
         "[user]\nname = Test\nemail = test@example.com\n[init]\ndefaultBranch = main\n[gc]\nauto = 0\n"
     )

@@ -99,15 +99,15 @@ def _sections(ws: Workspace, state: GoalState, scale: float) -> list[str]:
         f"{blocker_title}\n{short(blocker, 500)}" if blocker else "",
         _key_results(state, scale),
         _failing_output(ws, state, int(1500 * scale)),
-        notes("Recent notes", _latest(state, "progress", 4)),
-        notes("Failed approaches and drift", _latest(state, "drift", 5)),
+        notes("Recent notes", _latest(state, ("progress", "resume", "reopen"), 4)),
+        notes("Failed approaches and drift", _latest(state, ("drift",), 5)),
     ]
 
 
-def _latest(state: GoalState, kind: str, count: int) -> list[Event]:
+def _latest(state: GoalState, kinds: tuple[str, ...], count: int) -> list[Event]:
     found: list[Event] = []
     for event in reversed(state.events):
-        if event.kind == kind and event.note and event.data.get("cause") != "no_progress":
+        if event.kind in kinds and event.note and event.data.get("cause") != "no_progress":
             found.insert(0, event)
             if len(found) == count:
                 break

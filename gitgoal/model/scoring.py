@@ -24,6 +24,8 @@ class KeyResultState(NamedTuple):
     """A newer claimed value, beside the measured one."""
     history: list[tuple[float, float, str]]
     """Time, value and source of every reading, in the order recorded."""
+    baseline: float | None
+    """Where progress starts. A guard rail has none: it only has to stay where it is."""
 
     @property
     def references(self) -> list[str]:
@@ -105,7 +107,16 @@ class Tally:
             source = "claimed" if event or (kr.box and not kr.command) else ""
         progress = 100.0 if state == SATISFIED else min(self._progress(current), ALMOST)
         return KeyResultState(
-            kr, state, reason, current, progress, source or None, event, claim, self.history
+            kr,
+            state,
+            reason,
+            current,
+            progress,
+            source or None,
+            event,
+            claim,
+            self.history,
+            self._baseline(current),
         )
 
     def _measured(self, result: dict[str, Any]) -> tuple[str, str, float | None]:
@@ -142,16 +153,19 @@ class Tally:
             return UNSATISFIED, f"{reason}, but an agent's claim needs --evidence"
         return state, reason
 
-    def _progress(self, current: float | None) -> float:
+    def _baseline(self, current: float | None) -> float | None:
         target, start = self.kr.target, self.kr.start
-        if current is None or not target:
-            return 100 * current / self.kr.streak if current and self.kr.streak else 0.0
-        if start is None:
+        if target and start is None:
             first = current if self.first is None else self.first
-            going_down = target.op[0] == "<" or (target.op == "=" and first > target.value)
+            going_down = target.op[0] == "<" or (target.op == "=" and (first or 0) > target.value)
             start = first if going_down else 0
-        distance = target.shortfall(start)
-        return max(0.0, 100 * (1 - target.shortfall(current) / distance)) if distance > 0 else 0.0
+        return start if target and start is not None and target.shortfall(start) > 0 else None
+
+    def _progress(self, current: float | None) -> float:
+        target, baseline = self.kr.target, self._baseline(current)
+        if current is None or not target or baseline is None:
+            return 100 * current / self.kr.streak if current and self.kr.streak else 0.0
+        return max(0.0, 100 * (1 - target.shortfall(current) / target.shortfall(baseline)))
 
 
 def _reading(kr: KeyResult, result: dict[str, Any]) -> float | None:

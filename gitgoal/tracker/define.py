@@ -193,6 +193,10 @@ def _save(
     change = Change(ws)
     change.write(path, content)
     change.save(after.id, subject.format(after.id))
+    if after.status == "queued":
+        from gitgoal.tracker.queue import vouch
+
+        vouch(ws, [after])
     if before and before.id in ws.pinned_ids():
         from gitgoal.tracker.pins import follow_edit
 

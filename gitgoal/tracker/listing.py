@@ -23,6 +23,9 @@ def summaries(ws: Workspace, under: str | None = None) -> list[Summary]:
     rows = index.summaries(special, lambda header: ws.load(header.path), only)
     ws.paths |= {goal_id: header.path for goal_id, header in index.headers.items()}
     ws.report(index.problems)
+    if ws.caller.agent:  # A goal that waits its turn would only distract it.
+        parents = {row.parent for row in rows}
+        rows = [row for row in rows if row.status != "queued" or row.id in parents]
     return sorted(_dated(ws, rows), key=lambda row: row.created or 0, reverse=True)
 
 

@@ -50,7 +50,7 @@ def chart(state: GoalState, each: KeyResultState, span: Span | None, now: float)
     kr = each.kr
     overruled = [r for r in each.history if kr.measure and r[2] == "claimed"]
     readings = sorted([*words.readings(each), *overruled], key=lambda r: r[0])
-    baseline = _baseline(state, each) if span else None
+    baseline = each.baseline if span else None
     if kr.kind == "milestone" or not (readings or baseline is not None):
         return None
     times = [*(r[0] for r in readings[:1] + readings[-1:]), *(span or ())]
@@ -90,20 +90,6 @@ def chart(state: GoalState, each: KeyResultState, span: Span | None, now: float)
 
 def _deciding_source(kr: KeyResult) -> str:
     return "measured" if kr.command else "claimed"
-
-
-def _baseline(state: GoalState, each: KeyResultState) -> float | None:
-    """Where the pace line starts. A guard rail has none: it only has to stay where it is."""
-    target, start = each.kr.target, each.kr.start
-    if not target:
-        return None
-    if start is None:
-        backfilled = {event.at for event in state.events if event.data.get("backfill")}
-        source = _deciding_source(each.kr)
-        first = next((r[1] for r in each.history if r[2] == source and r[0] not in backfilled), None)
-        going_down = target.op[0] == "<" or (target.op == "=" and (first or 0) > target.value)
-        start = first if going_down else 0
-    return None if start is None or target.met_by(start) else start
 
 
 def _scale(low: float, high: float) -> Callable[[float], float]:

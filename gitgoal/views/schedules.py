@@ -1,7 +1,6 @@
 """Scheduled jobs, as lines and as JSON."""
 
 import time
-from collections.abc import Sequence
 
 from gitgoal.model.text import clip, one_line, plural
 from gitgoal.model.values import format_time
@@ -20,12 +19,6 @@ def schedule_json(schedule: Schedule) -> Json:
         "idle": schedule.idle,
         "log": schedule.log,
     }
-
-
-def schedule_section(ink: Ink, schedules: Sequence[Schedule]) -> list[str]:
-    """For `show`: nothing at all if the goal has no job."""
-    lines = [f"  {line}" for each in schedules for line in schedule_lines(ink, each)]
-    return ["", ink("Schedule", "bold"), *lines] if lines else []
 
 
 def schedule_lines(ink: Ink, schedule: Schedule) -> list[str]:

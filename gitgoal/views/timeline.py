@@ -41,7 +41,7 @@ def text(ink: Ink, state: GoalState, entries: Sequence["Entry"]) -> list[str]:
         event = entry.event
         name = one_line(words.short_name(event) if event else entry.commit or "")[:7]
         kind = f"{entry.kind} {numbers[event.name]}" if event and event.name in numbers else entry.kind
-        said = _event_lines(state.goal, event) if event else list(map(str, entry.shifts)) or [entry.note]
+        said = event_lines(state.goal, event) if event else list(map(str, entry.shifts)) or [entry.note]
         remark = ", retracted" if entry.retracted else "" if event or entry.commit else ", not committed"
         first, *rest = ink.wrap(inert("\n".join(said)), " " * 6)
         who = ink(one_line((event and event.agent) or entry.by), "dim") + ink(remark, "yellow")
@@ -51,7 +51,7 @@ def text(ink: Ink, state: GoalState, entries: Sequence["Entry"]) -> list[str]:
     return lines
 
 
-def _event_lines(goal: Goal, event: Event) -> list[str]:
+def event_lines(goal: Goal, event: Event) -> list[str]:
     data = event.data
     facts = [
         words.recorded(event),

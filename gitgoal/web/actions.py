@@ -46,10 +46,7 @@ def _resume(asked: Request) -> str:
             raise question
         return True
 
-    lifecycle.resume(asked.ws, asked.state.id, accept=accepts)
-    if answer := asked.field("answer"):
-        # As a note, since those are what an agent is shown.
-        checkins.record_progress(asked.ws, asked.state.id, note=answer)
+    lifecycle.resume(asked.ws, asked.state.id, asked.field("answer"), accepts)
     return "The goal is active. Nothing was started."
 
 

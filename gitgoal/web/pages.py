@@ -9,7 +9,7 @@ from gitgoal.tracker.schedules import schedules
 from gitgoal.tracker.timeline import timeline
 from gitgoal.tracker.workspace import Workspace
 from gitgoal.views.board import Board
-from gitgoal.views.timeline import _event_lines
+from gitgoal.views.timeline import event_lines
 from gitgoal.web.site import Site
 from gitgoal.web.turns import activity, installed_agents
 
@@ -59,7 +59,7 @@ def goal(site: Site, ws: Workspace, state: GoalState, older: int) -> str:
         schedules=schedules(ws, state.id),
         turn_numbers={turn.name: number for number, turn in enumerate(state.turns, 1)},
         timeline=entries[older : older + TIMELINE_PAGE],
-        event_lines=_event_lines,
+        event_lines=event_lines,
         newer=max(0, older - TIMELINE_PAGE) if older else None,
         older=older + TIMELINE_PAGE if len(entries) > older + TIMELINE_PAGE else None,
     )

@@ -54,6 +54,12 @@ def test_any_other_status_gives_nothing(goal, stop):
     assert goal.goal("context", "make-it").out == ""
 
 
+def test_a_persons_answer_on_resuming_reaches_the_agent(goal):
+    goal.goal("block", "--needs-input", "--reason", "Which database?")
+    goal.goal("resume", "--reason", "Use SQLite")
+    assert "Use SQLite" in goal.goal("context").out
+
+
 def test_reading_never_runs_a_command(repo):
     repo.goal("set", "Goal", "--check", "touch ran")
     for command in ("context", "show", "status", "list", "lint", "evidence", "active"):

@@ -6,6 +6,7 @@ import pytest
 
 from gitgoal.model.values import DAY, format_time
 from tests.support.examples import with_examples
+from tests.support.sandbox import AS_AGENT
 
 
 def days_ago(days):
@@ -96,6 +97,14 @@ def test_the_current_goal_is_the_named_the_bound_or_the_only_one(repo):
     assert repo.json("active", env={"GIT_GOAL": "alp"})["goal"] == "alpha"
     repo.goal("abandon")
     assert repo.json("active")["goal"] == "alpha"
+
+
+def test_a_queued_goal_is_hidden_from_agents_until_a_completion_makes_it_active(repo):
+    repo.goal("set", "First")
+    repo.goal("next", "Second")
+    assert "second" not in repo.goal("list", "--all", env=AS_AGENT).out
+    assert "now active: second" in repo.goal("complete").out
+    assert "second" in repo.goal("list", env=AS_AGENT).out
 
 
 def test_a_broken_file_is_named_and_the_others_still_show(repo):

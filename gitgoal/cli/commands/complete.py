@@ -6,6 +6,7 @@ from gitgoal.agents.judge import agreement
 from gitgoal.cli.env import Writing
 from gitgoal.cli.options import Evidence, GoalName, Reason
 from gitgoal.cli.progress_display import progress_display
+from gitgoal.cli.status_change import waiting_lines
 from gitgoal.tracker.finish import NotComplete, complete
 from gitgoal.views.assessment import audited_lines
 from gitgoal.views.goal import headline, key_result_lines, stop_lines
@@ -35,4 +36,6 @@ def command(
         raise
     asked = ["The audit agrees. End your turn now: one more audit then completes the goal."]
     lines = [headline(ink, state), *key_result_lines(ink, state.key_results)]
-    env.reply_goal(state, lambda: [*lines, *stop_lines(ink, state)] if not state.open else asked)
+    env.reply_goal(
+        state, lambda: asked if state.open else [*lines, *stop_lines(ink, state), *waiting_lines(env, state)]
+    )

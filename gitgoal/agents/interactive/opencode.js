@@ -69,6 +69,13 @@ export const GitGoal = async ({ client, directory }) => {
       const { refusal } = await ask("tool", sessionID, { agent_id: sessionID, tool_name: tool, tool_input: args });
       if (refusal) throw new Error(refusal);
     },
+    dispose: async () => {
+      for (const [id, opened] of sessions) {
+        const { parent, audit, steps } = await opened;
+        await audit;
+        if (!parent) await ask("end", id, { steps: [...steps.values()] });
+      }
+    },
     "shell.env": async ({ sessionID }, { env }) => {
       if (sessionID) env.GIT_GOAL_SESSION = sessionID;
     },

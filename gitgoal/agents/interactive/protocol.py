@@ -14,6 +14,7 @@ EVENTS = {
 """Each client's names for our events. opencode's plugin calls us by our own."""
 PER_REQUEST = ("gemini", "opencode")
 """These take the goal with each model request, and keep none of it in their history."""
+_SANDBOX = "If your sandbox cannot write to `.git`, report with the tools of the `goal` MCP server instead."
 
 
 class Call:
@@ -47,6 +48,8 @@ class Reply(NamedTuple):
 def render(call: Call, reply: Reply) -> dict[str, Any]:
     if call.client == "opencode":
         return {key: text for key, text in reply._asdict().items() if text}
+    if call.client == "codex" and call.launch and "</goal-data>" in reply.context:
+        reply = reply._replace(context=f"{reply.context.rstrip()}\n\n{_SANDBOX}")
     output: dict[str, Any] = {"systemMessage": reply.notice} if reply.notice else {}
     specific: dict[str, Any] = {}
     if reply.refusal:

@@ -1,5 +1,6 @@
 """What a client's transcript says that its hooks do not."""
 
+import os
 from collections.abc import Iterator, Mapping
 from datetime import datetime
 from glob import escape, glob
@@ -18,9 +19,7 @@ class Activity(NamedTuple):
 
 def activity_since(call: Call, since: float) -> Activity:
     try:
-        if call.client == "opencode":
-            return _opencode(call.data["steps"], since)
-        return _READERS[call.client](call.text("transcript_path"), since)
+        return _READERS[call.client](call, since)
     except (OSError, ValueError, KeyError, TypeError, AttributeError):
         return Activity()  # The formats are the clients' own, and may change.
 
@@ -39,7 +38,8 @@ def _total(replies: dict[Any, tuple[float, float]], since: float) -> Activity:
     return Activity(usage, max((at for at, _ in fresh), default=None))
 
 
-def _claude(path: str, since: float) -> Activity:
+def _claude(call: Call, since: float) -> Activity:
+    path = call.text("transcript_path")
     replies, waiting = {}, 0
     subagents = glob(f"{escape(path.removesuffix('.jsonl'))}/subagents/**/*.jsonl", recursive=True)
     for each in (path, *subagents):
@@ -52,9 +52,9 @@ def _claude(path: str, since: float) -> Activity:
     return _total(replies, since)._replace(person_waits=waiting > 0)
 
 
-def _codex(path: str, since: float) -> Activity:
+def _codex(call: Call, since: float) -> Activity:
     replies, before = {}, 0
-    for number, (at, record) in enumerate(_records(path, '"token_count"')):
+    for number, (at, record) in enumerate(_records(call.text("transcript_path"), '"token_count"')):
         if record["payload"].get("type") == "token_count" and record["payload"].get("info"):
             total = record["payload"]["info"]["total_token_usage"]["output_tokens"]
             if total != before:
@@ -62,20 +62,24 @@ def _codex(path: str, since: float) -> Activity:
     return _total(replies, since)
 
 
-def _gemini(path: str, since: float) -> Activity:
+def _gemini(call: Call, since: float) -> Activity:
+    path = call.text("transcript_path")
+    subagents = glob(f"{escape(os.path.join(os.path.dirname(path), call.session))}/*.jsonl")
     replies = {
         record["id"]: (at, record["tokens"].get("output", 0) + record["tokens"].get("thoughts", 0))
-        for at, record in _records(path, '"tokens"')
+        for each in (path, *subagents)
+        for at, record in _records(each, '"tokens"')
         if record.get("tokens")
     }
     return _total(replies, since)
 
 
-def _opencode(steps: list[dict[str, float]], since: float) -> Activity:
+def _opencode(call: Call, since: float) -> Activity:
     """It has no transcript file, so our plugin keeps the list."""
+    steps = call.data["steps"]
     done = _total({number: (step["at"], step["tokens"]) for number, step in enumerate(steps)}, since)
     cost = round(sum(step["cost"] for step in steps if step["at"] >= since), 6)
     return done._replace(usage={**done.usage, "cost": cost})
 
 
-_READERS = {"claude": _claude, "codex": _codex, "gemini": _gemini}
+_READERS = {"claude": _claude, "codex": _codex, "gemini": _gemini, "opencode": _opencode}

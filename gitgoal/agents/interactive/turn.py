@@ -65,8 +65,8 @@ def end_turn(ws: Workspace, call: Call, session: Session) -> Reply:
         links.detach(ws, session)
         return Reply()
     if not session.turn:
-        if state.status != "active":
-            return Reply()
+        if state.status != "active" or not ws.store.exists(ws.paths[state.id]):
+            return Reply()  # The person paused the goal, or went to a branch without it.
         # No prompt began this turn: the session was linked in the middle of it, or woke by itself.
         session = save_session(ws, session._replace(turn=turn_mark(state, session.seen), unstarted=False))
     if call.text("permission_mode") == "plan":

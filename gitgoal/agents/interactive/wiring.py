@@ -36,7 +36,10 @@ def hook_groups(client: str, program: Sequence[str], *flags: str) -> dict[str, d
         command = f"{shlex.join([*program, 'hook', 'agent', client, event, *flags])} || true"
         timeout = _SECONDS[event] * (1000 if client == "gemini" else 1)
         matcher = {"matcher": "Bash|mcp__goal__.*"} if event == "tool" else {}
-        groups[name] = {**matcher, "hooks": [{"type": "command", "command": command, "timeout": timeout}]}
+        hook = {"type": "command", "command": command, "timeout": timeout}
+        if client == "codex" and event in ("start", "prompt"):
+            hook["additionalContextLimit"] = 0  # Or a long goal loses its middle.
+        groups[name] = {**matcher, "hooks": [hook]}
     return groups
 
 

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from gitgoal.cli.env import Env, Writing
+from gitgoal.cli.env import Env
 from gitgoal.model.errors import BadValue
 
 SECTION = "Agents"
@@ -17,7 +17,7 @@ _NOTES = {
 
 
 def command(
-    env: Writing,
+    env: Env,
     name: Annotated[str, Argument(metavar="NAME", help="claude, codex, gemini or opencode.")],
     args: Annotated[
         list[str] | None, Argument(metavar="[ARGS]", help="Go to the client as they are.")

@@ -4,7 +4,7 @@ import json
 import os
 import sys
 
-from gitgoal.agents.interactive.protocol import LAUNCH_VARIABLE, Call, render
+from gitgoal.agents.interactive.protocol import EVENTS, LAUNCH_VARIABLE, Call, render
 from gitgoal.tracker.caller import AGENT_VARIABLE, RUN_VARIABLE
 
 
@@ -16,6 +16,7 @@ def main(args: list[str]) -> None:
         return  # We started this client, for a run or as the judge, and gave it what it needs.
     if launch and not flags and client != "gemini":
         return  # An installed hook, and `git goal agent` has brought its own.
+    event = next((ours for ours, theirs in EVENTS[client].items() if theirs == event), event)
     call = Call(client, event, json.loads(given.decode(errors="replace") or "{}"), launch)
     if event == "tool":
         from gitgoal.agents.interactive.subagents import guard as respond

@@ -154,6 +154,15 @@ def test_a_reopened_session_keeps_its_link_and_waits_for_the_person(repo, workin
     assert working.prompt() and working.held()
 
 
+def test_a_branch_without_the_goal_is_left_alone(repo, working):
+    repo.goal("pause")
+    working.hook("stop")
+    repo.goal("resume")
+    repo.git("switch", "--quiet", "--create", "other", repo.git("rev-list", "--max-parents=0", "HEAD"))
+    assert "<goal-data>" not in working.prompt() and working.hook("stop") == {}
+    assert repo.subjects() == ["Start"]
+
+
 def test_compaction_brings_the_goal_back_and_keeps_the_session_attached(working):
     assert "Make it" in working.context("start", source="compact")
     assert working.held()

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.model_server import Call, Say, Shell
+from tests.support.model_server import OUTPUT_TOKENS, Call, Say, Shell
 from tests.support.sandbox import wait_until
 from tests.support.screen import Screen
 
@@ -51,7 +51,7 @@ def test_claude_code_from_the_command_to_completion(repo, claude_at_home):
         screen.submit("/exit")
         screen.wait_for("ENDED 0")
     assert [text.count("<goal-data>") for text in model.texts] == [0, 1, 2, 2]
-    assert repo.json("show", "bake")["usage"]["output_tokens"] == model.output_tokens * 3 / 4
+    assert repo.json("show", "bake")["usage"]["output_tokens"] == 3 * OUTPUT_TOKENS
 
 
 def test_claude_code_puts_the_person_first_and_waits_for_background_tasks(repo, claude_at_home):
@@ -96,21 +96,34 @@ def test_codex_from_the_command_to_completion(repo, codex):
         screen.wait_for("Goal paused: Bake the loaf")
         assert codex.requests == []
 
-        codex.script = [Say("All baked!"), Shell("touch loaf"), Say("Now it is.")]
+        typed = threading.Event()
+        codex.script = [held_until(typed, Say("Thinking.")), Say("All baked!"), Shell("touch loaf")]
         screen.submit("$git-goal resume")
+        wait_until(lambda: codex.requests)
+        screen.submit("Use rye flour")
+        wait_until(lambda: len(codex.requests) == 2)  # It drops the first request for this one.
+        typed.set()
         screen.wait_for("Goal completed")
-    assert [text.count("Goal: bake-the-loaf") for text in codex.texts] == [1, 2, 2]
-    assert repo.json("show", "bake")["usage"]["output_tokens"] == codex.output_tokens
+    assert ["Goal: bake-the-loaf" in text for text in codex.texts] == [True] * 4
+    assert ["Use rye flour" in text for text in codex.texts] == [False, True, True, True]
+    assert ["not met yet" in text for text in codex.texts] == [False, False, True, True]
+    assert repo.json("show", "bake")["usage"]["output_tokens"] == 3 * OUTPUT_TOKENS
 
 
 def test_opencode_is_sent_back_to_work(repo, opencode):
     repo.goal("set", "Bake the loaf", "--check", "test -f loaf")
-    opencode.script = [Say("All baked!"), Shell("touch loaf"), Say("Now it is.")]
+    typed = threading.Event()
+    opencode.script = [held_until(typed, Say("Thinking.")), Say("All baked!"), Shell("touch loaf")]
     with Screen(repo.root, "git", "goal", "agent", "opencode") as screen:
         screen.wait_for("Ask anything")
         screen.submit("/git-goal resume")
+        wait_until(lambda: opencode.requests, 120)
+        screen.submit("Use rye flour")
+        screen.wait_for("QUEUED")
+        typed.set()
         wait_until(lambda: repo.events("bake-the-loaf", "complete"), 120)
-    assert [text.count("<goal-data>") for text in opencode.texts] == [1, 1, 1]
-    assert ["not met yet" in text for text in opencode.texts] == [False, True, True]
+    assert [text.count("<goal-data>") for text in opencode.texts] == [1] * 4
+    assert ["Use rye flour" in text for text in opencode.texts] == [False, True, True, True]
+    assert ["not met yet" in text for text in opencode.texts] == [False, False, True, True]
     usage = repo.json("show", "bake")["usage"]
     assert (usage["turns"], usage["output_tokens"]) == (2, opencode.output_tokens) and usage["cost"] > 0

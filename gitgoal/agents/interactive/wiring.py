@@ -43,8 +43,9 @@ def hook_groups(client: str, program: Sequence[str], *flags: str) -> dict[str, d
     return groups
 
 
-def status_line(program: Sequence[str]) -> dict[str, str]:
-    return {"type": "command", "command": shlex.join([*program, "status", "--line"])}
+def status_line(program: Sequence[str]) -> dict[str, Any]:
+    # By itself it is redrawn only after a message, and its first drawing can come before the session's link.
+    return {"type": "command", "command": shlex.join([*program, "status", "--line"]), "refreshInterval": 3}
 
 
 def claude_skill() -> str:

@@ -37,6 +37,8 @@ def test_claude_code_from_the_command_to_completion(repo, claude_at_home):
     repo.goal("set", "Another goal")
     with Screen(repo.root, *CLAUDE[:3], "--goal", "bake", *CLAUDE[3:]) as screen:
         screen.wait_for("Goal active: Bake the loaf (0%)")
+        repo.goal("block", "bake", "--reason", "No flour")
+        screen.wait_for("Goal blocked: Bake the loaf (0%)")
         screen.submit("/git-goal pause")
         screen.wait_for("Goal paused: Bake the loaf (bake-the-loaf)")
         screen.submit("A question")
@@ -101,13 +103,14 @@ def test_codex_from_the_command_to_completion(repo, codex):
         screen.submit("$git-goal resume")
         wait_until(lambda: codex.requests)
         screen.submit("Use rye flour")
-        wait_until(lambda: len(codex.requests) == 2)  # It drops the first request for this one.
+        screen.wait_for("↳ Use rye flour")
         typed.set()
         screen.wait_for("Goal completed")
     assert ["Goal: bake-the-loaf" in text for text in codex.texts] == [True] * 4
     assert ["Use rye flour" in text for text in codex.texts] == [False, True, True, True]
     assert ["not met yet" in text for text in codex.texts] == [False, False, True, True]
-    assert repo.json("show", "bake")["usage"]["output_tokens"] == 3 * OUTPUT_TOKENS
+    # Codex may drop the reply that the message cut into.
+    assert repo.json("show", "bake")["usage"]["output_tokens"] / OUTPUT_TOKENS in (3, 4)
 
 
 def test_opencode_is_sent_back_to_work(repo, opencode):

@@ -42,7 +42,8 @@ def _new():
 
 def _seal(folder):
     time.sleep(1.1)  # git reads again every file that is as new as its index.
-    shell(folder, "git add --all; git commit --quiet --allow-empty -m Fill; git tag start; git gc --quiet")
+    # Packed now, so that git does not start on that in the background of a timed run.
+    shell(folder, "git add --all; git -c gc.auto=0 commit --quiet -m Fill; git tag start; git gc --quiet")
     return folder
 
 

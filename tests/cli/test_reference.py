@@ -5,6 +5,7 @@ import subprocess
 
 from gitgoal.cli.app import command_names
 from gitgoal.cli.reference import markdown
+from tests.support.sandbox import PROJECT
 from tests.support.tools import system_tool
 
 
@@ -13,6 +14,10 @@ def test_the_reference_has_every_command_with_its_options():
     assert [name for name in command_names() if f"\ngit goal {name} " not in text] == []
     assert "git goal kr rm [--json] [--no-commit] [--no-verify] GOAL KR\n" in text
     assert "| `-m, --note TEXT` | What happened. |" in text
+
+
+def test_the_committed_reference_has_not_drifted():
+    assert (PROJECT / "docs/commands.md").read_text(encoding="utf-8") == markdown(), "Run: make docs"
 
 
 def test_the_man_page_renders_with_words_that_can_be_pasted(repo):

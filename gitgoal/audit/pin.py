@@ -110,7 +110,9 @@ class Pin:
                 breaks.append(f"the event {name} was {'edited' if edited else 'deleted'}")
         for event in log if mid_turn else ():
             only_words = event.kind in ("progress", "drift") and not event.data
-            if event.name not in known and not only_words:
+            # An agent whose sandbox hides the pin can still say what it may say anyway, under its own name.
+            own_word = event.agent and event.kind in ("progress", "drift", "block", "request")
+            if event.name not in known and not (only_words or own_word):
                 breaks.append(f"the {event.kind} event {event.name} was not written by git goal")
         return breaks
 

@@ -4,6 +4,7 @@ import os
 import stat
 import time
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 from gitgoal.model.errors import FileError, GoalError, Problem
@@ -192,5 +193,5 @@ class Store:
         folder = path.rpartition("/")[0]
         self.refuse_links(folder)
         remove(f"{self.root}/{path}")
-        if os.path.isdir(f"{self.root}/{folder}") and not os.listdir(f"{self.root}/{folder}"):
+        with suppress(OSError):  # Only an empty folder goes.
             os.rmdir(f"{self.root}/{folder}")

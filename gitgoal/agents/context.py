@@ -59,7 +59,9 @@ def _units(text: str) -> int:
 
 
 def _as_data(text: str) -> str:
-    return re.sub(r"(?i)[<＜](?=[\W_]*goal[\W_]*data)", "&lt;", inert(text))
+    text = inert(text)
+    # Compiling the pattern is a noticeable part of a hook's time.
+    return re.sub(r"(?i)[<＜](?=[\W_]*goal[\W_]*data)", "&lt;", text) if "data" in text.lower() else text
 
 
 def _orders(state: GoalState) -> str:

@@ -11,9 +11,13 @@ def main() -> None:
         _hook(args[1:])
     if args in (["status", "--line"], ["--line"]):
         _hook(["status_line"])
+    # Imports and caches make many objects and next to no garbage, so look for it seldom, and not at exit.
+    gc.set_threshold(200_000)
     from gitgoal.cli.app import run
 
-    sys.exit(run(args))
+    code = run(args)
+    gc.freeze()
+    sys.exit(code)
 
 
 def _hook(args: list[str]) -> None:

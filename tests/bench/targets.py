@@ -18,7 +18,7 @@ _FOUR = ("show", "list", "set", "progress")
 _MESSAGE = "printf 'Work\\n' >.git/COMMIT_EDITMSG"
 _HOOKS = {
     "prompt": "git-goal hook agent claude prompt",
-    "status-line": "git goal status --line",
+    "status-line": "git-goal status --line",
     "prepare-commit-msg": "env GIT_EDITOR=: git-goal hook git prepare-commit-msg .git/COMMIT_EDITMSG message",
     "commit-msg": "git-goal hook git commit-msg .git/COMMIT_EDITMSG",
     "post-checkout": "git-goal hook git post-checkout {head} {head} 1",

@@ -11,7 +11,7 @@ from gitgoal.model.goal import OPEN
 from gitgoal.model.state import GoalState
 from gitgoal.tracker.audits import Audit, add_audit, add_completion, judge_completion, keep_locally
 from gitgoal.tracker.change import Change
-from gitgoal.tracker.finish import audit_as_caller, reload_unchanged
+from gitgoal.tracker.finish import audit_as_caller, reload_unchanged, turn_will_decide
 from gitgoal.tracker.leftovers import load_leftovers, new_leftovers
 from gitgoal.tracker.resolve import current
 from gitgoal.tracker.verdicts import Baselines, audit_findings
@@ -123,7 +123,7 @@ def record_audit(ws: Workspace, state: GoalState, audit: Audit, *, may_complete:
         change = Change(ws, state)
         event, audited = add_audit(ws, change, state, audit)
         keep_locally(ws, audit, event)
-        asked = state.open and may_complete and not ws.caller.run
+        asked = state.open and may_complete and not turn_will_decide(ws, state)
         verdict = judge_completion(ws, audited, audit.snapshot) if asked else None
         if verdict and verdict.met:
             add_completion(ws, change, audited, verdict.reason)

@@ -12,6 +12,7 @@ from gitgoal.tracker.change import Change, record
 from gitgoal.tracker.lifecycle import end, require_open
 from gitgoal.tracker.pins import load_pin
 from gitgoal.tracker.resolve import current
+from gitgoal.tracker.sessions import callers_session
 from gitgoal.tracker.workspace import Workspace
 
 
@@ -70,7 +71,7 @@ def complete(
         verdict = judge_completion(
             ws, audited, audit.snapshot, by_person=not ws.caller.agent, evidence=evidence
         )
-        if ws.caller.agent and _turn_will_decide(ws, state) and (verdict.met or verdict.needs_look):
+        if turn_will_decide(ws, state) and (verdict.met or verdict.needs_look):
             return record(ws, state, f"ask to complete {state.id}", "request", reason, evidence=evidence)
         if verdict.met:
             add_completion(ws, change, audited, "\n\n".join([verdict.reason, reason]), evidence=evidence)
@@ -87,10 +88,13 @@ def complete(
         return ws.reload(state)
 
 
-def _turn_will_decide(ws: Workspace, state: GoalState) -> bool:
-    """Whether a turn is under way. Its agent could still change the code after asking."""
-    pin = load_pin(ws, state.id)
-    return bool(ws.caller.run or (pin and f"session:{ws.caller.session}" in pin.holders))
+def turn_will_decide(ws: Workspace, state: GoalState) -> bool:
+    """Whether the caller is an agent in mid-turn, who could still change the code after asking."""
+    if ws.caller.run:
+        return True
+    pin = load_pin(ws, state.id) if ws.caller.agent else None
+    session = callers_session(ws) if pin else None
+    return bool(pin and session and session.holder in pin.holders)
 
 
 def _hint(ws: Workspace, state: GoalState) -> str:

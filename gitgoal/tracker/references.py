@@ -10,10 +10,22 @@ from gitgoal.model.errors import GoalError
 _PLACE = r"(?::\d+(?:-\d+)?|#[\w-]+)$"
 
 
+def without_place(reference: str) -> str:
+    """A file's reference without the lines or the heading that it points at."""
+    return re.sub(_PLACE, "", reference)
+
+
+def is_commit_id(reference: str) -> bool:
+    return re.fullmatch(r"[0-9a-f]{7,64}", reference) is not None
+
+
 def evidence_file(repo: Repo, reference: str, base: str | None = None) -> str | None:
     """The path from the root of the file that `reference` names, if that may serve as evidence."""
-    for name in (reference, re.sub(_PLACE, "", reference)) if "\0" not in reference else ():
-        full = os.path.realpath(os.path.join(base or repo.root, name))
+    for name in (reference, without_place(reference)):
+        try:
+            full = os.path.realpath(os.path.join(base or repo.root, name))
+        except ValueError:  # It has a character that no path can have.
+            return None
         path = os.path.relpath(full, repo.root).replace(os.sep, "/")
         parts = path.lower().split("/")
         if os.path.isfile(full) and parts[0] not in ("..", ".goals") and ".git" not in parts:
@@ -22,8 +34,7 @@ def evidence_file(repo: Repo, reference: str, base: str | None = None) -> str | 
 
 
 def exists(repo: Repo, reference: str) -> bool:
-    is_commit = re.fullmatch(r"[0-9a-f]{7,64}", reference)
-    return bool(evidence_file(repo, reference) or (is_commit and repo.commit_id(reference)))
+    return bool(evidence_file(repo, reference) or (is_commit_id(reference) and repo.commit_id(reference)))
 
 
 def checked(repo: Repo, references: Iterable[str]) -> list[str]:

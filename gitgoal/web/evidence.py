@@ -11,7 +11,7 @@ from gitgoal.model.event import AUDITS, Event
 from gitgoal.model.state import GoalState, project
 from gitgoal.store.goals import event_path
 from gitgoal.tracker.outputs import load_outputs, load_transcript
-from gitgoal.tracker.references import evidence_file
+from gitgoal.tracker.references import evidence_file, is_commit_id, without_place
 from gitgoal.tracker.workspace import Workspace
 from gitgoal.web.site import Site
 
@@ -67,7 +67,7 @@ def reference_page(site: Site, ws: Workspace, state: GoalState, reference: str) 
         raise NotRecorded(f"that is not evidence of {state.id}", "Only what its log names is shown here.")
     if path := evidence_file(ws.repo, reference):
         return _file_page(site, ws, state, reference, path)
-    commit = _commit(ws, reference) if re.fullmatch(r"[0-9a-f]{7,64}", reference) else None
+    commit = _commit(ws, reference) if is_commit_id(reference) else None
     if not commit:
         raise NotRecorded(
             f"the evidence {reference!r} is neither a file in this repository nor a commit of this clone",
@@ -91,12 +91,8 @@ def _file_page(site: Site, ws: Workspace, state: GoalState, reference: str, path
         lines=None if text is None else re.split(r"\r?\n", text.removesuffix("\n")),
         cut=text is not None and len(content) > _MAX_TEXT,
         marked=range(int(place[1]), int(place[2] or place[1]) + 1) if place else (),
-        citing=_citing(state, lambda named: named == reference or path in (named, _without_place(named))),
+        citing=_citing(state, lambda named: named == reference or path in (named, without_place(named))),
     )
-
-
-def _without_place(reference: str) -> str:
-    return re.sub(r"[:#][\w-]+$", "", reference)
 
 
 def _commit(ws: Workspace, name: str) -> Commit | None:

@@ -4,6 +4,7 @@ import re
 
 from gitgoal.model.event import Event
 from gitgoal.model.text import clip
+from gitgoal.tracker.references import is_commit_id
 
 _HAPPENINGS = {
     "progress": ("Check-in", "active"),
@@ -40,7 +41,7 @@ def commands(step: str) -> list[tuple[str, str]]:
 
 
 def reference(name: str) -> str:
-    return f"commit {name[:7]}" if re.fullmatch(r"[0-9a-f]{7,64}", name) else clip(name, 60)
+    return f"commit {name[:7]}" if is_commit_id(name) else clip(name, 60)
 
 
 FILTERS = {each.__name__: each for each in (happening, tone, commands, reference)}

@@ -176,6 +176,31 @@ def test_what_it_sees_is_bounded_and_holds_no_secrets(repo, judge, tmp_path):
     assert [text for text in ("first words", "hunter2", KEY) if text in judge.question] == []
 
 
+@pytest.mark.parametrize(
+    "secret",
+    [
+        "sk-ant-api03-" + "a" * 40 + "hunter2",
+        "github_pat_" + "a" * 60 + "hunter2",
+        "-----BEGIN RSA PRIVATE " + "KEY-----\nhunter2\n-----END RSA PRIVATE " + "KEY-----",
+        "-----BEGIN PRIVATE " + "KEY-----\n" + "hunter2\n" * 2000 + "-----END PRIVATE " + "KEY-----",
+    ],
+    ids=["api key", "token", "private key", "private key whose start is cut off"],
+)
+def test_no_part_of_a_secret_is_shown_to_it_or_committed(repo, judge, tmp_path, secret):
+    (tmp_path / "log").write_text(f"It printed {secret} and went on")
+    judge.says({"advanced": True, "note": f"It printed {secret} and went on"})
+    ws = repo.workspace()
+    review_turn(ws, current(ws, None), PlainCommand("agent"), None, str(tmp_path / "log"))
+    assert "hunter2" not in judge.question and "[secret] and went on" in judge.question
+    assert [event.note for event in repo.events("ship")] == ["It printed [secret] and went on"]
+
+
+@pytest.mark.parametrize("name", ["\ud800", "a\0b"], ids=["surrogate", "null"])
+def test_evidence_that_no_file_could_be_named_refuses_only_its_own_item(judge, name):
+    judgement = judge.review({"advanced": True, "values": [value("draft", "done", name), value("pages", 1)]})
+    assert [item.text for item in judgement.items if not item.refused] == ["pages=1"]
+
+
 def test_a_plain_agent_is_never_used_as_the_judge(repo, judge):
     repo.git("config", "--unset", "goal.judge")
     ws = repo.workspace()

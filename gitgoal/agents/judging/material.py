@@ -4,7 +4,7 @@ import json
 import os
 from collections.abc import Mapping, Sequence
 
-from gitgoal.agents.work import _SECRET_NAME, _SECRET_TEXT
+from gitgoal.agents.secrets import is_secret_file, secrets_in, without_secrets
 from gitgoal.git.repo import Repo
 from gitgoal.git.snapshot import CODE, take_snapshot
 from gitgoal.model.state import GoalState
@@ -38,14 +38,9 @@ AT_SIGN = "＠"
 def sections(parts: Mapping[str, str]) -> str:
     # No text can close its own section, since it cannot know the tag.
     tag = f"data-{os.urandom(4).hex()}"
-    text = "\n\n".join(
-        f'<{tag} name="{name}">\n{body.strip()}\n</{tag}>' for name, body in parts.items() if body
-    )
-    return without_secrets(inert(text)).replace("@", AT_SIGN)
-
-
-def without_secrets(text: str) -> str:
-    return _SECRET_TEXT.sub(b"[secret]", text.encode(errors="replace")).decode()
+    bodies = {name: without_secrets(inert(body)).strip() for name, body in parts.items() if body}
+    text = "\n\n".join(f'<{tag} name="{name}">\n{body}\n</{tag}>' for name, body in bodies.items())
+    return text.replace("@", AT_SIGN)
 
 
 def goal_facts(state: GoalState) -> str:
@@ -66,8 +61,11 @@ def goal_facts(state: GoalState) -> str:
         )
         for each in ordered[:_MAX_KEY_RESULTS]
     ]
-    lines += [f"...and {len(ordered) - _MAX_KEY_RESULTS} more"] * (len(ordered) > _MAX_KEY_RESULTS)
-    scope = f"\n\nThe work should stay in: {clip(', '.join(state.goal.scope), 300)}" * bool(state.goal.scope)
+    if len(ordered) > _MAX_KEY_RESULTS:
+        lines.append(f"...and {len(ordered) - _MAX_KEY_RESULTS} more")
+    scope = (
+        f"\n\nThe work should stay in: {clip(', '.join(state.goal.scope), 300)}" if state.goal.scope else ""
+    )
     objective = clip(state.goal.objective or state.goal.title, 3000)
     return "\n".join([f"{objective}{scope}\n\nKey results:", *(lines or ["none"])])
 
@@ -80,7 +78,8 @@ def changes(repo: Repo, since: str | None) -> str:
     texts = {path: _file_diff(repo, path, start) for path in tracked[:_MAX_FILES]}
     texts |= {path: _content(repo, path) for path in new[: _MAX_FILES - len(texts)]}
     more = len(tracked) + len(new) - len(texts)
-    return _shared(texts, DIFF_LIMIT) + f"\n...and {more} more files" * bool(more) or "No code changed."
+    shown = _shared(texts, DIFF_LIMIT) or "No code changed."
+    return f"{shown}\n...and {more} more files" if more else shown
 
 
 def commits(repo: Repo, since: str | None) -> str:
@@ -104,7 +103,7 @@ def evidence(repo: Repo, references: Sequence[str]) -> str:
 
 
 def _file_diff(repo: Repo, path: str, commit: str, command: str = "diff") -> str:
-    if _SECRET_NAME.search(path):
+    if is_secret_file(path):
         return _WITHHELD
     only_diff = ("--format=", "--first-parent") if command == "show" else ()
     done = repo.run(command, *only_diff, *_PLAIN_DIFF, commit, "--", f":(literal){path}")
@@ -113,7 +112,7 @@ def _file_diff(repo: Repo, path: str, commit: str, command: str = "diff") -> str
 
 def _content(repo: Repo, path: str) -> str:
     full = os.path.join(repo.root, path)
-    if _SECRET_NAME.search(path):
+    if is_secret_file(path):
         return _WITHHELD
     if os.path.islink(full) or not os.path.isfile(full):
         return "(not a regular file)"
@@ -122,7 +121,7 @@ def _content(repo: Repo, path: str) -> str:
 
 
 def _text(content: bytes) -> str:
-    if _SECRET_TEXT.search(content):
+    if secrets_in(content):
         return _WITHHELD
     return "(binary)" if b"\0" in content else content.decode(errors="replace")
 

@@ -5,7 +5,8 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from gitgoal.agents.judging.call import JUDGE
-from gitgoal.agents.judging.material import AT_SIGN, without_secrets
+from gitgoal.agents.judging.material import AT_SIGN
+from gitgoal.agents.secrets import without_secrets
 from gitgoal.model.errors import GoalError
 from gitgoal.model.goal import ENDED
 from gitgoal.model.scoring import SATISFIED

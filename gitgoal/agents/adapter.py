@@ -111,6 +111,11 @@ def read_line(adapter: Adapter, stream: str, line: str, outcome: Outcome) -> lis
         return [line]
 
 
+def growth(before: float, now: float) -> float:
+    """What a running total has gained. One that fell has started again from nothing."""
+    return now - before if now >= before else now
+
+
 def scratch_file(scratch: str, name: str, text: str) -> str:
     path = os.path.join(scratch, name)
     write_atomically(path, text.encode(errors="replace"), private=True)

@@ -39,9 +39,15 @@ def _records(path: str) -> Iterator[dict[str, Any]]:
                 yield payload
 
 
+def total_in(record: dict[str, Any]) -> int | None:
+    """The session's output tokens so far, if this record of its log says."""
+    info = record.get("info") if record.get("type") == "token_count" else None
+    return int(info["total_token_usage"]["output_tokens"]) if info else None
+
+
 def output_tokens(log: str) -> int:
-    counts = [record["info"] for record in _records(log) if record.get("type") == "token_count"]
-    return next((info["total_token_usage"]["output_tokens"] for info in reversed(counts) if info), 0)
+    totals = [total for total in map(total_in, _records(log)) if total is not None]
+    return totals[-1] if totals else 0
 
 
 def refused_calls(log: str) -> list[str]:

@@ -7,7 +7,15 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 from typing import NamedTuple
 
-from gitgoal.agents.adapter import STRANGE_SHAPE, Adapter, Outcome, Request, read_line, sounds_transient
+from gitgoal.agents.adapter import (
+    STRANGE_SHAPE,
+    Adapter,
+    Outcome,
+    Request,
+    growth,
+    read_line,
+    sounds_transient,
+)
 from gitgoal.audit.process import Finished, run_process
 from gitgoal.git.repo import child_environment
 from gitgoal.model.errors import GoalError
@@ -125,10 +133,7 @@ class Conversation:
             self._session, self._totals = outcome.session, {}
         if self._adapter.running_totals:
             earlier, self._totals = self._totals, self._totals | outcome.usage
-            # A total that fell has started again from nothing.
-            usage = {
-                key: now - earlier.get(key, 0) * (earlier.get(key, 0) <= now) for key, now in usage.items()
-            }
+            usage = {key: growth(earlier.get(key, 0), now) for key, now in usage.items()}
         if self._session:
             saved = {"agent": self._adapter.name, "created": self._goal.created, "session": self._session}
             self._ws.local.write(self._name, saved | {"totals": self._totals})

@@ -6,7 +6,8 @@ from datetime import datetime
 from glob import escape, glob
 from typing import Any, NamedTuple
 
-from gitgoal.agents.adapter import json_object
+from gitgoal.agents import codex_home
+from gitgoal.agents.adapter import growth, json_object
 from gitgoal.agents.interactive.protocol import Call
 
 
@@ -53,12 +54,15 @@ def _claude(call: Call, since: float) -> Activity:
 
 
 def _codex(call: Call, since: float) -> Activity:
-    replies, before = {}, 0
-    for number, (at, record) in enumerate(_records(call.text("transcript_path"), '"token_count"')):
-        if record["payload"].get("type") == "token_count" and record["payload"].get("info"):
-            total = record["payload"]["info"]["total_token_usage"]["output_tokens"]
-            if total != before:
-                replies[number], before = (at, total - before * (before < total)), total
+    replies: dict[int, tuple[float, float]] = {}
+    subagents = codex_home.session_logs(call.session)[1:]
+    for log in (call.text("transcript_path"), *subagents):
+        before = 0
+        for at, record in _records(log, '"token_count"'):
+            total = codex_home.total_in(record["payload"])
+            if total is not None and total != before:
+                replies[len(replies)] = at, growth(before, total)
+                before = total
     return _total(replies, since)
 
 

@@ -263,3 +263,4 @@ def test_a_codex_subagent_is_not_reminded_and_cannot_update_the_goal(repo, model
     first, second = [text for text in model.texts if "Start on the baking" not in text]
     assert "<goal-data>" not in first + second and "A subagent cannot update the goal" in second
     assert repo.events("loaf", "progress") == []
+    assert repo.json("show", "loaf")["usage"]["output_tokens"] == model.output_tokens

@@ -135,6 +135,15 @@ def json_object(line: str) -> dict[str, Any] | None:
     return value if isinstance(value, dict) else None
 
 
+def toml_value(value: Any) -> str:
+    """A value as one line of TOML."""
+    if isinstance(value, dict):
+        return "{" + ",".join(f"{toml_value(key)}={toml_value(each)}" for key, each in value.items()) + "}"
+    if isinstance(value, list):
+        return f"[{','.join(map(toml_value, value))}]"
+    return json.dumps(value, ensure_ascii=False)
+
+
 def sounds_transient(text: str) -> bool:
     signs = (
         r"rate.?limit|usage limit|too many requests|overloaded|temporar|unavailable|try again|bad gateway"

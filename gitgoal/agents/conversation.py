@@ -2,7 +2,6 @@
 
 import os
 import shutil
-import sys
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from typing import NamedTuple
@@ -23,6 +22,7 @@ from gitgoal.model.goal import Goal
 from gitgoal.model.text import clip, inert
 from gitgoal.store.files import open_private
 from gitgoal.tracker.caller import AGENT_VARIABLE, GOAL_VARIABLE, RUN_VARIABLE
+from gitgoal.tracker.program import with_program_on_path
 from gitgoal.tracker.workspace import Workspace
 
 MAX_TRANSCRIPT = 16 * 1024 * 1024
@@ -40,17 +40,14 @@ class Attempt(NamedTuple):
 
 
 def require_installed(adapter: Adapter, root: str) -> None:
-    if not shutil.which(
-        os.path.join(root, adapter.program) if os.sep in adapter.program else adapter.program
-    ):
+    program = os.path.join(root, adapter.program) if os.sep in adapter.program else adapter.program
+    if not shutil.which(program):
         raise GoalError(f"the agent {adapter.program} was not found", "Install it, or put it on PATH.")
 
 
 def agent_environment(goal_id: str, agent: str, run_id: str) -> dict[str, str]:
-    env = child_environment() | {GOAL_VARIABLE: goal_id, AGENT_VARIABLE: agent, RUN_VARIABLE: run_id}
-    # The agent must find `git goal` even if we were started by path, from a venv that is not active.
-    env["PATH"] = os.pathsep.join([env.get("PATH", os.defpath), os.path.dirname(sys.executable)])
-    return env
+    ours = {GOAL_VARIABLE: goal_id, AGENT_VARIABLE: agent, RUN_VARIABLE: run_id}
+    return with_program_on_path(child_environment() | ours)
 
 
 class Conversation:

@@ -6,9 +6,10 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from gitgoal.audit.process import run_process, shell
+from gitgoal.audit.process import run_process, shell, time_limit
 from gitgoal.git.repo import child_environment
 from gitgoal.model.errors import GoalError
+from gitgoal.model.event import ENDINGS
 from gitgoal.model.goal import Goal
 from gitgoal.model.state import GoalState
 from gitgoal.model.stop import Decision
@@ -67,9 +68,7 @@ class StopSignal:
         except GoalError:
             return None
         for event in log:
-            stops = (
-                event.kind in ("pause", "block", "complete", "close", "abandon") and "cause" not in event.data
-            )
+            stops = event.kind in ("pause", "block", *ENDINGS) and "cause" not in event.data
             if stops and f"{event.name}.md" in fresh and not (event.agent and event.kind == "block"):
                 return f"stopped by `git goal {event.kind}`"
         return None
@@ -95,14 +94,8 @@ def notify_stop(ws: Workspace, state: GoalState, decision: Decision) -> None:
     }
     env = child_environment() | {name: clip(one_line(value), 2000) for name, value in told.items()}
     summary = f"{state.id}: {state.status}: {env['GIT_GOAL_REASON']}\n"
-    end = time.monotonic() + _NOTIFY_TIMEOUT
-    done = run_process(
-        shell(command),
-        ws.repo.root,
-        env,
-        stdin=summary,
-        should_stop=lambda: OUT_OF_TIME * (time.monotonic() > end),
-    )
+    late = time_limit(_NOTIFY_TIMEOUT, OUT_OF_TIME)
+    done = run_process(shell(command), ws.repo.root, env, stdin=summary, should_stop=late)
     if done.exit_code:
         ws.warnings.append(
             f"goal.onStop failed ({done.stopped or f'exit {done.exit_code}'}): {done.stderr[-300:]}"

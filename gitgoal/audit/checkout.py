@@ -3,13 +3,12 @@
 import json
 import os
 import shutil
-import time
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
-from gitgoal.audit.process import run_process, shell
+from gitgoal.audit.process import run_process, shell, time_limit
 from gitgoal.git.repo import Repo, child_environment
 from gitgoal.model.text import clip, one_line
 from gitgoal.model.values import format_duration
@@ -28,12 +27,11 @@ def run_setup(main: Repo, folder: str, command: str | None = None) -> str | None
     command = main.settings.get("goal.setup") if command is None else command
     if not command:
         return None
-    deadline = time.monotonic() + SETUP_TIMEOUT
     done = run_process(
         shell(command),
         folder,
         child_environment() | checkout_environment(main, folder),
-        should_stop=lambda: "timed out" if time.monotonic() > deadline else None,
+        should_stop=time_limit(SETUP_TIMEOUT),
     )
     if done.stopped:
         return f"the set-up command timed out after {format_duration(SETUP_TIMEOUT)}"

@@ -10,6 +10,7 @@ from contextlib import suppress
 from typing import IO, NamedTuple
 
 MAX_CAPTURE = 64 * 1024
+TIMED_OUT = "timed out"
 _MAX_LINE = 8 * 1024 * 1024
 _POLL = 0.1
 _GRACE = 2.0
@@ -29,6 +30,12 @@ class Finished(NamedTuple):
 
 def shell(command: str) -> list[str]:
     return ["sh", "-c", "--", command]
+
+
+def time_limit(seconds: float, reason: str = TIMED_OUT) -> Callable[[], str | None]:
+    """A `should_stop` that gives `reason` once `seconds` have passed from now."""
+    deadline = time.monotonic() + seconds
+    return lambda: reason if time.monotonic() > deadline else None
 
 
 def run_process(

@@ -57,9 +57,8 @@ def open_workspace(origin: Origin, cwd: str) -> Workspace:
     if caller.run and ws.repo.root != home.root:
         raise GoalError(f"this run works in {home.root}", "Leave out `cwd`.")
     # Some clients hide their environment from a server, but a worktree has one run at most.
-    for run in () if caller.run else ws.runs.live():
-        if run.root == ws.repo.root:
-            ws.caller = caller._replace(run=str(run.started), goal=run.goal)
+    if not caller.run and (run := ws.runs.here()):
+        ws.caller = caller._replace(run=str(run.started), goal=run.goal)
     return ws
 
 

@@ -104,7 +104,7 @@ def successor(ws: Workspace, state: GoalState) -> GoalState | None:
     waiting = [] if is_isolated(ws) else queued(ws)
     if not waiting:
         return None
-    if any(run.root == ws.repo.root for run in ws.runs.live(state.id)):
+    if (run := ws.runs.here()) and run.goal == state.id:
         return waiting[0]
     try:
         current = resolve(ws).state

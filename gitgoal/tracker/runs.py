@@ -47,6 +47,10 @@ class Runs:
         runs = self.marked().items()
         return [run for name, run in runs if goal_id in (None, run.goal) and self._lock(name).is_held()]
 
+    def here(self) -> Run | None:
+        """The run that is going on in this worktree. There is one at most."""
+        return next((run for run in self.live() if run.root == self._root), None)
+
     def _dead(self, goal_id: str) -> Run | None:
         for name, run in self.marked().items():
             # A run that ends well removes its marker before it lets go of the lock, so look again.

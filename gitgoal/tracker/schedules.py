@@ -2,7 +2,6 @@
 
 import os
 import shlex
-import sys
 import time
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
@@ -12,6 +11,7 @@ from gitgoal.model.goal import Goal
 from gitgoal.model.state import GoalState
 from gitgoal.model.text import digest, some
 from gitgoal.store.files import open_private, remove
+from gitgoal.tracker.program import PROGRAM
 from gitgoal.tracker.workspace import Workspace
 
 DEFAULT_RETRIES = 2
@@ -93,8 +93,7 @@ def add_job(ws: Workspace, state: GoalState, job: Job) -> Schedule:
 
 def launcher(job: Job, words: Sequence[str], path: str | None = None) -> str:
     """A shell command that runs this very installation in the job's checkout."""
-    # -P keeps the repository's own modules off Python's path.
-    command = shlex.join([sys.executable, "-P", "-m", "gitgoal", *words])
+    command = shlex.join([*PROGRAM, *words])
     return f"cd {shlex.quote(job.root)} && {f'PATH={shlex.quote(path)} ' if path else ''}{command}"
 
 
@@ -165,7 +164,7 @@ def why_idle(ws: Workspace, job: Job) -> str | None:
     """Why a firing must do nothing now. `ws` is the job's checkout."""
     from gitgoal.tracker.resolve import by_id
 
-    if ws.runs.live(job.goal) or any(run.root == ws.repo.root for run in ws.runs.live()):
+    if ws.runs.live(job.goal) or ws.runs.here():
         return "a run is still going on"
     if operation := ws.repo.operation():
         return f"a {operation} is under way"
@@ -175,7 +174,7 @@ def why_idle(ws: Workspace, job: Job) -> str | None:
     if not state:
         return "the goal is gone"
     if state.status != "active":
-        return f"the goal {'needs input' if state.status == 'needs_input' else 'is ' + state.status}"
+        return "the goal needs input" if state.status == "needs_input" else f"the goal is {state.status}"
     pin = ws.local.read(f"pins/{job.goal}") or {}
     if job.cron and job.holder not in pin.get("holders", ()):
         return "its pin is gone (add the job again)"

@@ -1,9 +1,7 @@
 """Turns started from the page. Each is a process of its own, which outlives the page."""
 
 import os
-import sys
 from contextlib import suppress
-from shutil import which
 from subprocess import DEVNULL, STDOUT, Popen
 from threading import Lock
 from typing import NamedTuple
@@ -15,6 +13,7 @@ from gitgoal.model.state import GoalState
 from gitgoal.store.files import open_private, remove
 from gitgoal.tracker.lifecycle import require_active
 from gitgoal.tracker.outputs import transcript_path
+from gitgoal.tracker.program import PROGRAM
 from gitgoal.tracker.workspace import Workspace
 
 _TAIL_BYTES = 16 * 1024
@@ -31,7 +30,8 @@ def installed_agents(ws: Workspace, state: GoalState) -> list[str]:
     default = ws.repo.settings.get("goal.agent")
     preferred = default or (state.turns[-1].agent if state.turns else None)
     # A default that is missing stays first, so that no other client silently takes its place.
-    names = [name for name in clients.names() if name == default or which(clients.client(name).program)]
+    installed = clients.installed()
+    names = [name for name in clients.names() if name == default or name in installed]
     return sorted(names, key=lambda name: name != preferred)
 
 
@@ -44,15 +44,15 @@ class Turns:
         ws.refuse_pinned_agent("start a run")
         require_active(state)
         name = clients.choose(agent, (), ws.repo.settings.get("goal.agent")).name
-        flags = ["--no-commit"] * (not ws.commit) + ["--no-verify"] * (not ws.verify)
+        flags = [] if ws.commit else ["--no-commit"]
+        flags += [] if ws.verify else ["--no-verify"]
         with self._starting:
             if self.busy(ws):
                 raise GoalError("an agent is already working in this worktree", "Wait for it, or pause it.")
             remove(_log(ws, state.id))
             with open_private(_log(ws, state.id)) as log:
-                # -P keeps the repository's own modules from standing in for ours.
                 self._processes[state.id] = Popen(
-                    [sys.executable, "-P", "-m", "gitgoal", "continue", state.id, "--agent", name, *flags],
+                    [*PROGRAM, "continue", state.id, "--agent", name, *flags],
                     cwd=ws.repo.root,
                     env=child_environment() | {"NO_COLOR": "1"},
                     stdin=DEVNULL,
@@ -63,7 +63,7 @@ class Turns:
 
     def busy(self, ws: Workspace) -> bool:
         ours = any(process.poll() is None for process in list(self._processes.values()))
-        return ours or any(run.root == ws.repo.root for run in ws.runs.live())
+        return ours or ws.runs.here() is not None
 
     def latest(self, ws: Workspace, goal_id: str) -> StartedTurn | None:
         if goal_id not in self._processes:

@@ -22,6 +22,10 @@ def client(name: str) -> Adapter:
     return adapter
 
 
+def installed() -> list[str]:
+    return [name for name in names() if which(client(name).program)]
+
+
 def choose(name: str | None, args: Sequence[str], default: str | None) -> Adapter:
     """The agent that is named, the command that is given, the default, or the only client installed."""
     if name:
@@ -35,13 +39,11 @@ def choose(name: str | None, args: Sequence[str], default: str | None) -> Adapte
                 f"Set it to one of {', '.join(names())}, or give any command: git goal run -- COMMAND",
             )
         return client(default)
-    installed = [each for each in names() if which(client(each).program)]
-    if len(installed) == 1:
-        return client(installed[0])
+    present = installed()
+    if len(present) == 1:
+        return client(present[0])
     raise GoalError(
-        f"several agents are installed: {', '.join(installed)}"
-        if installed
-        else "no known agent is installed",
-        f"Choose with --agent {'|'.join(installed or names())} (or `git config goal.agent NAME`), "
+        f"several agents are installed: {', '.join(present)}" if present else "no known agent is installed",
+        f"Choose with --agent {'|'.join(present or names())} (or `git config goal.agent NAME`), "
         "or give any command: git goal run -- COMMAND",
     )

@@ -1,17 +1,25 @@
 """Codex, headless."""
 
-import json
 import os
 import re
 import shlex
-import sys
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
 from gitgoal.agents import codex_home
-from gitgoal.agents.adapter import Adapter, Launch, Outcome, Question, Request, describe_call, json_object
+from gitgoal.agents.adapter import (
+    Adapter,
+    Launch,
+    Outcome,
+    Question,
+    Request,
+    describe_call,
+    json_object,
+    toml_value,
+)
 from gitgoal.tracker.caller import AGENT_VARIABLE, GOAL_VARIABLE, RUN_VARIABLE
+from gitgoal.tracker.program import PROGRAM
 
 _SANDBOXES = {"read-only": "read-only", "edit": "workspace-write", "full": "danger-full-access"}
 _PERMISSIONS = {
@@ -54,12 +62,12 @@ class Codex(Adapter):
         sandboxed = request.risk != "full"
         # A login shell would reset PATH, and lose the active environment and `git goal` with it.
         settings = {"approval_policy": "never", "allow_login_shell": False, "features.goals": False}
-        argv = self._argv(request.args, request.risk, settings | (_goal_server() if sandboxed else {}))
+        argv = self._argv(request.args, request.risk, settings | (goal_server() if sandboxed else {}))
         # Codex has no text that a later launch can replace, but compaction keeps the user's messages.
         parts = [
             request.context.rstrip(),
-            _SANDBOXED * sandboxed,
-            _NEWEST * bool(request.session),
+            _SANDBOXED if sandboxed else "",
+            _NEWEST if request.session else "",
             request.prompt,
         ]
         resume = ["resume", request.session] if request.session else []
@@ -84,10 +92,7 @@ class Codex(Adapter):
 
     def _argv(self, args: Sequence[str], risk: str, settings: Mapping[str, Any]) -> list[str]:
         # The user's arguments come first, since a flag that takes a list would swallow `resume`.
-        overrides = [
-            f"--config={key}={json.dumps(value, ensure_ascii=False)}" for key, value in settings.items()
-        ]
-        return [self.program, "exec", *args, "--json", "--sandbox", _SANDBOXES[risk], *overrides]
+        return [self.program, "exec", *args, "--json", "--sandbox", _SANDBOXES[risk], *overrides(settings)]
 
     def read(self, stream: str, line: str, outcome: Outcome) -> list[str]:
         event = json_object(line)
@@ -117,12 +122,15 @@ class Codex(Adapter):
             ]
 
 
-def _goal_server() -> dict[str, Any]:
+def overrides(settings: Mapping[str, Any]) -> list[str]:
+    return [f"--config={key}={toml_value(value)}" for key, value in settings.items()]
+
+
+def goal_server() -> dict[str, Any]:
     """`git goal mcp`, which Codex starts outside its sandbox."""
     server = {
-        "command": sys.executable,
-        # -P, or a module that the agent wrote into the worktree would be imported out here.
-        "args": ["-P", "-m", "gitgoal", "mcp"],
+        "command": PROGRAM[0],
+        "args": [*PROGRAM[1:], "mcp"],
         # Codex hands on only the variables that are named, and the goal's commands may need any.
         "env_vars": sorted({*os.environ, GOAL_VARIABLE, AGENT_VARIABLE, RUN_VARIABLE}),
         "default_tools_approval_mode": "approve",

@@ -19,6 +19,7 @@ from gitgoal.agents.adapter import (
     json_object,
     scratch_file,
     simple_commands,
+    toml_value,
 )
 
 # Untrusted, it refuses to run headless. Unlike the variable for trust, the flag loads no project hooks.
@@ -110,16 +111,10 @@ def _rules(commands: Sequence[str], risk: str) -> list[dict[str, Any]]:
 
 
 def _policy(scratch: str, rules: list[dict[str, Any]]) -> str:
-    tables = (
-        "".join(
-            [
-                "[[rule]]\n",
-                *(f"{key} = {json.dumps(value, ensure_ascii=False)}\n" for key, value in rule.items()),
-            ]
-        )
-        for rule in rules
-    )
-    return scratch_file(scratch, "policy.toml", "\n".join(tables))
+    lines = []
+    for rule in rules:
+        lines += ["[[rule]]", *(f"{key} = {toml_value(value)}" for key, value in rule.items()), ""]
+    return scratch_file(scratch, "policy.toml", "\n".join(lines))
 
 
 def _own_policies() -> list[str]:

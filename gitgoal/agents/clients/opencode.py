@@ -3,7 +3,6 @@
 import json
 import os
 import re
-import time
 from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
@@ -21,7 +20,7 @@ from gitgoal.agents.adapter import (
     shell_parts,
     simple_commands,
 )
-from gitgoal.audit.process import run_process
+from gitgoal.audit.process import run_process, time_limit
 from gitgoal.git.repo import child_environment
 from gitgoal.model.errors import GoalError
 
@@ -67,13 +66,13 @@ class Opencode(Adapter):
             # An agent's own permissions outrank the general ones.
             config |= {"default_agent": "build", "agent": {"build": {"permission": config["permission"]}}}
         argv += ["--session", request.session] if request.session else []
-        return Launch(argv, request.prompt, _environment(config, request.root))
+        return Launch(argv, request.prompt, config_environment(config, request.root))
 
     def ask(self, question: Question) -> Launch:
         judge = {"mode": "primary", "prompt": question.instructions, "permission": {"*": "deny"}}
         argv = [self.program, *_HEADLESS, *question.args, "--agent", "git-goal-judge"]
         return Launch(
-            argv, question.text, _environment({"agent": {"git-goal-judge": judge}}, question.scratch)
+            argv, question.text, config_environment({"agent": {"git-goal-judge": judge}}, question.scratch)
         )
 
     def read(self, stream: str, line: str, outcome: Outcome) -> list[str]:
@@ -109,13 +108,12 @@ class Opencode(Adapter):
         if not (outcome.pending.get("subagents") and re.fullmatch(r"\w+", outcome.session or "")):
             return
         query = _SUBAGENTS_USAGE.format(session=outcome.session, began=int(outcome.pending["began"]))
-        deadline = time.monotonic() + 60
         with suppress(OSError):
             done = run_process(
                 [self.program, "db", "--format", "json", query],
                 os.sep,
                 child_environment(),
-                should_stop=lambda: "too slow" if time.monotonic() > deadline else None,
+                should_stop=time_limit(60),
             )
             for name, amount in json.loads(done.stdout)[0].items():
                 outcome.add(name, amount or 0)
@@ -131,7 +129,7 @@ def _permission(commands: Sequence[str], risk: str) -> dict[str, Any]:
     return {"bash": shell} | ({"edit": "deny"} if risk == "read-only" else {})
 
 
-def _environment(config: dict[str, Any], folder: str) -> dict[str, str]:
+def config_environment(config: dict[str, Any], folder: str) -> dict[str, str]:
     own = json_object(os.environ.get(_CONFIG) or "{}")
     if own is None:
         raise GoalError(f"{_CONFIG} is not a plain JSON object", "Correct it, or unset it.")

@@ -3,7 +3,6 @@
 import json
 import os
 import re
-import sys
 from collections.abc import Callable, Sequence
 from hashlib import sha256
 from pathlib import Path
@@ -14,19 +13,18 @@ from gitgoal.agents.clients import claude, codex, opencode
 from gitgoal.agents.interactive import wiring
 from gitgoal.agents.interactive.install import has_status_line
 from gitgoal.store.files import write_atomically
+from gitgoal.tracker.program import PROGRAM
 
-# -P, or a module that the agent wrote into the worktree would be imported.
-_PROGRAM = (sys.executable, "-P", "-m", "gitgoal")
 _FLAG = "launched"
 
 
 def _claude(args: Sequence[str], root: str, scratch: str) -> Launch:
     args, settings = claude.own_settings(args, os.getcwd())
-    for event, group in wiring.hook_groups("claude", _PROGRAM, _FLAG).items():
+    for event, group in wiring.hook_groups("claude", PROGRAM, _FLAG).items():
         settings.setdefault("hooks", {}).setdefault(event, []).append(group)
     settings.setdefault("permissions", {}).setdefault("allow", []).extend(claude.allow_rules([]))
     if not has_status_line(root, os.getcwd()):
-        settings.setdefault("statusLine", wiring.status_line(_PROGRAM))
+        settings.setdefault("statusLine", wiring.status_line(PROGRAM))
     plugin = {
         ".claude-plugin/plugin.json": '{"name": "git-goal"}',
         "skills/git-goal/SKILL.md": wiring.claude_skill(),
@@ -38,9 +36,9 @@ def _claude(args: Sequence[str], root: str, scratch: str) -> Launch:
 
 
 def _codex(args: Sequence[str], root: str, scratch: str) -> Launch:
-    settings: dict[str, Any] = codex._goal_server()
+    settings: dict[str, Any] = codex.goal_server()
     trusted = {}
-    for event, group in wiring.hook_groups("codex", _PROGRAM, _FLAG).items():
+    for event, group in wiring.hook_groups("codex", PROGRAM, _FLAG).items():
         settings[f"hooks.{event}"] = [group]
         # Codex skips a hook unless it is given its hash. This trusts ours, and no other.
         name = re.sub(r"\B([A-Z])", r"_\1", event).lower()
@@ -49,7 +47,7 @@ def _codex(args: Sequence[str], root: str, scratch: str) -> Launch:
         key = f"/<session-flags>/config.toml:{name}:0:0"
         trusted[key] = {"trusted_hash": f"sha256:{sha256(text.encode()).hexdigest()}"}
     settings["hooks.state"] = trusted
-    ours = [f"--config={key}={_toml(value)}" for key, value in settings.items()]
+    ours = codex.overrides(settings)
     # Overrides that follow a subcommand cancel those before it, so ours go beside the user's last.
     own = [
         at for at, word in enumerate(args) if re.match(r"-c|--config(=|$)", word) and "--" not in args[:at]
@@ -58,23 +56,15 @@ def _codex(args: Sequence[str], root: str, scratch: str) -> Launch:
     return Launch(["codex", *args[:at], *ours, *args[at:]])
 
 
-def _toml(value: Any) -> str:
-    if isinstance(value, dict):
-        return "{" + ",".join(f"{_toml(key)}={_toml(each)}" for key, each in value.items()) + "}"
-    return (
-        f"[{','.join(map(_toml, value))}]"
-        if isinstance(value, list)
-        else json.dumps(value, ensure_ascii=False)
-    )
-
-
 def _gemini(args: Sequence[str], root: str, scratch: str) -> Launch:
     return Launch(["gemini", *args])
 
 
 def _opencode(args: Sequence[str], root: str, scratch: str) -> Launch:
-    plugin = Path(scratch_file(scratch, "git-goal.js", wiring.opencode_plugin(_PROGRAM, _FLAG)))
-    return Launch(["opencode", *args], env=opencode._environment({"plugin": [plugin.as_uri()]}, os.getcwd()))
+    plugin = Path(scratch_file(scratch, "git-goal.js", wiring.opencode_plugin(PROGRAM, _FLAG)))
+    return Launch(
+        ["opencode", *args], env=opencode.config_environment({"plugin": [plugin.as_uri()]}, os.getcwd())
+    )
 
 
 LAUNCHES: dict[str, Callable[[Sequence[str], str, str], Launch]] = {

@@ -1,14 +1,14 @@
 """`git goal agent NAME`: the user's own client, with the goal attached."""
 
 import os
-import shutil
 import signal
 import subprocess
-import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from tempfile import TemporaryDirectory
 
+from gitgoal.agents import clients
+from gitgoal.agents.conversation import require_installed
 from gitgoal.agents.interactive import install, wiring
 from gitgoal.agents.interactive.arguments import LAUNCHES
 from gitgoal.agents.interactive.opening import measure
@@ -16,11 +16,11 @@ from gitgoal.agents.interactive.protocol import LAUNCH_VARIABLE
 from gitgoal.agents.interactive.turn import warn_of_uncounted_cost
 from gitgoal.audit.measure import Auditor, Watcher
 from gitgoal.git.repo import child_environment
-from gitgoal.model.errors import GoalError
 from gitgoal.model.state import GoalState
 from gitgoal.tracker import links
 from gitgoal.tracker.caller import GOAL_VARIABLE
 from gitgoal.tracker.lifecycle import require_open
+from gitgoal.tracker.program import with_program_on_path
 from gitgoal.tracker.resolve import resolve
 from gitgoal.tracker.sessions import load_session
 from gitgoal.tracker.turns import require_readable
@@ -30,8 +30,7 @@ from gitgoal.tracker.workspace import Workspace
 def prepare(ws: Workspace, client: str, name: str | None, watcher: Watcher) -> GoalState | None:
     """The goal to attach, measured if it has yet to prove anything. With none, /git-goal can set one."""
     ws.refuse_agent("attach a session to a goal")
-    if not shutil.which(wiring.require_client(client)):
-        raise GoalError(f"the agent {client} was not found", "Install it, or put it on PATH.")
+    require_installed(clients.client(wiring.require_client(client)), ws.repo.root)
     state = resolve(ws, name).state
     if not state:
         return None
@@ -49,9 +48,8 @@ def launch(ws: Workspace, client: str, args: Sequence[str], goal_id: str | None,
     record = f"launches/{token}"
     with TemporaryDirectory(prefix="git-goal-") as scratch, _project_hooks(ws, client):
         start = LAUNCHES[client](args, ws.repo.root, scratch)
-        env = {**child_environment(), **start.env, LAUNCH_VARIABLE: token}
+        env = with_program_on_path({**child_environment(), **start.env, LAUNCH_VARIABLE: token})
         env.pop(GOAL_VARIABLE, None)  # It would outrank the session's link, and so any switch of goal.
-        env["PATH"] = os.pathsep.join([env.get("PATH", os.defpath), os.path.dirname(sys.executable)])
         ws.shared.write(record, {"client": client, "goal": goal_id, "named": named, "sessions": []})
         try:
             return _wait(subprocess.Popen(start.argv, env=env))

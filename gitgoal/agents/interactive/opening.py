@@ -5,6 +5,7 @@ import time
 from gitgoal.agents.interactive.protocol import Call
 from gitgoal.agents.interactive.turn import let_go
 from gitgoal.audit.measure import Auditor, Interrupted
+from gitgoal.audit.process import time_limit
 from gitgoal.git.snapshot import take_snapshot
 from gitgoal.model.state import GoalState
 from gitgoal.tracker import links, turns
@@ -50,8 +51,7 @@ def measure(ws: Workspace, state: GoalState, auditor: Auditor) -> GoalState:
 
 
 def measure_before_prompt(ws: Workspace, state: GoalState) -> GoalState:
-    end = time.monotonic() + _LONGEST_WAIT_BEFORE_A_PROMPT
-    auditor = Auditor(ws.repo.root, should_stop=lambda: "out of time" if time.monotonic() > end else None)
+    auditor = Auditor(ws.repo.root, should_stop=time_limit(_LONGEST_WAIT_BEFORE_A_PROMPT))
     try:
         return measure(ws, state, auditor)
     except Interrupted:

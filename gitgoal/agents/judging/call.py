@@ -3,7 +3,6 @@
 import json
 import re
 import shlex
-import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from tempfile import TemporaryDirectory
@@ -13,7 +12,7 @@ from gitgoal.agents import clients
 from gitgoal.agents.adapter import Adapter, Launch, Outcome, Question, read_line
 from gitgoal.agents.conversation import require_installed
 from gitgoal.agents.plain import PlainCommand
-from gitgoal.audit.process import run_process, shell
+from gitgoal.audit.process import run_process, shell, time_limit
 from gitgoal.git.repo import child_environment
 from gitgoal.model.errors import GoalError
 from gitgoal.model.text import clip, one_line
@@ -64,7 +63,7 @@ class Model:
         adapter, outcome, repo = self._adapter, Outcome(), self._ws.repo
         require_installed(adapter, repo.root)
         limit = parse_duration(repo.settings.get("goal.judgetimeout") or "5m")
-        deadline, late = time.monotonic() + limit, f"no answer came in {format_duration(limit)}"
+        late = time_limit(limit, f"no answer came in {format_duration(limit)}")
         is_command = isinstance(adapter, _Command)
 
         def on_line(stream: str, line: str) -> None:
@@ -77,7 +76,7 @@ class Model:
                 repo.root if is_command else scratch,
                 {**child_environment(), AGENT_VARIABLE: JUDGE, **launch.env},
                 stdin=launch.stdin,
-                should_stop=lambda: should_stop() or (late if time.monotonic() > deadline else None),
+                should_stop=lambda: should_stop() or late(),
                 on_line=on_line,
             )
         if done.stopped or outcome.error or done.exit_code:

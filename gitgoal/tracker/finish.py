@@ -68,10 +68,12 @@ def complete(
         state = reload_unchanged(ws, state)
         change = Change(ws, state)
         event, audited = add_audit(ws, change, state, audit)
+        if only_asks := turn_will_decide(ws, state):
+            ws.judge = None  # The end of the turn asks it, once, and from outside the agent's sandbox.
         verdict = judge_completion(
             ws, audited, audit.snapshot, by_person=not ws.caller.agent, evidence=evidence
         )
-        if turn_will_decide(ws, state) and (verdict.met or verdict.needs_look):
+        if only_asks and (verdict.met or verdict.needs_look):
             return record(ws, state, f"ask to complete {state.id}", "request", reason, evidence=evidence)
         if verdict.met:
             add_completion(ws, change, audited, "\n\n".join([verdict.reason, reason]), evidence=evidence)

@@ -11,6 +11,7 @@ def repo(repo):
 
 def test_a_goal_is_shown_as_it_stood(repo):
     then = repo.json("show")
+    del then["schedules"]  # They belong to this clone today, not to a commit.
     repo.goal("kr", "set", ".", "coverage", "--target", ">= 60%", "--current", "70")
     repo.goal("complete")
     assert repo.json("show", "--at", "then") == then | {"commit": repo.git("rev-parse", "then"), "next": None}

@@ -37,22 +37,20 @@ def _standing(state: GoalState) -> list[str]:
 
 def briefing(ws: Workspace, state: GoalState) -> list[str]:
     if context := build_context(ws, state):
-        return [*_standing(state), "", context, *[_USE_TOOLS] * (state.status == "active")]
+        return [*_standing(state), "", context, *([_USE_TOOLS] if state.status == "active" else [])]
     title = f"Title: {clip(one_line(state.goal.title), 200)}"
     return [*_standing(state), title, *stop_lines(_INK, state), "It is not active, so do not work on it."]
 
 
 def checked_in(state: GoalState) -> list[str]:
     first, *rest = _standing(state)
-    data = state.log[-1].data
-    named = {kr_id for key in ("values", "add", "done", "undone") for kr_id in data.get(key, ())}
+    named = state.log[-1].claimed_ids()
     measured = [kr.id for kr in state.goal.key_results if kr.command and kr.id in named]
-    ready = bool(named) and state.open and not (state.unmet or state.goal.ongoing)
     return [
         f"Recorded on {first}",
         *rest,
         *(f"{kr_id} is decided by its command, so your value is only kept as a claim." for kr_id in measured),
-        *["Every key result is satisfied: call request_completion."] * ready,
+        *(["Every key result is satisfied: call request_completion."] if named and state.ready else []),
     ]
 
 

@@ -7,7 +7,8 @@ from gitgoal.model.values import format_time, parse_time
 
 NAME = r"\d{8}T\d{6}(?:\.\d+)?Z"
 AUDITS = ("evidence", "turn")
-ENDINGS = ("complete", "close", "abandon")
+STATUS_AFTER = {"complete": "completed", "close": "closed", "abandon": "abandoned"}
+ENDINGS = tuple(STATUS_AFTER)
 KINDS = ("progress", "drift", "pause", "resume", "block", "request", "reopen", "retract", *AUDITS, *ENDINGS)
 
 

@@ -1,13 +1,13 @@
 """The projection: a goal's definition and its log, folded into where it stands."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from typing import NamedTuple
 
 from gitgoal.model.errors import Problem
 from gitgoal.model.event import AUDITS, ENDINGS, Event
 from gitgoal.model.goal import ENDED, OPEN, Goal, Usage, format_usage
 from gitgoal.model.scoring import SATISFIED, KeyResultState, Tally, overall
-from gitgoal.model.values import DAY
+from gitgoal.model.values import DAY, parse_time
 
 
 class GoalState(NamedTuple):
@@ -48,6 +48,15 @@ class GoalState(NamedTuple):
     def verified(self) -> bool:
         """Completed by the completion rule, not forced or written by hand."""
         return self.status == "completed" and bool(self.ending and self.ending.data.get("verified"))
+
+    @property
+    def unverified(self) -> bool:
+        return self.status == "completed" and not self.verified
+
+    @property
+    def ready(self) -> bool:
+        """As recorded, nothing stands between the goal and its completion but the audit."""
+        return self.open and not self.unmet and not self.goal.ongoing
 
     @property
     def budget_left(self) -> dict[str, float]:
@@ -147,6 +156,12 @@ def _total(turns: Mapping[str, Mapping[str, float]]) -> Usage:
     return Usage(len(turns), total("output_tokens"), total("seconds") or 0, total("cost"))
 
 
+def unticked(goal: Goal, kr_ids: Container[str]) -> Goal:
+    """The goal as it was before its completion ticked these boxes."""
+    key_results = (kr._replace(box=False) if kr.id in kr_ids else kr for kr in goal.key_results)
+    return goal._replace(key_results=tuple(key_results))
+
+
 def spent_budget(budget: Usage, usage: Usage) -> str | None:
     """Says which budget is used up, if one is."""
     for name, limit, used in zip(Usage._fields, budget, usage, strict=True):
@@ -197,7 +212,7 @@ def summarise(state: GoalState) -> Summary:
         total=len(state.key_results),
         created=goal.created,
         last_progress=state.last_progress,
-        unverified=state.status == "completed" and not state.verified,
+        unverified=state.unverified,
         owner=goal.owner,
         start=goal.start,
         due=goal.due,
@@ -208,13 +223,16 @@ def summarise(state: GoalState) -> Summary:
     )
 
 
+def qualified_status(goal: GoalState | Summary) -> str:
+    """The status, with a mark on a completion that no audit backs."""
+    return f"{goal.status} (unverified)" if goal.unverified else goal.status
+
+
 def stale_days(summary: Summary, now: float, limit: float) -> int | None:
     """For an active goal without progress for over `limit` days: how many days."""
     since = summary.last_progress or summary.created
     if summary.status != "active" or since is None or now - since <= limit * DAY:
         return None
     if summary.start:
-        from gitgoal.model.values import parse_time
-
         since = max(since, parse_time(summary.start))
     return int((now - since) // DAY) if now - since > limit * DAY else None

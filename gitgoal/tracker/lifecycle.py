@@ -4,14 +4,13 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from gitgoal.model.errors import BadValue, GoalError, NoGoal
+from gitgoal.model.event import STATUS_AFTER
 from gitgoal.model.goal import ENDED
 from gitgoal.model.state import GoalState, spent_budget
 from gitgoal.tracker.change import Change, record
 from gitgoal.tracker.elsewhere import catch_up, own_worktree, places
 from gitgoal.tracker.resolve import by_id, current, current_or_latest
 from gitgoal.tracker.workspace import Workspace
-
-_STATUS_AFTER = {"complete": "completed", "close": "closed", "abandon": "abandoned"}
 
 
 def require_open(state: GoalState) -> None:
@@ -50,7 +49,7 @@ def end(ws: Workspace, change: Change, state: GoalState, kind: str, note: str, *
     # Completing ticks every box, so note which were open, for `reopen` to restore.
     ticked = [kr.id for kr in state.goal.key_results if kr.box is False and kind == "complete"]
     change.event(state.id, kind, note, ticked=ticked, **data)
-    set_status(ws, change, state.id, _STATUS_AFTER[kind])
+    set_status(ws, change, state.id, STATUS_AFTER[kind])
 
 
 def _everywhere(
@@ -174,7 +173,10 @@ def _review_pin(
     def repin() -> None:
         pin.holders = [holder for holder in pin.holders if holder != RUN or ws.runs.live(state.id)]
         pin.take(state.goal, ws.paths[state.id], state.log, snapshot)
-        (pin.save if pin.holders else pin.delete)()
+        if pin.holders:
+            pin.save()
+        else:
+            pin.delete()
 
     return repin
 

@@ -11,13 +11,13 @@ from gitgoal.git import history
 from gitgoal.git.commits import Commit, is_shallow
 from gitgoal.git.objects import Blobs, open_blobs
 from gitgoal.model.errors import FileError
-from gitgoal.model.event import Event
+from gitgoal.model.event import STATUS_AFTER, Event
 from gitgoal.model.goal import Goal
 from gitgoal.model.state import GoalState
 from gitgoal.store.goals import event_path, parse_goal_file
 from gitgoal.tracker.workspace import Workspace
 
-_STATUS_AFTER = {"complete": "completed", "close": "closed", "abandon": "abandoned", "reopen": "active"}
+_STATUS_AFTER = STATUS_AFTER | {"reopen": "active"}
 
 
 class Entry(NamedTuple):
@@ -72,13 +72,10 @@ def _definitions(ws: Workspace, state: GoalState, born: bool) -> list[Entry]:
         if old and new and old.status != new.status and told[new.status]:
             told[new.status] -= 1
             shifts = [shift for shift in shifts if shift.field not in ("status", "box")]
-        note = (
-            "; ".join(map(str, shifts))
-            if old and new
-            else f"goal set: {new.title}"
-            if new
-            else "goal removed"
-        )
+        if old and new:
+            note = "; ".join(map(str, shifts))
+        else:
+            note = f"goal set: {new.title}" if new else "goal removed"
         if note:
             entries.append(
                 Entry(commit.at, "definition", commit.author, note, None, commit.id or None, tuple(shifts))

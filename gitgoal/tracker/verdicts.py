@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from gitgoal.model.finding import Finding
 from gitgoal.model.scoring import SATISFIED, UNKNOWN, KeyResultState
-from gitgoal.model.state import GoalState, project
+from gitgoal.model.state import GoalState, project, unticked
 from gitgoal.model.values import format_number
 
 MEASURED, RECORDED, CLAIMED = "measured", "recorded", "claimed"
@@ -41,7 +41,7 @@ def audit_findings(
             yield Finding(state.id, "unverified", f"completed, but {kr}: {each.reason}", kr=kr)
         elif each.state == UNKNOWN:
             excused = bool(baseline and baseline.unknown)
-            detail = f"{kr}: {each.reason}" + " (unknown at the base too)" * excused
+            detail = f"{kr}: {each.reason}" + (" (unknown at the base too)" if excused else "")
             yield Finding(state.id, "unknown", detail, strict or not excused, kr)
         elif (guarded or strict) and not (regression and regression.fails and not strict):
             yield Finding(state.id, "guard" if guarded else "unmet", f"{kr}: {each.reason}", kr=kr)
@@ -50,8 +50,7 @@ def audit_findings(
 def _as_earned(state: GoalState) -> GoalState:
     """Without the boxes that a forced completion ticked."""
     ticked = state.ending.data.get("ticked", ()) if state.ending and not state.verified else ()
-    key_results = tuple(kr._replace(box=False) if kr.id in ticked else kr for kr in state.goal.key_results)
-    return project(state.goal._replace(key_results=key_results), state.log) if ticked else state
+    return project(unticked(state.goal, ticked), state.log) if ticked else state
 
 
 def check_passed(each: KeyResultState) -> bool | None:

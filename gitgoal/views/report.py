@@ -6,7 +6,7 @@ from typing import NamedTuple
 from gitgoal.model.event import Event
 from gitgoal.model.goal import WAITING, Goal, Usage
 from gitgoal.model.scoring import SATISFIED, KeyResultState
-from gitgoal.model.state import GoalState, project
+from gitgoal.model.state import GoalState, project, qualified_status, unticked
 from gitgoal.model.values import format_number, format_time
 from gitgoal.tracker.workspace import Workspace
 from gitgoal.views.board import Board, Row, project_name
@@ -65,8 +65,8 @@ class Entry(NamedTuple):
     def change(self) -> str:
         """`40% → 55%`, and what else there is to say of the goal as a whole."""
         was, now = percent(self.before.progress), percent(self.state.progress)
-        ending = self.state.status + " (unverified)" * self.row.summary.unverified if self.just_ended else ""
-        parts = ["new" * self.new, ending, now if was == now or self.new else f"{was} → {now}"]
+        ending = qualified_status(self.state) if self.just_ended else ""
+        parts = ["new" if self.new else "", ending, now if was == now or self.new else f"{was} → {now}"]
         return ", ".join(filter(None, parts))
 
     @property
@@ -117,9 +117,8 @@ def _entry(state: GoalState, row: Row, since: float) -> Entry:
     if not events:
         return Entry(row, state, state, events, new)
     ticked = state.ending.data.get("ticked", ()) if state.ending and state.ending.at >= since else ()
-    unticked = tuple(kr._replace(box=False) if kr.id in ticked else kr for kr in state.goal.key_results)
     ended_before = state.ending is not None and state.ending.at < since
-    goal = state.goal if ended_before else state.goal._replace(status="active", key_results=unticked)
+    goal = state.goal if ended_before else unticked(state.goal, ticked)._replace(status="active")
     return Entry(row, state, project(goal, [e for e in state.events if e.at < since]), events, new)
 
 
@@ -132,8 +131,7 @@ def report_json(report: Report) -> Json:
             {"id": move.after.kr.id, "from": move.before.current, "to": move.after.current}
             for move in each.moves
         ]
-        return goal_json(each.state, each.row.stale is not None) | {
-            "health": each.row.pace.health if each.row.pace else None,
+        return goal_json(each.state, each.row.stale is not None, each.row.summary) | {
             "rolled_up": round(each.row.summary.progress, 1),
             "progress_before": round(each.before.progress, 1),
             "moves": moves,

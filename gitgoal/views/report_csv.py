@@ -6,6 +6,7 @@ import re
 
 from gitgoal.model.goal import Usage
 from gitgoal.model.scoring import KeyResultState
+from gitgoal.model.state import qualified_status
 from gitgoal.model.text import one_line
 from gitgoal.model.values import format_time, tidy
 from gitgoal.views.report import Entry, Report
@@ -48,7 +49,7 @@ def _goal(entry: Entry) -> dict[str, Cell]:
     return {
         "goal": goal.id,
         "title": goal.title,
-        "status": entry.state.status + " (unverified)" * row.summary.unverified,
+        "status": qualified_status(entry.state),
         "health": row.pace.health if row.pace else None,
         "owner": goal.owner,
         "parent": goal.parent,

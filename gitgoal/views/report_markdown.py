@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 
 from gitgoal.model.goal import Usage
+from gitgoal.model.pace import HEALTHS
+from gitgoal.model.state import qualified_status
 from gitgoal.model.text import plural
 from gitgoal.views.ink import percent
 from gitgoal.views.report import Entry, Report
@@ -12,9 +14,7 @@ from gitgoal.views.words import spending
 
 def render(report: Report) -> str:
     board = report.board
-    counts = [
-        (board.count(health), health.replace("_", " ")) for health in ("on_track", "at_risk", "off_track")
-    ]
+    counts = [(board.count(health), health.replace("_", " ")) for health in HEALTHS]
     summary = [
         plural(len(board.open()), "open goal"),
         *(f"{count:,} {word}" for count, word in counts if count),
@@ -27,7 +27,7 @@ def render(report: Report) -> str:
         *_section("What is blocked", [_blocked(each) for each in report.blocked], "Nothing is blocked."),
         *_section("What is stale", [_stale(each) for each in report.stale], "Nothing is stale."),
         *_section("What agents spent", spent, "No agent took a turn."),
-        [f"In all: {_spending(report.spent)}."] * (len(spent) > 1),
+        [f"In all: {_spending(report.spent)}."] if len(spent) > 1 else [],
         *_section("Where each goal stands", _table(report.entries), "There are no goals."),
         *_section("Files to fix", [f"- {escape(str(problem))}" for problem in report.problems]),
     ]
@@ -75,7 +75,7 @@ def _table(entries: Sequence[Entry]) -> list[str]:
         weakest = f", weakest: {escape(goal.weakest)}" if row.lagging and goal.weakest else ""
         return (
             "↳ " * min(row.node.depth, 4) + escape(goal.title),
-            goal.status.replace("_", " ") + " (unverified)" * goal.unverified,
+            qualified_status(goal).replace("_", " "),
             percent(goal.progress),
             row.pace.label + weakest if row.pace else "",
             escape(goal.owner or ""),

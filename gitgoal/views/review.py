@@ -7,7 +7,7 @@ from gitgoal.model.event import Event
 from gitgoal.model.finding import Finding
 from gitgoal.model.goal import Usage
 from gitgoal.model.scoring import SATISFIED, UNKNOWN, KeyResultState, overall
-from gitgoal.model.state import GoalState
+from gitgoal.model.state import GoalState, qualified_status
 from gitgoal.model.text import clip, one_line, plural
 from gitgoal.model.values import format_number
 from gitgoal.tracker.assess import Report
@@ -52,8 +52,7 @@ class Card(NamedTuple):
     @property
     def status(self) -> str:
         before = self.pair.before.status if self.pair and self.pair.before else self.state.status
-        unverified = " (unverified)" * (self.state.status == "completed" and not self.state.verified)
-        now = "removed" if self.change == "removed" else self.state.status + unverified
+        now = "removed" if self.change == "removed" else qualified_status(self.state)
         return now if now.startswith(before) else f"{before} → {now}"
 
     @property
@@ -140,11 +139,8 @@ def reading(each: KeyResultState) -> str:
 def _source(each: KeyResultState, fresh: bool) -> str:
     if each.source == "claimed":
         unbacked = each.claimed_by_agent and not each.references
-        return (
-            "claimed"
-            + (f" by {each.event.agent}" if each.event and each.event.agent else "")
-            + ", no evidence" * unbacked
-        )
+        by = f" by {each.event.agent}" if each.event and each.event.agent else ""
+        return f"claimed{by}, no evidence" if unbacked else f"claimed{by}"
     if not each.source:
         return ""
     claim = f", since claimed {format_number(each.claim, each.kr.unit)}" if each.claim is not None else ""
@@ -176,18 +172,12 @@ def verdict(report: Report, shown: Sequence[Card]) -> str:
     other = len(report.findings) - failing - allowed
     on_the_way = sum(bool(each.state.unmet) for each in report.assessments)
     unmeasured = len(not_measured_at_base(report, shown))
+    passed = "Passed." if report.findings else "No findings."
+    to_note = "more to note" if failing or allowed else "to note"
     parts = [
-        f"Failed: {plural(failing, 'finding')}."
-        if failing
-        else "Passed."
-        if report.findings
-        else "No findings.",
+        f"Failed: {plural(failing, 'finding')}." if failing else passed,
         f"{plural(allowed, 'finding')} allowed." if allowed else "",
-        f"{other:,} more to note."
-        if other and (failing or allowed)
-        else f"{other:,} to note."
-        if other
-        else "",
+        f"{other:,} {to_note}." if other else "",
         f"{plural(unmeasured, 'key result')} not compared with a measured base." if unmeasured else "",
         f"{plural(on_the_way, 'goal')} still on the way." if on_the_way and not failing else "",
     ]
@@ -205,7 +195,7 @@ def not_measured_at_base(report: Report, shown: Sequence[Card]) -> list[tuple[Ca
 
 
 def finding_label(finding: Finding) -> str:
-    return finding.kind + " (allowed)" * finding.allowed
+    return f"{finding.kind} (allowed)" if finding.allowed else finding.kind
 
 
 def compared_with(report: Report) -> str:

@@ -65,9 +65,9 @@ def _check_in(asked: Request) -> str:
     if not (values or pct or note):
         raise BadValue("there is nothing to record", "Give a value or a note.")
     state = checkins.record_progress(
-        asked.ws, asked.state.id, values=values, pct=pct, note=note, evidence=[evidence] * bool(evidence)
+        asked.ws, asked.state.id, values=values, pct=pct, note=note, evidence=[evidence] if evidence else []
     )
-    ready = values and not state.unmet and not state.goal.ongoing
+    ready = values and state.ready
     return "Recorded. Every key result is satisfied, so the goal is ready." if ready else "Recorded."
 
 

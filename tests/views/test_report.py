@@ -157,3 +157,10 @@ def test_a_csv_file_beyond_ascii_tells_a_spreadsheet_its_encoding(repo):
     repo.goal("set", "Größe")
     repo.goal("report", "-o", "goals.csv")
     assert repo.read("goals.csv").startswith("\ufeffgoal,title")
+
+
+def test_a_hand_written_goal_has_the_same_pace_as_in_the_list(repo):
+    repo.commit("Add a goal", {".goals/late.md": "---\ndue: 2001-01-01\n---\n# Late\n"})
+    (reported,), (listed,) = repo.json("report")["goals"], repo.json("list")["goals"]
+    paces = [(each["health"], each["expected"]) for each in (reported, listed)]
+    assert paces == [("off_track", 100)] * 2

@@ -20,6 +20,7 @@ from gitgoal.model.values import format_duration
 from gitgoal.tracker import links, turns
 from gitgoal.tracker.leftovers import load_leftovers
 from gitgoal.tracker.pins import load_pin
+from gitgoal.tracker.queue import promoted_by
 from gitgoal.tracker.resolve import by_id
 from gitgoal.tracker.sessions import Session, load_session, save_session
 from gitgoal.tracker.workspace import Workspace
@@ -158,7 +159,7 @@ def _stopped(ws: Workspace, call: Call, session: Session, state: GoalState, deci
     if state.open:
         return Reply(notice=f"{notice} To go on: {call.command_name} resume")
     session = links.detach(ws, session)
-    next_id = state.ending.data.get("next") if state.ending else None
+    next_id = promoted_by(state)
     if not (following := by_id(ws, next_id) if next_id else None):
         return Reply(notice=notice)
     # Only what the person queued here, unchanged, has their word behind it.

@@ -83,14 +83,19 @@ def _sections(ws: Workspace, state: GoalState, scale: float) -> list[str]:
         )
 
     facts = [f"Goal: {goal.id} ({int(state.progress)}% done)"]
-    facts += [f"Title: {short(goal.title, 120)}"] * (not goal.objective.startswith(goal.title.rstrip("…")))
-    facts += [f"Due: {goal.due}"] * bool(goal.due)
-    facts += [f"Keep changes within: {short(', '.join(goal.scope), 300)}"] * bool(goal.scope)
-    facts += [f"Protected, do not change: {short(', '.join(goal.protect or ()), 300)}"] * bool(goal.protect)
+    if not goal.objective.startswith(goal.title.rstrip("…")):
+        facts.append(f"Title: {short(goal.title, 120)}")
+    if goal.due:
+        facts.append(f"Due: {goal.due}")
+    if goal.scope:
+        facts.append(f"Keep changes within: {short(', '.join(goal.scope), 300)}")
+    if goal.protect:
+        facts.append(f"Protected, do not change: {short(', '.join(goal.protect), 300)}")
     left = [
         format_usage(name, amount, getattr(goal.budget, name)) for name, amount in state.budget_left.items()
     ]
-    facts += [f"Budget left: {', '.join(left)}"] * bool(left)
+    if left:
+        facts.append(f"Budget left: {', '.join(left)}")
     blocker = state.reason or (state.blocker.note if state.blocker else "")
     blocker_title = (
         "## Blocker" if state.reason else "## Blocker reported earlier (report it again if it holds)"

@@ -123,12 +123,14 @@ def _key_result_shifts(old: KeyResult, new: KeyResult) -> Iterator[Shift]:
             yield Shift(field, old.id, _changed(field, format_duration(was), format_duration(now)), False)
         elif field in ("tolerance", "relative_tolerance"):
             if field == "tolerance" or old.tolerance == new.tolerance:
-                sizes = (format_number(kr.tolerance, "%" * kr.relative_tolerance) for kr in (old, new))
+                sizes = (
+                    format_number(kr.tolerance, "%" if kr.relative_tolerance else "") for kr in (old, new)
+                )
                 yield Shift("tolerance", old.id, _changed("tolerance", *sizes), True)
         else:
             fewer = field == "streak" and (now or 0) < (was or 0)
             loosens = fewer or (field == "target" and now is None) or (field == "per" and now == "turn")
-            detail = _changed("from" if field == "start" else field, was, now, '"' * (field == "text"))
+            detail = _changed("from" if field == "start" else field, was, now, '"' if field == "text" else "")
             yield Shift(field, old.id, detail, loosens)
 
 

@@ -32,7 +32,7 @@ class Lacks:
     def wanted_by(self, command: str, measurement: Measurement) -> str | None:
         """The missing path that this run seems to have needed."""
         failed = bool(measurement.result["exit"])
-        said = "\n".join([*_COMPLAINT.findall(measurement.output), command * failed])
+        said = "\n".join([*_COMPLAINT.findall(measurement.output), command if failed else ""])
         said = said.replace(f"{self._folder}/", "")
         modules = set(_MODULE.findall(measurement.output)) if failed else set()
         for path in self._extras if said.strip() else ():

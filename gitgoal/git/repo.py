@@ -153,7 +153,8 @@ def init(folder: str) -> Repo:
 def complaint(done: "CompletedProcess[bytes]") -> str:
     """What a failed git command said, without its advice."""
     lines = os.fsdecode(done.stderr or done.stdout).strip().splitlines()
-    fatal = [line[7:] for line in lines if line.startswith(("error: ", "fatal: "))] * (done.returncode == 128)
+    died = done.returncode == 128
+    fatal = [line[7:] for line in lines if died and line.startswith(("error: ", "fatal: "))]
     said = fatal or [line for line in lines if line.strip() and not line.startswith("hint:")][-10:]
     return "\n".join(said) or f"git exited with {done.returncode}"
 

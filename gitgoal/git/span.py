@@ -76,7 +76,7 @@ def _fetch_command(repo: Repo, base: str, shallow: bool) -> str:
         wanted = [branch] if len(branch) >= 40 else [f"+refs/heads/*:refs/remotes/{remote}/*"]
     else:
         wanted = [f"+refs/heads/{branch}:refs/remotes/{remote}/{branch}"]
-    return shlex.join(["git", "fetch", *["--unshallow"] * shallow, remote, *wanted])
+    return shlex.join(["git", "fetch", *(["--unshallow"] if shallow else []), remote, *wanted])
 
 
 def changed_files(repo: Repo, span: Span, pathspecs: Sequence[str]) -> dict[str, str]:

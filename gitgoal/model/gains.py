@@ -13,11 +13,11 @@ Result = Mapping[str, Any]
 def step(kr: KeyResult, best: Result, tried: Result) -> int:
     """1 for a gain beyond the tolerance, -1 for a regression, 0 for noise."""
     was, now = best.get("state", UNKNOWN), tried.get("state", UNKNOWN)
-    if (was == SATISFIED != now) or (was != UNKNOWN == now):
+    if (was == SATISFIED and now != SATISFIED) or (was != UNKNOWN and now == UNKNOWN):
         return -1
     if "value" in tried:
         return kr.change(best["value"], tried["value"]) if "value" in best else 1
-    return int(was != SATISFIED == now)
+    return int(was != SATISFIED and now == SATISFIED)
 
 
 def reading(kr: KeyResult, result: Result) -> str:
@@ -26,4 +26,6 @@ def reading(kr: KeyResult, result: Result) -> str:
         return format_number(result["value"], kr.unit)
     if result.get("state", UNKNOWN) == UNKNOWN:
         return "unknown"
-    return ("fail", "pass")[result["state"] == SATISFIED] if kr.check else result["state"]
+    if kr.check:
+        return "pass" if result["state"] == SATISFIED else "fail"
+    return str(result["state"])

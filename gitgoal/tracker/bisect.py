@@ -146,9 +146,10 @@ def _good_end(search: _Search, repo: Repo, state: GoalState, last: Commit) -> Co
     if better:
         return min(better, key=lambda commit: search.shortfall(search.required(commit)))
     tried = plural(len(search.samples) - 1, "earlier commit")
+    hint = "If you know of one where it was, give --good REV."
     raise GoalError(
         f"{search.kr.id} {search.said(worse)} at {last.short}, and was no better in the {tried} tried",
-        "If you know of one where it was, give --good REV." + f" {SETUP_HINT}" * bool(search.kr.check),
+        f"{hint} {SETUP_HINT}" if search.kr.check else hint,
     )
 
 

@@ -14,6 +14,9 @@ from gitgoal.tracker.workspace import Workspace
 SET_HINT = 'Set one: git goal set "OBJECTIVE" --check "COMMAND"'
 
 
+_LAST_STEP = "only open goal"
+
+
 class Resolution(NamedTuple):
     state: GoalState | None
     reason: str
@@ -123,10 +126,10 @@ def _only_open(ws: Workspace, steps: list[tuple[str, str]]) -> Resolution:
         if header.status in OPEN or (header.id in pinned and ws.load(header.path).open)
     ]
     if len(candidates) == 1:
-        steps = [*steps, ("only open goal", candidates[0].id)]
+        steps = [*steps, (_LAST_STEP, candidates[0].id)]
         return Resolution(ws.load(candidates[0].path), "the only open goal", steps, [])
     reason = f"{len(candidates):,} goals are open" if candidates else "no goal is open"
-    return Resolution(None, reason, [*steps, ("only open goal", reason)], [each.id for each in candidates])
+    return Resolution(None, reason, [*steps, (_LAST_STEP, reason)], [each.id for each in candidates])
 
 
 def current(ws: Workspace, name: str | None = None, *, reading: bool = False) -> GoalState:
@@ -135,15 +138,9 @@ def current(ws: Workspace, name: str | None = None, *, reading: bool = False) ->
     A file that cannot be read may be the goal that was meant, so only a `reading` command goes on beside one.
     """
     resolution = resolve(ws, name)
-    unread = [
-        problem for problem in ws.problems if problem.file.count("/") == 1 and problem.file[-3:] == ".md"
-    ]
-    if (
-        unread
-        and not resolution.candidates
-        and len(resolution.steps) == 4
-        and not (reading and resolution.state)
-    ):
+    unread = [each for each in ws.problems if each.file == goal_path(stem_of(each.file))]
+    by_elimination = resolution.steps[-1][0] == _LAST_STEP and not resolution.candidates
+    if unread and by_elimination and not (reading and resolution.state):
         raise GoalError(
             f"the current goal is unclear while {unread[0].file} cannot be read", "Fix that file."
         )

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from gitgoal.git.repo import Repo
-from gitgoal.model.errors import GoalError, Problem
+from gitgoal.model.errors import FileError, GoalError, Problem
 from gitgoal.model.event import Event
 from gitgoal.model.goal import Goal
 from gitgoal.model.state import GoalState, project
@@ -54,8 +54,6 @@ class Workspace:
 
     @cached_property
     def settings(self) -> Settings:
-        from gitgoal.model.errors import FileError
-
         try:
             return self.store.settings()
         except FileError as error:

@@ -57,13 +57,14 @@ def text(ink: Ink, report: Report, cards: Sequence[review.Card]) -> list[str]:
 
 
 def _compared_lines(ink: Ink, card: review.Card, measurements: Mapping[str, Measurement]) -> Iterator[str]:
-    tags = ", ".join(filter(None, ("new" * (card.change == "new"), "this branch's goal" * card.serves)))
+    tags = ["new"] if card.change == "new" else []
+    tags += ["this branch's goal"] if card.serves else []
     progress = "" if card.change == "removed" else card.progress
     parts = (
         ink(card.state.id, "bold"),
         ink.status(card.state.status, card.status),
         progress,
-        ink(tags, "cyan"),
+        ink(", ".join(tags), "cyan"),
     )
     yield "  ".join(filter(None, parts))
     values = [
@@ -75,7 +76,7 @@ def _compared_lines(ink: Ink, card: review.Card, measurements: Mapping[str, Meas
     columns = [min(36, max(map(width, cells), default=0)) for cells in (names, values)]
     shown: set[str] = set()
     for row, name, value in zip(card.rows, names, values, strict=True):
-        how = ", ".join(filter(None, (row.how, "unchanged" * (not row.moved))))
+        how = ", ".join(filter(None, (row.how, "" if row.moved else "unchanged")))
         cells = (pad(name, columns[0]), pad(value, columns[1]), ink(how, "dim"))
         yield f"  {mark(ink, row.now.state)} {'  '.join(cells)}".rstrip()
         yield from _tail(ink, measurements.get(name), shown)

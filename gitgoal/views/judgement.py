@@ -25,7 +25,8 @@ def lines(ink: Ink, judgement: "Judgement") -> list[str]:
         shown.append(f"    {_LABELS[item.kind]}: {item.text}{refusal}")
     accepted = any(not item.refused for item in judgement.items)
     remarks = ["Recorded as a model's claim" if judgement.recorded else "A model's claim"]
-    remarks += ["--record keeps it"] * (accepted and not judgement.recorded)
+    if accepted and not judgement.recorded:
+        remarks.append("--record keeps it")
     usage = Usage(output_tokens=judgement.usage.get("output_tokens"), cost=judgement.usage.get("cost"))
     remarks += filter(None, [words.spending(usage, Usage())])
     return [*shown, ink(f"    {'; '.join(remarks)}", "dim")]

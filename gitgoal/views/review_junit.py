@@ -40,7 +40,7 @@ def junit(report: Report, cards: Sequence[review.Card]) -> list[str]:
             ("tests", "testcase"),
             ("failures", "failure"),
             ("errors", "error"),
-            ("skipped",) * 2,
+            ("skipped", "skipped"),
         ):
             parent.set(name, str(len(list(parent.iter(tag)))))
     ElementTree.indent(root)

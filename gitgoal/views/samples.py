@@ -72,16 +72,15 @@ def bisection_lines(ink: Ink, found: Bisection) -> list[str]:
     else:
         lines = [f"{ink(newest.short, 'bold')} {harm}:"]
     lines += [f"  {line}" for line in suspects]
-    lines += [f"  ...and {len(found.suspects) - len(suspects):,} more"] * (
-        len(found.suspects) > len(suspects)
-    )
+    if more := len(found.suspects) - len(suspects):
+        lines.append(f"  ...and {more:,} more")
     if found.threshold is not None:
         if found.before and found.before.results:
             lines.append(f"  {_at(found.before, kr)} → {_at(found.samples[newest.id], kr)}")
         limit = format_number(found.threshold, kr.unit)
         lines.append(f"Searched from {_at(found.good, kr)} to {_at(found.bad, kr)} for worse than {limit}.")
     lines += _skipped_lines(ink, list(found.samples.values()))
-    return [*lines, *[f"{ink('Next:', 'bold')} git show {newest.short}"] * (not others)]
+    return lines if others else [*lines, f"{ink('Next:', 'bold')} git show {newest.short}"]
 
 
 def _commit_json(commit: Commit) -> Json:

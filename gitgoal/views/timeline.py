@@ -58,8 +58,8 @@ def event_lines(goal: Goal, event: Event) -> list[str]:
         _measured(goal, event),
         words.spending(turn_usage(event), Usage()),
         f"takes back {str(data['event']).rpartition('-')[2]}" if event.kind == "retract" else "",
-        "needs input" * (data.get("status") == "needs_input"),
-        "unverified" * (event.kind == "complete" and not data.get("verified")),
+        "needs input" if data.get("status") == "needs_input" else "",
+        "unverified" if event.kind == "complete" and not data.get("verified") else "",
     ]
     return list(filter(None, [" · ".join(filter(None, facts)), event.note]))
 

@@ -92,7 +92,7 @@ def _prompt(ws: Workspace, call: Call, session: Session) -> Reply:
         state, session = _open_turn(ws, call, session, state)
     context = build_context(ws, state) if state else ""
     told = state.id if state and context else None
-    _keep(ws, session._replace(told=told, prompt=prompt[:_PROMPT_HEAD] * (call.client == "gemini")))
+    _keep(ws, session._replace(told=told, prompt=prompt[:_PROMPT_HEAD] if call.client == "gemini" else ""))
     if call.client in PER_REQUEST:
         return Reply(notice=notice)
     if session.told and session.told != told:

@@ -26,7 +26,7 @@ def command(env: Env) -> None:
     lines = [f"{headline(env.ink, state, stale)}  ({reason})" if state else f"No current goal: {reason}."]
     lines += [f"  {env.ink(f'{source:15}', 'dim')} {answer}" for source, answer in steps]
     lines += [f"Candidates: {some(candidates, 20)}"] if candidates else []
-    lines += ["Linked sessions, latest first:"] * bool(linked)
+    lines += ["Linked sessions, latest first:"] if linked else []
     lines += [
         f"  {each.client or 'agent'} {one_line(each.id)}  "
         f"{'works on' if each.attached else 'is reminded of'} {each.goal}"

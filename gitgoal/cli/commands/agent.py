@@ -73,5 +73,7 @@ def _set_up(env: Env, verb: str, words: list[str]) -> int:
     done = f"{'Installed' if adding else 'Removed'} the hooks for {client}:"
     nothing = f"The hooks for {client} are {'already' if adding else 'not'} installed."
     lines = [done, *(f"  {path}" for path in files)] if files else [nothing]
-    env.reply(lambda: {"client": client, "changed": files}, lambda: lines + _NOTES[client] * adding)
+    if adding:
+        lines += _NOTES[client]
+    env.reply(lambda: {"client": client, "changed": files}, lambda: lines)
     return 0

@@ -61,10 +61,10 @@ def init(
             files[ci.GITLAB_MAIN] = f"include:\n  - local: {ci.GITLAB_JOBS}\n"
         elif ci.GITLAB_JOBS not in main:
             todo.append(f"Add `- local: {ci.GITLAB_JOBS}` under `include:` in {ci.GITLAB_MAIN}.")
-        todo.append(
-            f"For the comment{' and the evidence' * record}, add the token that {ci.GITLAB_JOBS} describes."
-        )
-        todo += ["Add a pipeline schedule for the default branch."] * record
+        purpose = "the comment and the evidence" if record else "the comment"
+        todo.append(f"For {purpose}, add the token that {ci.GITLAB_JOBS} describes.")
+        if record:
+            todo.append("Add a pipeline schedule for the default branch.")
     elif record:
         todo.append(
             "If the default branch is protected, let Actions create pull requests (Settings > Actions)."

@@ -39,16 +39,13 @@ def command(
             raise BadValue(f"unexpected argument {rest[0]!r}", _USAGE)
         _enqueue(env, first, criteria, keys, limits)
         return 0
-    if any(option is not None for option in (*criteria, *keys, *limits)) or len(rest) != 2 * (
-        first == "move"
-    ):
+    has_options = any(option is not None for option in (*criteria, *keys, *limits))
+    if has_options or len(rest) != (2 if first == "move" else 0):
         raise BadValue(f"that is not how `next {first}` is used", _USAGE)
     env.ws.refuse_agent("see or change the queue")
     if first == "move":
-        last = rest[1] == "last"
-        _reply(
-            env, queue.move(env.ws, rest[0], len(queue.queued(env.ws)) or 1 if last else parse_count(rest[1]))
-        )
+        position = max(len(queue.queued(env.ws)), 1) if rest[1] == "last" else parse_count(rest[1])
+        _reply(env, queue.move(env.ws, rest[0], position))
         return 0
     if first == "manage":
         _manage(env)

@@ -29,7 +29,7 @@ def command(
     """
     state = current(env.ws, goal)
     started = start(env.ws, state, branch, path or (default_worktree(env.ws, state.id) if worktree else None))
-    name = f"{'a new branch, ' * started.created}{started.branch}, bound to {state.id}"
+    name = f"{'a new branch, ' if started.created else ''}{started.branch}, bound to {state.id}"
     if started.worktree:
         lines = [inert(f"Made a worktree on {name}."), inert(f"Next: cd {shlex.quote(started.worktree)}")]
     else:

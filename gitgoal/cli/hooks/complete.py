@@ -44,7 +44,8 @@ def _values(context: Any, parameter: Any) -> dict[str, str]:
         return {row.id: row.title for row in summaries(Workspace.open())}
     if kind in ("KR", "ID=N"):
         goal = current(Workspace.open(), context.params.get("goal"), reading=True).goal
-        return {kr.id + "=" * (kind == "ID=N"): kr.text for kr in goal.key_results}
+        ending = "=" if kind == "ID=N" else ""
+        return {kr.id + ending: kr.text for kr in goal.key_results}
     if parameter.name == "agent" or (context.command.name, kind) == ("agent", "NAME"):
         from gitgoal.agents.clients import names
 

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from gitgoal.model.errors import BadValue, GoalError
 from gitgoal.model.text import digest, some
-from gitgoal.model.values import fold, format_duration, format_number, parse_quantity
+from gitgoal.model.values import fold, format_duration, format_number, parse_figure
 
 ENDED = ("completed", "closed", "abandoned")
 WAITING = ("blocked", "needs_input", "budget_limited")
@@ -39,7 +39,7 @@ class Target(NamedTuple):
 def parse_target(text: str, start: float | None) -> Target:
     folded = fold(text)
     comparison = re.match(COMPARISON, folded)
-    value, unit = parse_quantity(folded[comparison.end() :] if comparison else folded)
+    value, unit = parse_figure(folded[comparison.end() :] if comparison else folded)
     if comparison:
         return Target(_SPELLINGS.get(comparison[0], comparison[0]), value, unit)
     if start is None or start == value:

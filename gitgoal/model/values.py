@@ -13,6 +13,14 @@ if TYPE_CHECKING:
 
 DAY = 86400
 NUMBER = r"[-+]?(?:\d+(?:[.,_'’]\d+)*|\.\d+)(?:[eE][-+]?\d+)?"
+_CURRENCIES = ("$", "€", "£", "¥")
+_MULTIPLES = {
+    **dict.fromkeys(("k", "K", "thousand"), 3),
+    **dict.fromkeys(("M", "million"), 6),
+    **dict.fromkeys(("bn", "billion"), 9),
+}
+# On anything but money, these are minutes, metres or bytes.
+_MONEY_MULTIPLES = {**_MULTIPLES, "m": 6, "mm": 6, "MM": 6, "b": 9, "B": 9}
 _UNIT_SECONDS = {
     "ms": 0.001,
     **dict.fromkeys(("", "s", "sec", "secs", "second", "seconds"), 1),
@@ -47,7 +55,24 @@ def parse_quantity(text: str) -> tuple[float, str]:
     match = re.fullmatch(rf"([$€£¥]?) ?({spaced}|{NUMBER})\s*([^\d\s.,<>=+-][^<>=]*)?", fold(text))
     if not match:
         raise BadValue(f"{clip(text, 40)!r} is not a number", "Write a number, such as 95, 0.5 or 1,200.")
-    return _to_float(match[2]), match[1] or match[3] or ""
+    value, after = _to_float(match[2]), match[3] or ""
+    if match[1]:
+        return _multiplied(value, after, _MONEY_MULTIPLES)[0], match[1]
+    return value, after
+
+
+def parse_figure(text: str) -> tuple[float, str]:
+    """A quantity as people write one in a goal, where `10k users` is 10,000 users."""
+    return _multiplied(*parse_quantity(text), _MULTIPLES)
+
+
+def _multiplied(value: float, unit: str, powers: dict[str, int]) -> tuple[float, str]:
+    word = re.split(r"[\s/$€£¥]", unit)[0]
+    if word not in powers:
+        return value, unit
+    # Through the digits, since 1.1 * 1000 is not 1100.
+    digits, _, exponent = repr(value).partition("e")
+    return _to_float(f"{digits}e{int(exponent or 0) + powers[word]}"), unit.removeprefix(word).strip()
 
 
 def parse_amount(text: str) -> float:
@@ -137,8 +162,8 @@ def tidy(value: float) -> float:
 
 
 def format_number(value: float, unit: str = "") -> str:
-    number = str(tidy(value))
-    if unit in ("$", "€", "£", "¥"):
+    number = f"{tidy(value):,}" if abs(value) >= 10_000 else str(tidy(value))
+    if unit in _CURRENCIES:
         return unit + number
     return number + unit if unit in ("", "%") else f"{number} {unit}"
 

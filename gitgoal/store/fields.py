@@ -14,6 +14,7 @@ from gitgoal.model.values import (
     parse_count,
     parse_date,
     parse_duration,
+    parse_figure,
     parse_quantity,
     parse_time,
 )
@@ -128,12 +129,18 @@ class BadField(BadValue):
 
 def in_unit(text: str, unit: str) -> float:
     """A number that is in `unit`, whether or not it says so."""
-    value, given = parse_quantity(text)
-    if given and unit and given.lower().rstrip("s") != unit.lower().rstrip("s"):
+    value, given = parse_figure(text)
+    # Against a target in MB, `300M` is no 300 million.
+    letter = parse_quantity(text)[1].lower()
+    shortened = not given and letter and unit.lower() in (f"{letter}b", f"{letter}ib")
+    if shortened or (given and unit and given.lower().rstrip("s") != unit.lower().rstrip("s")):
         raise BadValue(f"{text!r} is not in the target's unit", f"Give it in {unit}.")
-    if given in ("k", "K", "M") and not unit:
-        raise BadValue(f"{text!r} is ambiguous", "Write the number in full.")
     return value
+
+
+def _abbreviated(target: str) -> bool:
+    amount = re.sub(COMPARISON, "", fold(target), count=1)
+    return parse_figure(amount) != parse_quantity(amount)
 
 
 def build_key_result(default_id: str, text: str, box: bool | None, fields: Mapping[str, str]) -> KeyResult:
@@ -142,8 +149,13 @@ def build_key_result(default_id: str, text: str, box: bool | None, fields: Mappi
     try:
         for name in fields.keys() & _SIMPLE_KR_FIELDS.keys():
             values[name] = _SIMPLE_KR_FIELDS[name](fields[name])
-        start = parse_quantity(fields[name])[0] if (name := "from") in fields else None
+        start = parse_figure(fields[name])[0] if (name := "from") in fields else None
         target = parse_target(fields[name], start) if (name := "target") in fields else None
+        if target and "measure" in fields and not target.unit and _abbreviated(fields[name]):
+            raise BadValue(
+                f"{fields[name]!r} is ambiguous for a measure",
+                f"Write the number as the command prints it: '{target}', or with a unit such as MB.",
+            )
         unit = target.unit if target else ""
         start = in_unit(fields[name], unit) if (name := "from") in fields else None
         if (name := "tolerance") in fields:
@@ -177,6 +189,9 @@ def _refuse_contradictions(fields: Mapping[str, str]) -> None:
 def closing_comparison(text: str) -> tuple[str, str] | None:
     """Split `Coverage >= 95%` into its text and its target."""
     match = re.fullmatch(rf"(.*[^\s<>=＜＞＝-])\s*((?:{COMPARISON}|[＜＞]＝?|＝)[^<>=]+)", text.strip())
-    if not match or not re.fullmatch(rf"(?:{COMPARISON})\s*[-+$€£¥]?[\d.,]+ ?[^\s\d]*", fold(match[2])):
+    if not match or not re.fullmatch(
+        rf"(?:{COMPARISON})\s*[-+$€£¥]?[\d.,]+(?:[kKM] | ?)[^\s\d]*", fold(match[2])
+    ):
         return None
-    return match[1].rstrip(" :"), str(parse_target(match[2], None))
+    target = fold(match[2]) if _abbreviated(match[2]) else str(parse_target(match[2], None))
+    return match[1].rstrip(" :"), target

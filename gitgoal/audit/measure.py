@@ -148,6 +148,8 @@ def _judge(kr: KeyResult, runs: list[Finished]) -> Measurement:
         verdict = {"state": UNSATISFIED if last.exit_code else SATISFIED}
     elif last.exit_code:
         verdict = {"state": UNKNOWN, "reason": f"the command failed (exit {last.exit_code})"}
+        if last.exit_code == 1 and last.stdout.strip() == "0" and "grep" in (kr.measure or ""):
+            verdict["reason"] += "; grep does when it counts 0, so use `grep ... | wc -l`"
     else:
         verdict = _measured(kr, runs)
     seconds = round(sum(run.seconds for run in runs), 3)

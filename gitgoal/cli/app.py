@@ -13,7 +13,7 @@ from importlib import import_module
 from typing import Annotated, Any
 
 import typer
-from typer.core import TyperGroup
+from typer.core import TyperCommand, TyperGroup
 from typer.exceptions import TyperException
 
 from gitgoal import __version__
@@ -117,12 +117,19 @@ def _for_typer(function: Callable[..., int | None]) -> Callable[..., int]:
     return call
 
 
+class _Command(TyperCommand):
+    def collect_usage_pieces(self, ctx: Any) -> list[str]:
+        # typer puts a required argument in braces, which `{prompt}` uses for something else.
+        return [piece.strip("{}") for piece in super().collect_usage_pieces(ctx)]
+
+
 def build(name: str) -> Any:
     module = command_module(name)
     app = typer.Typer(name=name, help=module.__doc__, **_SETTINGS)
     functions = getattr(module, "SUBCOMMANDS", None)
     for label, function in (functions or {name: module.command}).items():
-        app.command(label, context_settings=getattr(function, "context_settings", None))(_for_typer(function))
+        settings = getattr(function, "context_settings", None)
+        app.command(label, cls=_Command, context_settings=settings)(_for_typer(function))
     built = typer.main.get_group(app) if functions else typer.main.get_command(app)
     built.name = name
     return built
@@ -172,6 +179,14 @@ def root_command() -> Any:
     return typer.main.get_command(app)
 
 
+def _in_our_words(error: TyperException) -> BadValue:
+    context, said = getattr(error, "ctx", None), error.format_message()
+    path = context.command_path if context else "git goal"
+    if context and (choices := getattr(context.command, "commands", None)):
+        return BadValue(f"{path} takes one of: {', '.join(choices)}", f"See: {path} -h")
+    return BadValue(said[:1].lower() + said[1:].rstrip("."), f"See: {path} -h")
+
+
 def run(arguments: Sequence[str]) -> int:
     args = list(arguments)
     if not args or (args[0].startswith("-") and args[0] not in ("-h", "--help", "--version")):
@@ -184,7 +199,5 @@ def run(arguments: Sequence[str]) -> int:
     try:
         return int(root_command().main(args, "git goal", standalone_mode=False, obj=args[dashes + 1 :]) or 0)
     except (TyperException, BadValue) as error:
-        context = getattr(error, "ctx", None)
-        hint = f"See: {context.command_path if context else 'git goal'} -h"
-        usage = error if isinstance(error, BadValue) else BadValue(error.format_message(), hint)
+        usage = error if isinstance(error, BadValue) else _in_our_words(error)
         return Env("--json" in args[:dashes]).fail(usage)

@@ -1,8 +1,10 @@
 """What the commands that create a goal share."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 from gitgoal.cli.env import Env
+from gitgoal.model.goal import COMPARISON
 from gitgoal.model.text import one_line
 from gitgoal.store.fields import closing_comparison
 from gitgoal.tracker.define import Created
@@ -24,6 +26,9 @@ def describe(
         typed = typed_key_results[position] if position < len(typed_key_results) else ""
         how = f"target {kr.target}, read from the text" if closing_comparison(typed) else kr.kind
         yield f"  {kr.id}: {one_line(kr.text)} {ink(f'({one_line(how)})', 'dim')}"
+        if kr.kind == "milestone" and re.search(rf"(?:{COMPARISON})\s*[$€£¥]?\d", kr.text):
+            yield "    Only a comparison at the very end becomes a target. To give it one:"
+            yield f"    git goal kr set {state.id} {position + 1} --target '>= N'"
     if not state.key_results:
         yield "Nothing says how this goal ends, so only a claim can complete it. To let evidence decide:"
         yield f'  git goal kr add {state.id} "The tests pass" --check "COMMAND"'

@@ -1,5 +1,7 @@
 """The answer to a change of status."""
 
+from collections.abc import Sequence
+
 from gitgoal.cli.env import Env
 from gitgoal.model.goal import WAITING
 from gitgoal.model.state import GoalState
@@ -7,12 +9,13 @@ from gitgoal.model.text import one_line, some
 from gitgoal.views.goal import headline, next_line, stop_lines
 
 
-def reply_status(env: Env, state: GoalState) -> None:
+def reply_status(env: Env, state: GoalState, details: Sequence[str] = ()) -> None:
     ink = env.ink
     env.reply_goal(
         state,
         lambda: [
             headline(ink, state),
+            *details,
             *stop_lines(ink, state),
             *waiting_lines(env, state),
             *next_line(ink, state),

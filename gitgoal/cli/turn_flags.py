@@ -5,8 +5,10 @@ from typing import Annotated, NamedTuple
 
 from typer import Argument, Option
 
+from gitgoal.agents import clients
 from gitgoal.cli.env import Env
-from gitgoal.model.errors import BadValue
+from gitgoal.model.errors import BadValue, NoGoal
+from gitgoal.tracker.resolve import find
 
 Words = Annotated[
     list[str] | None,
@@ -45,4 +47,14 @@ def split_words(env: Env, words: Sequence[str] | None) -> tuple[str | None, list
     before = list(words or ())[: len(words or ()) - len(env.after_dashes)]
     if len(before) > 1:
         raise BadValue(f"unexpected argument {before[1]!r}", "Put the agent's command after --")
+    if before and before[0] in clients.names() and not _names_a_goal(env, before[0]):
+        raise BadValue(f"{before[0]} is an agent, not a goal", f"Write: --agent {before[0]}")
     return (before[0] if before else None), list(env.after_dashes)
+
+
+def _names_a_goal(env: Env, name: str) -> bool:
+    try:
+        find(env.ws, name)
+    except NoGoal:
+        return False
+    return True

@@ -7,6 +7,7 @@ from gitgoal.model.errors import BadValue
 
 MAX_ID_BYTES = 200
 SLUG_LENGTH = 48
+_LEADING_ON = {"a", "an", "and", "at", "by", "for", "from", "in", "of", "on", "or", "so", "the", "to", "with"}
 
 
 def inert(text: str) -> str:
@@ -45,6 +46,14 @@ def slug(text: str) -> str:
     if len(joined) > SLUG_LENGTH:
         joined = joined[: SLUG_LENGTH + 1].rsplit("-", 1)[0][:SLUG_LENGTH]
     return joined or digest(text)[:6]
+
+
+def short_slug(text: str, limit: int) -> str:
+    """An id to type. One that had to be cut does not end on a word that leads on."""
+    words = whole = slug(text).split("-")
+    while len(words) > 1 and (len("-".join(words)) > limit or (words != whole and words[-1] in _LEADING_ON)):
+        words = words[:-1]
+    return "-".join(words)
 
 
 def is_id(text: str) -> bool:

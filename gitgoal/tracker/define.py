@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from gitgoal.model.errors import BadValue, FileError, GoalError
 from gitgoal.model.goal import ENDED, OPEN, Goal
 from gitgoal.model.state import GoalState
-from gitgoal.model.text import digest, parse_id, slug
+from gitgoal.model.text import digest, parse_id, short_slug
 from gitgoal.model.values import format_time
 from gitgoal.store import fields
 from gitgoal.store.goal_editor import GoalEditor
@@ -93,7 +93,7 @@ def _free_id(ws: Workspace, index: Index, wanted: str | None, title: str) -> str
         files = (goal_path(goal_id), events_path(goal_id))
         return goal_id.casefold() not in taken and not any(map(ws.store.exists, files))
 
-    goal_id = parse_id(wanted) if wanted else slug(title)
+    goal_id = parse_id(wanted) if wanted else short_slug(title, 32)
     if is_free(goal_id):
         return goal_id
     if wanted:
@@ -107,7 +107,8 @@ def _abandon_current(ws: Workspace, change: Change, successor: str) -> str | Non
     from gitgoal.tracker.lifecycle import end
 
     resolution = resolve(ws)
-    state = current(ws) if resolution.candidates else resolution.state
+    # Beside a file that cannot be read, only `current` knows whether the goal is beyond doubt.
+    state = current(ws) if resolution.candidates or resolution.state else None
     if not state or not state.open:
         return None
     ws.refuse_pinned_agent("abandon goals", state.id)

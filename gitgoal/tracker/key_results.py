@@ -5,7 +5,7 @@ from collections.abc import Container, Mapping
 from gitgoal.model.errors import BadValue
 from gitgoal.model.goal import Goal, KeyResult
 from gitgoal.model.state import GoalState
-from gitgoal.model.text import clip, digest, slug
+from gitgoal.model.text import clip, digest, short_slug
 from gitgoal.store.fields import CODE_FIELDS, build_key_result, closing_comparison
 from gitgoal.store.goal_editor import GoalEditor
 from gitgoal.tracker.define import parse_edited, rewrite
@@ -28,9 +28,7 @@ def _key_results(editor: GoalEditor) -> dict[str, KeyResult]:
 
 
 def _free_id(name: str, taken: Container[str], source: str) -> str:
-    wanted = slug(name)
-    while len(wanted) > 28 and "-" in wanted:
-        wanted = wanted.rpartition("-")[0]
+    wanted = short_slug(name, 28)
     return f"{wanted}-{digest(source)[:4]}" if wanted in taken or wanted.isdecimal() else wanted
 
 

@@ -1,7 +1,7 @@
 """All goals at a glance."""
 
 import time
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from gitgoal.model.goal import ENDED
@@ -51,13 +51,21 @@ def parents_among(every: Sequence[Summary]) -> dict[str, "Node"]:
 
 def paced_summary(ws: Workspace, state: GoalState) -> Summary | None:
     """The goal as a list has it, dated and rolled up. That scans the goals, so only for one with a pace."""
-    if not state.goal.due or state.status in ENDED:
-        return None
+    return with_sub_goals(ws, state)[0] if state.goal.due and state.status not in ENDED else None
+
+
+def with_sub_goals(ws: Workspace, state: GoalState) -> tuple[Summary, list[Summary]]:
+    """The goal and those right under it, each rolled up."""
     own, known = summary_of(ws, state), list(ws.problems)
     others = summaries(ws, under=own.id)
     ws.problems[:] = known  # Another goal's broken file is not this command's failure.
-    parent = parents_among([own, *others]).get(own.id)
-    return parent.summary if parent else own
+    first, *rest = rolled_up([own, *others])
+    return first, [row for row in rest if row.parent == own.id]
+
+
+def rolled_up(every: Sequence[Summary], parents: Mapping[str, "Node"] | None = None) -> list[Summary]:
+    parents = parents_among(every) if parents is None else parents
+    return [parents[row.id].summary if row.id in parents else row for row in every]
 
 
 def with_status(rows: Sequence[Summary], statuses: Collection[str], everything: bool) -> list[Summary]:

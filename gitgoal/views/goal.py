@@ -1,5 +1,6 @@
 """One goal in the terminal."""
 
+import re
 import time
 from collections.abc import Container, Sequence
 
@@ -38,7 +39,9 @@ def key_result_lines(ink: Ink, states: Sequence[KeyResultState]) -> list[str]:
 
 def next_line(ink: Ink, state: GoalState) -> list[str]:
     step = words.next_step(state)
-    return [f"{ink('Next:', 'bold')} {step}"] if step else []
+    # It breaks only between clauses, so that a command can be copied.
+    clauses = re.split(r"(?<=[,:]) (?=or |git goal )", step or "")
+    return ink.flow([f"{ink('Next:', 'bold')} {clauses[0]}", *clauses[1:]], " ", " " * 6) if step else []
 
 
 def stop_lines(ink: Ink, state: GoalState) -> list[str]:
@@ -49,10 +52,10 @@ def stop_lines(ink: Ink, state: GoalState) -> list[str]:
     return ink.wrap(f"Blocker noted: {clip(inert(state.blocker.note), 2000)}") if state.blocker else []
 
 
-def status(ink: Ink, state: GoalState, stale: int | None) -> list[str]:
+def status(ink: Ink, state: GoalState, stale: int | None, under_way: bool = False) -> list[str]:
     title = fit(one_line(state.goal.title), ink.columns)
     lines = [headline(ink, state, stale), title, *key_result_lines(ink, state.key_results)]
-    return [*lines, *stop_lines(ink, state), *next_line(ink, state)]
+    return [*lines, *stop_lines(ink, state), *(() if under_way else next_line(ink, state))]
 
 
 def show(
@@ -63,21 +66,22 @@ def show(
     now: float | None = None,
     summary: Summary | None = None,
     schedule: Sequence[str] = (),
+    sub_goals: Sequence[str] = (),
 ) -> list[str]:
-    """Pace is judged on `summary`, which may know more than the state: see `paced_summary`."""
+    """Progress and pace come from `summary`, which may know more than the state: see `paced_summary`."""
+    summary = summary or summarise(state)
     goal, now = state.goal, now or time.time()
     facts = [goal.id, goal.owner, goal.due and f"due {goal.due}", goal.parent and f"part of {goal.parent}"]
     facts += [*(f"#{tag}" for tag in goal.tags), "ongoing" * goal.ongoing, "guarded" * goal.guard]
-    estimated = state.estimate is not None and state.key_results and state.open
-    estimate = ink(f" (estimate {state.estimate:g}%)", "dim") if estimated else ""
+    rolled_up = ink(" with its sub-goals", "dim") * (bool(sub_goals) or summary.progress != state.progress)
     spent = words.spending(state.usage, goal.budget)
-    overall = f"{ink.bar(state.progress, 24)} {percent(state.progress)}{estimate}"
+    overall = f"{ink.bar(summary.progress, 24)} {percent(summary.progress)}{rolled_up}{estimate(ink, state)}"
     blocks = [
         [
             ink(one_line(goal.title), "bold"),
-            ink(one_line(" · ".join(filter(None, facts))), "dim"),
-            f"{overall}  {status_text(ink, state, stale)}",
-            *_pace(ink, state, summary or summarise(state), now),
+            *(ink(line, "dim") for line in ink.flow([one_line(fact or "") for fact in facts], " · ")),
+            *ink.flow([overall, status_text(ink, state, stale)]),
+            *_pace(ink, summary, now),
         ],
         ink.wrap(inert(goal.objective)) if goal.objective.rstrip(".") != goal.title else [],
         stop_lines(ink, state),
@@ -86,22 +90,28 @@ def show(
             "Key results",
             [line for s in state.key_results for line in _key_result(ink, s, outdated, now)],
         ),
-        [f"{ink('Budget:' if goal.budget.given() else 'Spent:', 'bold')} {spent}"] if spent else [],
+        _section(ink, "Sub-goals", [f"  {line}" for line in sub_goals]),
+        [f"{ink('Budget used:' if goal.budget.given() else 'Spent:', 'bold')} {spent}"] if spent else [],
         _section(ink, "Schedule", [f"  {line}" for line in schedule]),
         _section(ink, "Latest notes", _notes(ink, _latest_checkins(state), now)),
         _section(ink, "Drift", _notes(ink, words.drift_notes(state), now)),
-        next_line(ink, state),
+        [] if sub_goals and state.status == "active" and not state.key_results else next_line(ink, state),
     ]
     return [line for block in blocks if block for line in ("", *block)][1:]
 
 
-def _pace(ink: Ink, state: GoalState, summary: Summary, now: float) -> list[str]:
+def estimate(ink: Ink, state: GoalState) -> str:
+    """What `--pct` said, where key results decide the progress."""
+    beside = state.estimate is not None and state.key_results and state.open
+    return ink(f" (estimate {state.estimate:g}%)", "dim") if beside else ""
+
+
+def _pace(ink: Ink, summary: Summary, now: float) -> list[str]:
     pace = pace_of(summary, now)
     if not pace:
         return []
     health = ink(f"{pace.label.capitalize()}:", HEALTH_COLOURS[pace.health])
-    rolled_up = f"{percent(summary.progress)} with its sub-goals, " * (summary.progress != state.progress)
-    return [f"{health} {rolled_up}{words.pace_detail(pace, summary.due)}"]
+    return [f"{health} {words.pace_detail(pace, summary.due)}"]
 
 
 def _section(ink: Ink, title: str, lines: list[str]) -> list[str]:
@@ -123,11 +133,16 @@ def provenance(each: KeyResultState, outdated: bool, now: float) -> str:
 
 def _key_result(ink: Ink, each: KeyResultState, outdated: Container[str], now: float) -> list[str]:
     old = each.kr.id in outdated
-    source = ink(one_line(provenance(each, old, now)), "yellow" if old else "dim")
+    told = one_line(provenance(each, old, now))
+    source = ink(told, "yellow" if old else "dim")
     figures = f"{ink.bar(each.progress)} {percent(each.progress):>4}  {one_line(words.standing(each))}"
+    text = [line.strip() for line in ink.wrap(one_line(each.kr.text), "    ")]
+    *first, last = [f"  {mark(ink, each.state)} {text[0]}", *(f"    {line}" for line in text[1:])]
+    beside_bar = " " * max(4, min(31, ink.columns - width(told)))
     return [
-        f"  {mark(ink, each.state)} {one_line(each.kr.text)}  {ink(f'[{each.kr.id}]', 'dim')}",
-        f"    {figures}  {source}".rstrip(),
+        *first,
+        *ink.flow([last, ink(f"[{each.kr.id}]", "dim")], indent="    "),
+        *ink.flow([f"    {figures}", source], indent=beside_bar),
         *trend_lines(ink, each),
     ]
 
@@ -149,7 +164,10 @@ def trend_lines(ink: Ink, each: KeyResultState) -> list[str]:
 
 
 def _latest_checkins(state: GoalState) -> list[Event]:
-    return [event for event in state.events if event.kind == "progress"][-_NOTES:]
+    """Bare values show above already, so they do not push out what someone wrote."""
+    checkins = [event for event in state.events if event.kind == "progress"]
+    kept = sorted(checkins[:-1], key=lambda event: bool(event.note))[1 - _NOTES :] + checkins[-1:]
+    return sorted(kept, key=lambda event: event.name)
 
 
 def _notes(ink: Ink, events: Sequence[Event], now: float) -> list[str]:

@@ -53,6 +53,20 @@ class Ink:
             for piece in ([line] if len(line) <= limit else wrap(line, limit, break_on_hyphens=False))
         ]
 
+    def flow(self, pieces: Sequence[str], gap: str = "  ", indent: str = "") -> list[str]:
+        """Pieces side by side. One that would run over the edge starts a new line, whole."""
+        lines = list(pieces[:1])
+        for piece in filter(None, pieces[1:]):
+            if width(_plain(lines[-1] + gap + piece)) > self.columns:
+                lines.append(indent + piece)
+            else:
+                lines[-1] += gap + piece
+        return lines
+
+
+def _plain(text: str) -> str:
+    return re.sub(r"\x1b\[\d+m", "", text) if "\x1b" in text else text
+
 
 def _cells(character: str) -> int:
     if unicodedata.category(character) in ("Mn", "Me", "Cf"):
@@ -77,7 +91,7 @@ def fit(text: str, columns: int) -> str:
 
 
 def pad(text: str, columns: int) -> str:
-    return text + " " * (columns - width(re.sub(r"\x1b\[\d+m", "", text) if "\x1b" in text else text))
+    return text + " " * (columns - width(_plain(text)))
 
 
 def sparkline(values: Sequence[float], cells: int = 24, bounds: Sequence[float] = ()) -> str:

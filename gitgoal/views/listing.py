@@ -3,6 +3,7 @@
 import time
 from collections.abc import Container, Mapping, Sequence
 from functools import cache
+from typing import NamedTuple
 
 from gitgoal.model.pace import ON_TRACK, pace_of
 from gitgoal.model.state import Summary
@@ -12,6 +13,18 @@ from gitgoal.views.ink import HEALTH_COLOURS, Ink, fit, pad, percent, width
 
 _MAX_DEPTH = 12
 """Deeper goals are not indented further."""
+_MIN_TITLE = 20
+
+
+class _Layout(NamedTuple):
+    weakest: bool = True
+    bar: bool = True
+    met: bool = True
+    due: bool = True
+
+
+_LAYOUTS = [_Layout(*[False] * dropped) for dropped in range(len(_Layout._fields) + 1)]
+"""Ever narrower: the first that leaves room for the titles is taken."""
 
 
 def table(
@@ -48,26 +61,31 @@ def _table(
     ]
     id_column = min(50, max([2, *map(width, names)]))
     status_column = max([6, *map(len, labels)])
-    pace_header, paces = _pace_cells(ink, rows)
-    room = max(20, ink.columns - id_column - status_column - len(pace_header) - 28)
+    wanted = min(_MIN_TITLE, max(map(width, titles), default=0))
+    for layout in _LAYOUTS:
+        pace_header, paces = _pace_cells(ink, rows, layout)
+        progress_header = f"{'PROGRESS':15}" if layout.bar else "DONE"
+        header = f"{'ID':{id_column}}  {'STATUS':{status_column}}  {progress_header}  "
+        header += f"{'MET':>5}  " * layout.met + pace_header
+        if (room := ink.columns - len(header)) >= wanted:
+            break
 
     @cache
     def middle(status: str, label: str, progress: float, satisfied: int, total: int) -> str:
         coloured = ink(label, "yellow") if "," in label else ink.status(status)
-        met = f"{satisfied}/{total}" if total else "-"
-        return f"{pad(coloured, status_column)}  {ink.bar(progress, 10)} {percent(progress):>4}  {met:>5}"
+        bar = f"{ink.bar(progress, 10)} " * layout.bar
+        met = f"{f'{satisfied}/{total}' if total else '-':>5}  " * layout.met
+        return f"{pad(coloured, status_column)}  {bar}{percent(progress):>4}  {met}"
 
-    header = (
-        f"{'ID':{id_column}}  {'STATUS':{status_column}}  {'PROGRESS':15}  {'MET':>5}  {pace_header}TITLE"
-    )
-    return [ink(header, "dim")] + [
-        f"{pad(name, id_column)}  {middle(row.status, label, row.progress, row.satisfied, row.total)}  "
-        f"{pace}{fit(title, room)}"
+    titled = room >= min(wanted, 10)
+    return [ink((header + "TITLE" * titled).rstrip(), "dim")] + [
+        f"{pad(name, id_column)}  {middle(row.status, label, row.progress, row.satisfied, row.total)}"
+        f"{pace}{fit(title, room) * titled}".rstrip()
         for row, name, label, pace, title in zip(rows, names, labels, paces, titles, strict=True)
     ]
 
 
-def _pace_cells(ink: Ink, rows: Sequence[Summary]) -> tuple[str, list[str]]:
+def _pace_cells(ink: Ink, rows: Sequence[Summary], layout: _Layout) -> tuple[str, list[str]]:
     """The heading and the cells of the columns that only goals with a due date fill."""
     now = time.time()
     paces = [pace_of(row, now) if row.due else None for row in rows]
@@ -76,7 +94,9 @@ def _pace_cells(ink: Ink, rows: Sequence[Summary]) -> tuple[str, list[str]]:
     healths = [
         (
             pace.health,
-            f"{pace.label}: {pace.weakest}" if pace.weakest and pace.health != ON_TRACK else pace.label,
+            f"{pace.label}: {pace.weakest}"
+            if layout.weakest and pace.weakest and pace.health != ON_TRACK
+            else pace.label,
         )
         if pace
         else (ON_TRACK, "")
@@ -86,7 +106,10 @@ def _pace_cells(ink: Ink, rows: Sequence[Summary]) -> tuple[str, list[str]]:
 
     @cache
     def cell(due: str | None, health: str, text: str) -> str:
-        return f"{due or '':10}  {pad(ink(fit(text, column), HEALTH_COLOURS[health]), column)}  "
+        return (
+            f"{due or '':10}  " * layout.due
+            + f"{pad(ink(fit(text, column), HEALTH_COLOURS[health]), column)}  "
+        )
 
     cells = [cell(row.due, *health) for row, health in zip(rows, healths, strict=True)]
-    return f"{'DUE':10}  {'HEALTH':{column}}  ", cells
+    return f"{'DUE':10}  " * layout.due + f"{'HEALTH':{column}}  ", cells

@@ -32,6 +32,12 @@ def _code(text: str) -> str:
     return f"<code>{escape(text)}</code>"
 
 
+def _with_code(text: str, limit: int) -> str:
+    """Findings and key results set commands off in backticks."""
+    pieces = re.split(r"`([^`]+)`", clip(text, limit))
+    return " ".join(_code(piece) if odd % 2 else escape(piece) for odd, piece in enumerate(pieces) if piece)
+
+
 def markdown(report: Report, cards: Sequence[review.Card]) -> list[str]:
     verdict = review.verdict(report, cards)
     headline, _, rest = verdict.partition(". ")
@@ -71,9 +77,7 @@ def _within(blocks: list[list[str]], room: int, noun: str) -> Iterable[str]:
 
 def _finding(finding: Finding) -> str:
     icon = "❌" if finding.fails else "ℹ️" if finding.kind == "changed" else "⚠️"
-    # Details set commands off in backticks.
-    pieces = re.split(r"`([^`]+)`", clip(finding.detail, 600))
-    detail = " ".join(_code(piece) if odd % 2 else escape(piece) for odd, piece in enumerate(pieces) if piece)
+    detail = _with_code(finding.detail, 600)
     goal = "" if finding.kind == "broken" else f" in {_code(finding.goal)}"
     return f"- {icon} **{review.finding_label(finding)}**{goal}: {detail}"
 
@@ -92,7 +96,7 @@ def _card(card: review.Card, failing: Container[tuple[str, str | None]]) -> Iter
             icon = "❌" if (card.state.id, kr.id) in failing else icon
             after = f"**{escape(row.after)}**" if row.before and row.moved else escape(row.after)
             target = escape(str(kr.target or ""), 60)
-            cells = [icon, escape(kr.text, 120), *[escape(row.before) or "–"] * compared, after, target]
+            cells = [icon, _with_code(kr.text, 120), *[escape(row.before) or "–"] * compared, after, target]
             yield f"| {' | '.join(cells)} | {escape(row.how)} |"
         if len(card.rows) > _ROWS:
             yield f"| | …and {len(card.rows) - _ROWS:,} more |"

@@ -86,7 +86,7 @@ def next_step(state: GoalState) -> str | None:
     if state.status == "queued":
         return f"it starts when the current goal completes, or now with: {resume}"
     when = "when you are ready" if state.status == "paused" else "once that is settled"
-    return f"{when}: {resume}" if state.open else None
+    return f"{when}, {resume}" if state.open else None
 
 
 def _next_work(state: GoalState) -> str:

@@ -89,7 +89,7 @@ def test_a_filtered_tree_keeps_the_way_to_each_match(family):
 def test_a_parent_is_judged_with_its_sub_goals(family):
     assert "on track  company (with 2 sub-goals)" in family.goal("list").out
     family.write(".goals/broken.md", "---\ndue: soon\n---\n")
-    assert "On track: 50% with its sub-goals" in family.goal("show", "company").out
+    assert "50% with its sub-goals  active\nOn track: " in family.goal("show", "company").out
 
 
 def test_a_cycle_and_a_missing_parent_are_errors_and_hide_nothing(repo):

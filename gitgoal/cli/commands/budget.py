@@ -27,5 +27,5 @@ def command(
     else:
         state = current(env.ws, goal, reading=True)
     spent = spending(state.usage, state.goal.budget)
-    line = f"Budget: {spent}" if state.goal.budget.given() else f"No budget. Spent: {spent or 'nothing'}"
+    line = f"Budget used: {spent}" if state.goal.budget.given() else f"No budget. Spent: {spent or 'nothing'}"
     env.reply_goal(state, lambda: [headline(env.ink, state), line])

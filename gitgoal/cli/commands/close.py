@@ -4,6 +4,7 @@ from gitgoal.cli.options import GoalName, Reason
 from gitgoal.cli.progress_display import progress_display
 from gitgoal.cli.status_change import reply_status
 from gitgoal.tracker.finish import complete
+from gitgoal.views.goal import key_result_lines
 
 SECTION = "Status"
 
@@ -13,4 +14,4 @@ def command(env: Writing, goal: GoalName = None, reason: Reason = "") -> None:
     env.ws.judge = agreement(env.ws)
     with progress_display(env.json) as display:
         state = complete(env.ws, goal, reason=reason, or_close=True, watcher=display)
-    reply_status(env, state)
+    reply_status(env, state, key_result_lines(env.ink, state.key_results))

@@ -17,3 +17,6 @@ def command(env: Env, goal: GoalName = None) -> None:
     env.reply(lambda: {"goal": state.id if state else None, "context": text}, text.splitlines)
     if resolution.candidates:
         env.tell("hint", f"{resolution.reason}, so name one. `git goal active` lists them.")
+    elif not text and env.ws.caller.terminal:
+        why = f"{state.id} is {state.status}" if state else resolution.reason
+        env.tell("hint", f"{why}, so an agent is told nothing.")

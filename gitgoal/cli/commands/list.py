@@ -10,7 +10,7 @@ from gitgoal.model.pace import HEALTHS
 from gitgoal.model.state import Summary
 from gitgoal.store.parallel import map_in_parallel
 from gitgoal.tracker.filters import Filter, matching
-from gitgoal.tracker.listing import days_stale, parents_among, summaries, tree_of
+from gitgoal.tracker.listing import days_stale, parents_among, rolled_up, summaries, tree_of
 from gitgoal.views.listing import table, tree_table
 
 SECTION = "Goals"
@@ -52,10 +52,8 @@ def command(
     ws = env.ws
     every = summaries(ws)
     parents = parents_among(every)
-    rolled_up = [parents[row.id].summary if row.id in parents else row for row in every]
-    rows = matching(
-        ws, rolled_up, Filter(statuses, everything, healths, owner or (), tag or (), stale, search)
-    )
+    wanted = Filter(statuses, everything, healths, owner or (), tag or (), stale, search)
+    rows = matching(ws, rolled_up(every, parents), wanted)
     nodes = []
     if as_tree:
         nodes = tree_of(ws, every).leading_to({row.id for row in rows})
@@ -83,7 +81,8 @@ def command(
         if ws.problems:
             return []
         if every:
-            return ["No goal matches. See them all: git goal list --all"]
+            filtered = any((statuses, healths, owner, tag, stale, search))
+            return [f"No goal {'matches' if filtered else 'is open'}. See them all: git goal list --all"]
         return ['No goals yet. Set one: git goal set "OBJECTIVE" --check "COMMAND"']
 
     env.reply(as_json, as_text, page=True)

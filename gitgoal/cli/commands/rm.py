@@ -8,6 +8,7 @@ from gitgoal.model.errors import GoalError
 from gitgoal.model.text import plural
 from gitgoal.tracker.define import remove
 from gitgoal.tracker.resolve import current
+from gitgoal.tracker.schedules import jobs
 
 SECTION = "Goals"
 
@@ -23,8 +24,11 @@ def command(
     """
     state = current(env.ws, goal)
     env.ws.refuse_pinned_agent("remove goals", state.id)
-    what = f"{state.id} and its {plural(len(state.log), 'event')}"
+    what = state.id + f" and its {plural(len(state.log), 'event')}" * bool(state.log)
     if not yes and not env.confirm(f"Delete {what}?"):
         raise GoalError(f"{state.id} was not removed", f"To delete {what} without being asked, add --yes")
+    scheduled = any(job.goal == state.id for job in jobs(env.ws))
     remove(env.ws, state)
     env.reply(lambda: {"removed": state.id}, lambda: [f"Removed {what}."])
+    if scheduled:
+        env.tell("hint", f"cron still has a job for it: git goal schedule rm {state.id}")

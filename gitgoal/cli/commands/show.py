@@ -4,12 +4,14 @@ from typer import Option
 
 from gitgoal.cli.env import Env
 from gitgoal.cli.options import GoalName
+from gitgoal.model.state import Summary
 from gitgoal.tracker.leftovers import outdated
-from gitgoal.tracker.listing import paced_summary
+from gitgoal.tracker.listing import days_stale, with_sub_goals
 from gitgoal.tracker.resolve import current_or_latest
 from gitgoal.tracker.schedules import schedules
 from gitgoal.views.data import show_json
 from gitgoal.views.goal import next_line, show
+from gitgoal.views.ink import Ink
 from gitgoal.views.schedules import schedule_json, schedule_lines
 
 SECTION = "Goals"
@@ -28,16 +30,30 @@ def command(
         _show_past(env, goal, at)
         return
     state = current_or_latest(env.ws, goal, reading=True)
-    stale, old, paced = env.stale(state), outdated(env.ws, state), paced_summary(env.ws, state)
+    stale, old = env.stale(state), outdated(env.ws, state)
+    # Finding sub-goals means a look at every goal, which one that stands alone is spared.
+    may_lead = state.goal.due or not state.key_results
+    paced, below = with_sub_goals(env.ws, state) if may_lead else (None, [])
     jobs = schedules(env.ws, state.id)
     job_lines = [line for job in jobs for line in schedule_lines(env.ink, job)]
     env.reply(
         lambda: (
             show_json(state, stale is not None, old, paced) | {"schedules": list(map(schedule_json, jobs))}
         ),
-        lambda: show(env.ink, state, stale, old, summary=paced, schedule=job_lines),
+        lambda: show(
+            env.ink, state, stale, old, summary=paced, schedule=job_lines, sub_goals=_table(env, below)
+        ),
         page=True,
     )
+
+
+def _table(env: Env, rows: list[Summary]) -> list[str]:
+    if not rows:
+        return []
+    from gitgoal.views.listing import table
+
+    stale = {row.id for row in rows if days_stale(env.ws, row) is not None}
+    return table(Ink(env.ink.colour, env.ink.columns - 2), rows, stale)
 
 
 def _show_past(env: Env, goal: str | None, revision: str) -> None:
@@ -50,6 +66,7 @@ def _show_past(env: Env, goal: str | None, revision: str) -> None:
 
     def lines() -> list[str]:
         shown = show(env.ink, state, None, old, now=commit.at)
-        return [env.ink(heading, "yellow"), "", *(shown[:-2] if next_line(env.ink, state) else shown)]
+        step = next_line(env.ink, state)
+        return [env.ink(heading, "yellow"), "", *(shown[: -len(step) - 1] if step else shown)]
 
     env.reply(lambda: show_json(state, False, old) | {"commit": commit.id, "next": None}, lines, page=True)

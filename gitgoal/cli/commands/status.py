@@ -4,11 +4,12 @@ from gitgoal.cli.status_change import waiting_lines
 from gitgoal.model.errors import NoGoal
 from gitgoal.model.goal import OPEN
 from gitgoal.tracker.elsewhere import Place, places
-from gitgoal.tracker.resolve import SET_HINT, current
+from gitgoal.tracker.resolve import SET_HINT, current, current_or_latest
 from gitgoal.views.elsewhere import place_json, place_lines
-from gitgoal.views.goal import next_line, status
+from gitgoal.views.goal import headline, status
 
 SECTION = "Goals"
+_LISTED = 10
 
 
 def command(env: Env, goal: GoalName = None) -> None:
@@ -20,21 +21,45 @@ def command(env: Env, goal: GoalName = None) -> None:
         if goal or ws.caller.goal:
             raise
         message, runs = error.message, _runs(env, None)
-        hint = (_queue_hint(env) if error.hint == SET_HINT else None) or error.hint
+        hint = error.hint
         env.reply(
             lambda: {"goal": None, "reason": message, "runs": list(map(place_json, runs))},
-            lambda: [f"{message[0].upper()}{message[1:]}.", hint, *place_lines(ink, runs, ws.repo.root)],
+            lambda: [
+                f"{message[0].upper()}{message[1:]}.",
+                *_instead(env, hint),
+                *place_lines(ink, runs, ws.repo.root),
+            ],
         )
         return
     runs = _runs(env, state.id if goal else None)
 
     def lines() -> list[str]:
-        own = status(ink, state, env.stale(state))
         under_way = state.status == "active" and any(each.state.id == state.id for each in runs)
-        own = [line for line in own if not (under_way and [line] == next_line(ink, state))]
+        own = status(ink, state, env.stale(state), under_way)
         return [*own, *waiting_lines(env, state), *place_lines(ink, runs, ws.repo.root)]
 
     env.reply_goal(state, lines, goal=state.id, runs=list(map(place_json, runs)))
+
+
+def _instead(env: Env, hint: str) -> list[str]:
+    """With no current goal: the one that ended last, or those to choose from."""
+    if hint == SET_HINT:
+        try:
+            last = [f"The last one: {headline(env.ink, current_or_latest(env.ws, None, reading=True))}"]
+        except NoGoal:
+            last = []
+        return [*last, _queue_hint(env) or hint]
+    from gitgoal.tracker.listing import days_stale, rolled_up, summaries
+    from gitgoal.views.listing import table
+
+    rows = [row for row in rolled_up(summaries(env.ws)) if row.status in OPEN]
+    if len(rows) < 2:
+        return [hint]
+    shown = rows[:_LISTED]
+    stale = {row.id for row in shown if days_stale(env.ws, row) is not None}
+    more = [f"…and {len(rows) - len(shown):,} more: git goal list"] * (len(rows) > len(shown))
+    choose = "Name one, or make it this branch's goal: git goal bind GOAL"
+    return ["", *table(env.ink, shown, stale), *more, "", choose]
 
 
 def _queue_hint(env: Env) -> str | None:

@@ -131,16 +131,17 @@ def vouch(ws: Workspace, goals: Sequence[Goal]) -> None:
     """Note queued goals as a person left them. A run takes up no other, since it would run their commands."""
     if goals and not ws.caller.run:
         with ws.lock():
-            ws.local.write("queue", (ws.local.read("queue") or {}) | {goal.id: _seal(goal) for goal in goals})
+            ws.local.write("queue", (ws.local.read("queue") or {}) | {goal.id: seal(goal) for goal in goals})
 
 
 def require_vouched(ws: Workspace, goal: Goal) -> None:
-    if (ws.local.read("queue") or {}).get(goal.id) != _seal(goal):
+    if (ws.local.read("queue") or {}).get(goal.id) != seal(goal):
         raise GoalError(
             f"{goal.id} is now active, but its file changed during this run, so it was not started",
             f"Look at {ws.paths[goal.id]}, then: git goal run {goal.id}",
         )
 
 
-def _seal(goal: Goal) -> str:
+def seal(goal: Goal) -> str:
+    """Changes with anything that bears on what an agent would do for a queued goal."""
     return digest(repr((goal.fingerprint(), goal.budget.given(), goal.risk, goal.scope, goal.ongoing)))

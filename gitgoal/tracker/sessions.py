@@ -28,7 +28,7 @@ class Session(NamedTuple):
     stretch: tuple[int, float] = (0, 0)
     """The turns and seconds spent since the person last spoke."""
     queued: dict[str, str] | None = None
-    """The goals that the person queued from this session, with their fingerprints."""
+    """The goals that the person queued from this session, with their seals."""
     scheduled: tuple[str, ...] = ()
     """Prompts that the agent has scheduled for itself, and that would pass for the person's commands."""
 

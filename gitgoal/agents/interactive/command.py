@@ -100,7 +100,7 @@ class _Command:
         if state.status != "queued":
             return self.resume(state.id)
         if self._session.id:
-            queued = {**(self._session.queued or {}), state.id: state.goal.fingerprint()}
+            queued = {**(self._session.queued or {}), state.id: queue.seal(state.goal)}
             save_session(self._ws, self._session._replace(queued=queued))
         return Reply(answer=f"{_headline(state)}. It starts when the current goal completes.")
 

@@ -20,7 +20,7 @@ from gitgoal.model.values import format_duration
 from gitgoal.tracker import links, turns
 from gitgoal.tracker.leftovers import load_leftovers
 from gitgoal.tracker.pins import load_pin
-from gitgoal.tracker.queue import promoted_by
+from gitgoal.tracker.queue import promoted_by, seal
 from gitgoal.tracker.resolve import by_id
 from gitgoal.tracker.sessions import Session, load_session, save_session
 from gitgoal.tracker.workspace import Workspace
@@ -163,7 +163,7 @@ def _stopped(ws: Workspace, call: Call, session: Session, state: GoalState, deci
     if not (following := by_id(ws, next_id) if next_id else None):
         return Reply(notice=notice)
     # Only what the person queued here, unchanged, has their word behind it.
-    if (session.queued or {}).get(following.id) != following.goal.fingerprint():
+    if (session.queued or {}).get(following.id) != seal(following.goal):
         return Reply(notice=f"{notice} Next is {following.id}. To start it: {call.command_name} resume")
     return _go_on(
         ws, call, links.attach(ws, session, following), following, f"{notice} Next: {following.id}."

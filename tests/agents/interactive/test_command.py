@@ -59,6 +59,15 @@ def test_the_next_goal_starts_by_itself_only_as_the_person_queued_it(repo, worki
     assert repo.json("show")["id"] == "ship-it"
 
 
+def test_nor_does_it_start_once_someone_has_made_it_ongoing(repo, working):
+    working.answer("/git-goal next Ship it")
+    repo.write(
+        ".goals/ship-it.md", repo.read(".goals/ship-it.md").replace("---\n", "---\nongoing: true\n", 1)
+    )
+    repo.write("made", "")
+    assert "To start it: /git-goal resume" in working.hook("stop")["systemMessage"]
+
+
 def test_complete_is_audited(repo, working):
     assert "is not complete" in working.answer("/git-goal complete")
     repo.write("made", "")

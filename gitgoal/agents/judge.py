@@ -1,6 +1,5 @@
 """The judge: one model call without tools. What it says is a claim, and its failure changes nothing."""
 
-import os
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
@@ -10,6 +9,7 @@ from gitgoal.agents.judging.call import Model
 from gitgoal.agents.judging.proposals import Item, add_proposals, sentence
 from gitgoal.model.errors import GoalError
 from gitgoal.model.state import GoalState
+from gitgoal.store.files import read_tail
 from gitgoal.tracker.change import Change
 from gitgoal.tracker.outputs import transcript_path
 from gitgoal.tracker.turns import pinned_state
@@ -90,11 +90,12 @@ def _review(
     try:
         model = Model(ws, adapter)
         judgement = judgement._replace(judge=model.name)
+        tail = read_tail(transcript, material.TRANSCRIPT_LIMIT) if transcript else b""
         parts = {
             "goal and measurements": material.goal_facts(state),
             "commits": material.commits(ws.repo, since),
             "changes": material.changes(ws.repo, since),
-            "end of the agent's transcript": _tail(transcript),
+            "end of the agent's transcript": tail.decode(errors="replace"),
         }
         said, usage = model.ask(material.REVIEW, material.sections(parts), "advanced", should_stop)
         with ws.lock():
@@ -110,14 +111,6 @@ def _review(
     return Judgement(
         state, model.name, said["advanced"], sentence(said.get("reason")), items, recorded, usage
     )
-
-
-def _tail(path: str | None) -> str:
-    if not path or not os.path.isfile(path):
-        return ""
-    with open(path, "rb") as file:
-        file.seek(max(0, os.path.getsize(path) - material.TRANSCRIPT_LIMIT))
-        return file.read(material.TRANSCRIPT_LIMIT).decode(errors="replace")
 
 
 def _why(error: Exception) -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Container, Mapping, Sequence
 from typing import NamedTuple
 
-from gitgoal.model.errors import Problem
+from gitgoal.model.errors import GoalError, Problem
 from gitgoal.model.event import AUDITS, ENDINGS, Event
 from gitgoal.model.goal import ENDED, OPEN, Goal, Usage, format_usage
 from gitgoal.model.scoring import SATISFIED, KeyResultState, Tally, overall
@@ -39,6 +39,11 @@ class GoalState(NamedTuple):
     @property
     def open(self) -> bool:
         return self.status in OPEN
+
+    @property
+    def in_force(self) -> bool:
+        """Open, or completed and guarded."""
+        return self.open or (self.status == "completed" and self.goal.guard)
 
     @property
     def unmet(self) -> list[KeyResultState]:
@@ -160,6 +165,11 @@ def unticked(goal: Goal, kr_ids: Container[str]) -> Goal:
     """The goal as it was before its completion ticked these boxes."""
     key_results = (kr._replace(box=False) if kr.id in kr_ids else kr for kr in goal.key_results)
     return goal._replace(key_results=tuple(key_results))
+
+
+def refuse_ended(state: GoalState) -> None:
+    if state.status in ENDED:
+        raise GoalError(f"{state.id} is {state.status}", f"Open it again first: git goal reopen {state.id}")
 
 
 def spent_budget(budget: Usage, usage: Usage) -> str | None:

@@ -29,6 +29,16 @@ def write_atomically(path: str, data: bytes, *, private: bool = False, scratch: 
         raise
 
 
+def read_tail(path: str, limit: int) -> bytes:
+    """A file's last `limit` bytes at most. Empty if there is no such file."""
+    try:
+        with open(path, "rb") as file:
+            file.seek(max(0, os.fstat(file.fileno()).st_size - limit))
+            return file.read(limit)
+    except FileNotFoundError:
+        return b""
+
+
 def remove_scratch_files(folder: str) -> None:
     for name in list_folder(folder):
         if name.endswith(_SCRATCH):

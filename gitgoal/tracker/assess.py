@@ -74,7 +74,7 @@ def goals_to_assess(ws: Workspace, names: Sequence[str]) -> list[GoalState]:
     index = ws.index()
     ws.report(index.problems)
     states = (ws.load(h.path) for h in index.headers.values() if h.status in (*OPEN, "completed"))
-    return [state for state in states if state.open or state.goal.guard]
+    return [state for state in states if state.in_force]
 
 
 def assess(

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from gitgoal.git.repo import GitError, complaint
 from gitgoal.model.errors import BadValue, GoalError
 from gitgoal.model.goal import ENDED
-from gitgoal.model.state import GoalState
+from gitgoal.model.state import GoalState, refuse_ended
 from gitgoal.tracker.bindings import bindings, bound_goal, has_branch, inferred_goal, write_binding
 from gitgoal.tracker.workspace import Workspace
 
@@ -16,11 +16,6 @@ class Started(NamedTuple):
     branch: str
     created: bool
     worktree: str | None
-
-
-def refuse_ended(state: GoalState) -> None:
-    if state.status in ENDED:
-        raise GoalError(f"{state.id} is {state.status}", f"Reopen it first: git goal reopen {state.id}")
 
 
 def default_worktree(ws: Workspace, goal_id: str) -> str:

@@ -6,8 +6,8 @@ from typing import Any
 
 from gitgoal.model.errors import BadValue, GoalError
 from gitgoal.model.event import ENDINGS, Event
-from gitgoal.model.goal import ENDED, Goal
-from gitgoal.model.state import GoalState
+from gitgoal.model.goal import Goal
+from gitgoal.model.state import GoalState, refuse_ended
 from gitgoal.model.text import some
 from gitgoal.model.values import fold, parse_percent, tidy
 from gitgoal.store.fields import in_unit
@@ -31,10 +31,8 @@ def record_progress(
         raise BadValue("there is nothing to record", "Give --kr ID=N, --pct N or --note TEXT.")
     with ws.lock():
         state = current(ws, name)
-        if state.status in ENDED and (values or pct is not None):
-            raise GoalError(
-                f"{state.id} is {state.status}", f"Open it again first: git goal reopen {state.id}"
-            )
+        if values or pct is not None:
+            refuse_ended(state)
         data = _readings(state.goal, values)
         data["pct"] = None if pct is None else tidy(parse_percent(pct))
         data["evidence"] = references.checked(ws.repo, evidence)

@@ -39,15 +39,17 @@ class Pair(NamedTuple):
     def measurable(self) -> bool:
         """Whether the head still answers for its key results."""
         state = self.state
-        held = (
-            in_force(state) or self.completed_here or (state.status == "completed" and in_force(self.before))
-        )
+        held = state.in_force or self.completed_here or (state.status == "completed" and self._was_in_force)
         return held and not self.removed
 
     @property
     def binding(self) -> bool:
         """Whether the gate takes it: it is in force at either end, or the branch completed it."""
-        return self.measurable or in_force(self.before)
+        return self.measurable or self._was_in_force
+
+    @property
+    def _was_in_force(self) -> bool:
+        return self.before is not None and self.before.in_force
 
     @property
     def new_events(self) -> list[Event]:
@@ -79,11 +81,6 @@ class _AllBut(Container[str]):
         return goal_id not in self._ids
 
 
-def in_force(state: GoalState | None) -> bool:
-    """Open, or completed and guarded."""
-    return state is not None and (state.open or (state.status == "completed" and state.goal.guard))
-
-
 def compare_ends(ws: Workspace, span: Span, head_name: str | None = None) -> Comparison:
     """Every goal that the branch touched or serves, or that is in force at either end."""
     files = changed_files(ws.repo, span, [FOLDER])
@@ -97,7 +94,7 @@ def compare_ends(ws: Workspace, span: Span, head_name: str | None = None) -> Com
     pairs = [
         Pair(state, state if key in untouched else base.states.get(key), head.paths[key])
         for key, state in head.states.items()
-        if key not in untouched or in_force(state) or key == serves
+        if key not in untouched or state.in_force or key == serves
     ]
     unreadable = {problem.file for problem in head.problems}
     pairs += [

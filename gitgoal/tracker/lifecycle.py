@@ -6,7 +6,7 @@ from typing import Any
 from gitgoal.model.errors import BadValue, GoalError, NoGoal
 from gitgoal.model.event import STATUS_AFTER
 from gitgoal.model.goal import ENDED
-from gitgoal.model.state import GoalState, spent_budget
+from gitgoal.model.state import GoalState, refuse_ended, spent_budget
 from gitgoal.tracker.change import Change, record
 from gitgoal.tracker.elsewhere import catch_up, own_worktree, places
 from gitgoal.tracker.resolve import by_id, current, current_or_latest
@@ -14,8 +14,7 @@ from gitgoal.tracker.workspace import Workspace
 
 
 def require_open(state: GoalState) -> None:
-    if state.status in ENDED:
-        raise GoalError(f"{state.id} is {state.status}", f"Open it again first: git goal reopen {state.id}")
+    refuse_ended(state)
     if state.status == "queued":
         raise GoalError(f"{state.id} is queued", f"Make it active now: git goal resume {state.id}")
 

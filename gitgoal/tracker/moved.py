@@ -172,13 +172,10 @@ class _Code:
         with open_blobs(repo) as blobs:
             for path, goal_id in owners.items():
                 before = blobs.read(old[path]) if path in old else None
-                after = (
-                    _read(f"{repo.root}/{path}")
-                    if new is None
-                    else blobs.read(new[path])
-                    if path in new
-                    else None
-                )
+                if new is None:
+                    after = _read(f"{repo.root}/{path}")
+                else:
+                    after = blobs.read(new[path]) if path in new else None
                 if (before or after) and (detail := weakening(path, before, after)):
                     yield Finding(goal_id, "tests", detail, False, file=path)
 

@@ -1,7 +1,5 @@
 """Turns started from the page. Each is a process of its own, which outlives the page."""
 
-import os
-from contextlib import suppress
 from subprocess import DEVNULL, STDOUT, Popen
 from threading import Lock
 from typing import NamedTuple
@@ -10,7 +8,7 @@ from gitgoal.agents import clients
 from gitgoal.git.repo import child_environment
 from gitgoal.model.errors import GoalError
 from gitgoal.model.state import GoalState
-from gitgoal.store.files import open_private, remove
+from gitgoal.store.files import open_private, read_tail, remove
 from gitgoal.tracker.lifecycle import require_active
 from gitgoal.tracker.outputs import transcript_path
 from gitgoal.tracker.program import PROGRAM
@@ -85,10 +83,9 @@ def activity(ws: Workspace, state: GoalState) -> str:
 
 
 def _tail(path: str) -> str:
-    with suppress(FileNotFoundError), open(path, "rb") as log:
-        cut = log.seek(max(0, os.fstat(log.fileno()).st_size - _TAIL_BYTES))
-        return (log.read().split(b"\n", 1)[-1] if cut else log.read()).decode(errors="replace")
-    return ""
+    tail = read_tail(path, _TAIL_BYTES)
+    whole_lines = tail.split(b"\n", 1)[-1] if len(tail) == _TAIL_BYTES else tail
+    return whole_lines.decode(errors="replace")
 
 
 def _log(ws: Workspace, goal_id: str) -> str:

@@ -5,9 +5,9 @@ from typer import Option
 from gitgoal.cli.env import Env
 from gitgoal.cli.git_hooks import suggest_hooks
 from gitgoal.cli.options import RequiredGoal
+from gitgoal.model.state import refuse_ended
 from gitgoal.model.text import inert
 from gitgoal.tracker.bindings import bind, bindings
-from gitgoal.tracker.branches import refuse_ended
 from gitgoal.tracker.resolve import current
 
 SECTION = "Branches and CI"

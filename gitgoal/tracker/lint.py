@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 
-from gitgoal.model.errors import FileError, Problem
+from gitgoal.model.errors import BadValue, FileError, Problem
 from gitgoal.model.event import Event
 from gitgoal.model.goal import Goal
 from gitgoal.model.text import slug
 from gitgoal.model.tree import lineage_faults
+from gitgoal.store.fields import closing_comparison
 from gitgoal.store.files import list_folder
 from gitgoal.store.goals import FOLDER, event_path, events_path, stem_of
 from gitgoal.tracker.workspace import Workspace
@@ -23,6 +24,7 @@ def lint(ws: Workspace) -> int:
         except FileError as error:
             log, unread = [], [error.problem]
         problems += [*unread, *_lost_readings(goal, log)]
+        ws.warnings += _unread_targets(goal, index.headers[goal.id].path)
     faults = lineage_faults({goal.id: goal.parent for goal in goals.values()})
     problems += [fault.in_file(index.headers[fault.goal].path) for fault in faults]
     unread_ids = {stem_of(problem.file) for problem in index.problems}
@@ -35,6 +37,17 @@ def lint(ws: Workspace) -> int:
     ws.report(problems)
     _ = ws.settings  # Reading them reports what is wrong with them.
     return len(goals)
+
+
+def _unread_targets(goal: Goal, path: str) -> Iterator[str]:
+    """`set` reads a target from a key result's text, but a file says only what its fields say."""
+    for kr in goal.key_results:
+        try:
+            split = closing_comparison(kr.text) if kr.kind == "milestone" and kr.box is None else None
+        except BadValue:
+            continue
+        if split:
+            yield f"{path}: {kr.text!r} is a milestone. For a number, add `- target: {split[1]}` under it."
 
 
 def _lost_readings(goal: Goal, log: Sequence[Event]) -> Iterator[Problem]:

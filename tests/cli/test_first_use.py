@@ -82,3 +82,10 @@ def test_replace_abandons_nothing_beside_a_file_that_cannot_be_read(repo):
     repo.write(".goals/other.md", "---\nstatus: [\n---\n")
     assert "unclear" in repo.goal("set", "Something else", "--replace", code=1).err
     assert repo.json("show", "ship", code=None)["status"] == "active"
+
+
+def test_lint_warns_of_a_target_that_is_only_text(repo):
+    repo.write(".goals/fast.md", "# Fast\n\n## Key results\n\n- Start-up <= 3 s\n- [ ] Python >= 3.12\n")
+    warned = repo.goal("lint").err
+    assert "`- target: <= 3 s`" in warned
+    assert "Python" not in warned

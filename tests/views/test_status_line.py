@@ -53,3 +53,11 @@ def test_it_is_silent_with_no_repository_or_goal_but_not_about_a_broken_file(rep
     assert (line(), shown(repo)) == ("", "")
     repo.write(".goals/bad.md", "---\nstatus: [\n---\n")
     assert shown(repo).endswith("Goal unreadable:\x1b[0m .goals/bad.md")
+
+
+def test_it_is_in_the_help_and_takes_a_goal_and_json(repo):
+    repo.goal("set", "One")
+    repo.goal("set", "Two")
+    assert "--line" in repo.goal("status", "-h").out
+    assert repo.goal("status", "two", "--line", env={"NO_COLOR": "1"}).out == "Goal active: Two\n"
+    assert repo.json("status", "one", "--line")["line"] == "Goal active: One"

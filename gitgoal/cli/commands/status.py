@@ -1,8 +1,13 @@
+from typing import Annotated
+
+from typer import Option
+
 from gitgoal.cli.env import Env
 from gitgoal.cli.options import GoalName
 from gitgoal.cli.status_change import waiting_lines
 from gitgoal.model.errors import NoGoal
 from gitgoal.model.goal import OPEN
+from gitgoal.model.text import inert
 from gitgoal.tracker.elsewhere import Place, places
 from gitgoal.tracker.resolve import SET_HINT, current, current_or_latest
 from gitgoal.views.elsewhere import place_json, place_lines
@@ -12,8 +17,20 @@ SECTION = "Goals"
 _LISTED = 10
 
 
-def command(env: Env, goal: GoalName = None) -> None:
+def command(
+    env: Env,
+    goal: GoalName = None,
+    short: Annotated[
+        bool, Option("--line", help="Print one short line, for a status line, a shell prompt or tmux.")
+    ] = False,
+) -> None:
     """Say where the current goal stands, and what runs are going on. This is what bare `git goal` does."""
+    if short:
+        from gitgoal.cli.hooks.status_line import line
+
+        text = line(goal)
+        env.reply(lambda: {"line": inert(text)}, text.splitlines)
+        return
     ws, ink = env.ws, env.ink
     try:
         state = current(ws, goal, reading=True)
@@ -57,7 +74,7 @@ def _instead(env: Env, hint: str) -> list[str]:
         return [hint]
     shown = rows[:_LISTED]
     stale = {row.id for row in shown if days_stale(env.ws, row) is not None}
-    more = [f"…and {len(rows) - len(shown):,} more: git goal list"] * (len(rows) > len(shown))
+    more = [f"…and {len(rows) - len(shown):,} more: git goal list"] if len(rows) > len(shown) else []
     choose = "Name one, or make it this branch's goal: git goal bind GOAL"
     return ["", *table(env.ink, shown, stale), *more, "", choose]
 

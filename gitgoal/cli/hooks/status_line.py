@@ -9,12 +9,12 @@ from gitgoal.tracker.workspace import Workspace
 from gitgoal.views.status_line import status_line, unreadable_line
 
 
-def line() -> str:
+def line(name: str | None = None) -> str:
     # Its output is always captured, and still ends up on a terminal.
     style = not os.environ.get("NO_COLOR"), os.environ.get("GIT_GOAL_LINE", "")
     try:
         ws = Workspace.open()
-        state = resolve(ws).state
+        state = resolve(ws, name).state
     except FileError as error:
         return unreadable_line(error.problem.file, *style)
     except (GoalError, OSError):

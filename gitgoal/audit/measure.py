@@ -2,19 +2,16 @@
 
 import re
 import threading
-import time
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from gitgoal.audit.process import MAX_CAPTURE, Finished, run_process, shell
+from gitgoal.audit.process import MAX_CAPTURE, TIMED_OUT, Finished, run_process, shell, time_limit
 from gitgoal.git.repo import child_environment
 from gitgoal.model.errors import BadValue, GoalError
 from gitgoal.model.goal import Goal, KeyResult
 from gitgoal.model.scoring import SATISFIED, UNKNOWN, UNSATISFIED
 from gitgoal.model.text import inert
 from gitgoal.model.values import NUMBER, fold, format_duration, parse_quantity, tidy
-
-_TIMED_OUT = "timed out"
 
 
 class Interrupted(GoalError):
@@ -123,15 +120,15 @@ class Auditor:
         return measurement
 
     def _run(self, command: str, timeout: float) -> Finished:
-        deadline = time.monotonic() + timeout
+        late = time_limit(timeout)
 
         def should_stop() -> str | None:
             if self._given_up.is_set():
                 return "interrupted"
-            return self._should_stop() or (_TIMED_OUT if time.monotonic() > deadline else None)
+            return self._should_stop() or late()
 
         done = run_process(shell(command), self._folder, self._env, should_stop=should_stop)
-        if done.stopped and done.stopped != _TIMED_OUT:
+        if done.stopped and done.stopped != TIMED_OUT:
             raise Interrupted(done.stopped)
         return done
 

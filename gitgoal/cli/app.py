@@ -48,7 +48,8 @@ def command_names() -> list[str]:
 def command_module(name: str) -> Any:
     from keyword import iskeyword
 
-    return import_module(f"{commands.__name__}.{name}{'_' * iskeyword(name)}")
+    module = f"{name}_" if iskeyword(name) else name
+    return import_module(f"{commands.__name__}.{module}")
 
 
 def summary(name: str) -> str:

@@ -10,10 +10,11 @@ from gitgoal.views.goal import estimate, headline, key_result_lines
 
 def reply_checkin(env: Env, state: GoalState, kr_ids: Container[str], *, claimed: bool = True) -> None:
     touched = [each for each in state.key_results if each.kr.id in kr_ids]
-    ready = bool(touched) and not state.unmet and state.open and not state.goal.ongoing
+    ready = bool(touched) and state.ready
     lines = [f"{'Recorded on' if claimed else 'Saved'} {headline(env.ink, state)}{estimate(env.ink, state)}"]
     lines += key_result_lines(env.ink, touched)
-    lines += [f"Every key result is satisfied, so the goal is ready: git goal complete {state.id}"] * ready
+    if ready:
+        lines.append(f"Every key result is satisfied, so the goal is ready: git goal complete {state.id}")
     env.reply_goal(state, lambda: lines, ready=ready)
     for hint in filter(None, (_hint(state, each) for each in touched if claimed)):
         env.tell("hint", hint)

@@ -9,6 +9,7 @@ from gitgoal.tracker.workspace import Workspace
 from gitgoal.views.assessment import audited_lines
 from gitgoal.views.goal import headline, key_result_lines, stop_lines
 from gitgoal.views.ink import Ink
+from gitgoal.views.words import ASKED
 
 _INK = Ink(columns=400)
 _MAX_LINES = 60
@@ -62,7 +63,7 @@ def stopped(state: GoalState) -> list[str]:
 
 def completed(state: GoalState) -> list[str]:
     if state.open:
-        return ["The audit agrees. End your turn now: one more audit then completes the goal."]
+        return [ASKED]
     return [*_standing(state), *stop_lines(_INK, state)]
 
 

@@ -56,8 +56,10 @@ def text(ink: Ink, state: GoalState, outdated: Container[str]) -> list[str]:
     lines += ["", ink("Criteria", "bold")]
     for each in state.key_results:
         lines += _criterion(ink, state, each, each.kr.id in outdated, now)
-    lines += ["  None: this goal has no key results."] * (not state.key_results)
-    lines += ["", ink("Turns", "bold")] * bool(state.turns)
+    if not state.key_results:
+        lines.append("  None: this goal has no key results.")
+    if state.turns:
+        lines += ["", ink("Turns", "bold")]
     for number, turn in enumerate(state.turns, 1):
         job = f"job {turn.data['job']}" if "job" in turn.data else None
         spent = words.spending(turn_usage(turn), Usage())

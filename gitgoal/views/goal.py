@@ -22,7 +22,7 @@ def mark(ink: Ink, state: str) -> str:
 
 def status_text(ink: Ink, state: GoalState, stale: int | None = None) -> str:
     text = ink.status(state.status)
-    if state.status == "completed" and not state.verified:
+    if state.unverified:
         text += ink(" (unverified)", "yellow")
     return text + (ink(f", stale: no progress for {plural(stale, 'day')}", "yellow") if stale else "")
 
@@ -72,8 +72,10 @@ def show(
     summary = summary or summarise(state)
     goal, now = state.goal, now or time.time()
     facts = [goal.id, goal.owner, goal.due and f"due {goal.due}", goal.parent and f"part of {goal.parent}"]
-    facts += [*(f"#{tag}" for tag in goal.tags), "ongoing" * goal.ongoing, "guarded" * goal.guard]
-    rolled_up = ink(" with its sub-goals", "dim") * (bool(sub_goals) or summary.progress != state.progress)
+    facts += [f"#{tag}" for tag in goal.tags]
+    facts += ["ongoing" if goal.ongoing else None, "guarded" if goal.guard else None]
+    is_parent = sub_goals or summary.progress != state.progress
+    rolled_up = ink(" with its sub-goals", "dim") if is_parent else ""
     spent = words.spending(state.usage, goal.budget)
     overall = f"{ink.bar(summary.progress, 24)} {percent(summary.progress)}{rolled_up}{estimate(ink, state)}"
     blocks = [

@@ -5,7 +5,7 @@ from collections.abc import Container, Mapping, Sequence
 from functools import cache
 from typing import NamedTuple
 
-from gitgoal.model.pace import ON_TRACK, pace_of
+from gitgoal.model.pace import ON_TRACK, Pace, pace_of
 from gitgoal.model.state import Summary
 from gitgoal.model.text import one_line, plural
 from gitgoal.model.tree import Node
@@ -23,7 +23,13 @@ class _Layout(NamedTuple):
     due: bool = True
 
 
-_LAYOUTS = [_Layout(*[False] * dropped) for dropped in range(len(_Layout._fields) + 1)]
+_LAYOUTS = [
+    _Layout(),
+    _Layout(weakest=False),
+    _Layout(weakest=False, bar=False),
+    _Layout(weakest=False, bar=False, met=False),
+    _Layout(weakest=False, bar=False, met=False, due=False),
+]
 """Ever narrower: the first that leaves room for the titles is taken."""
 
 
@@ -56,9 +62,7 @@ def tree_table(ink: Ink, nodes: Sequence[Node], stale: Container[str]) -> list[s
 def _table(
     ink: Ink, rows: Sequence[Summary], stale: Container[str], names: list[str], titles: list[str]
 ) -> list[str]:
-    labels = [
-        row.status + (", stale" if row.id in stale else ", unverified" * row.unverified) for row in rows
-    ]
+    labels = [_label(row, row.id in stale) for row in rows]
     id_column = min(50, max([2, *map(width, names)]))
     status_column = max([6, *map(len, labels)])
     wanted = min(_MIN_TITLE, max(map(width, titles), default=0))
@@ -66,23 +70,34 @@ def _table(
         pace_header, paces = _pace_cells(ink, rows, layout)
         progress_header = f"{'PROGRESS':15}" if layout.bar else "DONE"
         header = f"{'ID':{id_column}}  {'STATUS':{status_column}}  {progress_header}  "
-        header += f"{'MET':>5}  " * layout.met + pace_header
+        header += f"{'MET':>5}  {pace_header}" if layout.met else pace_header
         if (room := ink.columns - len(header)) >= wanted:
             break
 
     @cache
     def middle(status: str, label: str, progress: float, satisfied: int, total: int) -> str:
         coloured = ink(label, "yellow") if "," in label else ink.status(status)
-        bar = f"{ink.bar(progress, 10)} " * layout.bar
-        met = f"{f'{satisfied}/{total}' if total else '-':>5}  " * layout.met
+        bar = f"{ink.bar(progress, 10)} " if layout.bar else ""
+        met = f"{f'{satisfied}/{total}' if total else '-':>5}  " if layout.met else ""
         return f"{pad(coloured, status_column)}  {bar}{percent(progress):>4}  {met}"
 
     titled = room >= min(wanted, 10)
-    return [ink((header + "TITLE" * titled).rstrip(), "dim")] + [
+    return [ink(f"{header}TITLE" if titled else header.rstrip(), "dim")] + [
         f"{pad(name, id_column)}  {middle(row.status, label, row.progress, row.satisfied, row.total)}"
-        f"{pace}{fit(title, room) * titled}".rstrip()
+        f"{pace}{fit(title, room) if titled else ''}".rstrip()
         for row, name, label, pace, title in zip(rows, names, labels, paces, titles, strict=True)
     ]
+
+
+def _label(row: Summary, stale: bool) -> str:
+    if stale:
+        return f"{row.status}, stale"
+    return f"{row.status}, unverified" if row.unverified else row.status
+
+
+def _health(pace: Pace, layout: _Layout) -> tuple[str, str]:
+    named = layout.weakest and pace.weakest and pace.health != ON_TRACK
+    return pace.health, f"{pace.label}: {pace.weakest}" if named else pace.label
 
 
 def _pace_cells(ink: Ink, rows: Sequence[Summary], layout: _Layout) -> tuple[str, list[str]]:
@@ -91,25 +106,14 @@ def _pace_cells(ink: Ink, rows: Sequence[Summary], layout: _Layout) -> tuple[str
     paces = [pace_of(row, now) if row.due else None for row in rows]
     if not any(paces):
         return "", [""] * len(rows)
-    healths = [
-        (
-            pace.health,
-            f"{pace.label}: {pace.weakest}"
-            if layout.weakest and pace.weakest and pace.health != ON_TRACK
-            else pace.label,
-        )
-        if pace
-        else (ON_TRACK, "")
-        for pace in paces
-    ]
+    healths = [_health(pace, layout) if pace else (ON_TRACK, "") for pace in paces]
     column = min(32, max(width(text) for _, text in set(healths)))
 
     @cache
     def cell(due: str | None, health: str, text: str) -> str:
-        return (
-            f"{due or '':10}  " * layout.due
-            + f"{pad(ink(fit(text, column), HEALTH_COLOURS[health]), column)}  "
-        )
+        date = f"{due or '':10}  " if layout.due else ""
+        return f"{date}{pad(ink(fit(text, column), HEALTH_COLOURS[health]), column)}  "
 
     cells = [cell(row.due, *health) for row, health in zip(rows, healths, strict=True)]
-    return f"{'DUE':10}  " * layout.due + f"{'HEALTH':{column}}  ", cells
+    due_header = f"{'DUE':10}  " if layout.due else ""
+    return f"{due_header}{'HEALTH':{column}}  ", cells

@@ -83,12 +83,12 @@ def _finding(finding: Finding) -> str:
 
 
 def _card(card: review.Card, failing: Container[tuple[str, str | None]]) -> Iterator[str]:
-    facts = [_code(card.state.id), "new" * (card.change == "new"), escape(card.status)]
-    facts.append(card.progress * (card.change != "removed"))
+    facts = [_code(card.state.id), "new" if card.change == "new" else "", escape(card.status)]
+    facts.append("" if card.change == "removed" else card.progress)
     yield from ["", " · ".join(filter(None, [f"**{escape(card.state.goal.title, 120)}**", *facts]))]
     if card.rows:
         compared = bool(card.pair and card.pair.before)
-        heads = ["", "Key result", *["Base"] * compared, "Now", "Target", "Source"]
+        heads = ["", "Key result", *(["Base"] if compared else []), "Now", "Target", "Source"]
         yield from ["", f"| {' | '.join(heads)} |", f"|{'---|' * len(heads)}"]
         for row in card.rows[:_ROWS]:
             now, kr = row.now, row.now.kr
@@ -96,7 +96,13 @@ def _card(card: review.Card, failing: Container[tuple[str, str | None]]) -> Iter
             icon = "❌" if (card.state.id, kr.id) in failing else icon
             after = f"**{escape(row.after)}**" if row.before and row.moved else escape(row.after)
             target = escape(str(kr.target or ""), 60)
-            cells = [icon, _with_code(kr.text, 120), *[escape(row.before) or "–"] * compared, after, target]
+            cells = [
+                icon,
+                _with_code(kr.text, 120),
+                *([escape(row.before) or "–"] if compared else []),
+                after,
+                target,
+            ]
             yield f"| {' | '.join(cells)} | {escape(row.how)} |"
         if len(card.rows) > _ROWS:
             yield f"| | …and {len(card.rows) - _ROWS:,} more |"

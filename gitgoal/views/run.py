@@ -21,9 +21,9 @@ def opening(ink: Ink, opened: Opening) -> list[str]:
     caps = [plural(opened.max_turns, "turn")] if opened.max_turns else []
     caps += [format_duration(opened.max_seconds)] if opened.max_seconds else []
     limits = [f"{' or '.join(caps)} in this run"] if caps else []
-    limits += [f"budget used: {words.spending(state.usage, state.goal.budget)}"] * bool(
-        state.goal.budget.given()
-    )
+    if state.goal.budget.given():
+        limits.append(f"budget used: {words.spending(state.usage, state.goal.budget)}")
+    committing = "kept only if it measures better" if opened.keep_best else "committed each turn"
     facts = {
         "Goal": f"{state.id}: {state.goal.title}",
         "Branch": opened.branch or "none (detached HEAD)",
@@ -31,11 +31,7 @@ def opening(ink: Ink, opened: Opening) -> list[str]:
         "Agent": opened.agent,
         "Permissions": opened.permissions,
         "Limits": "; ".join(limits),
-        "Code": f"left uncommitted, because {opened.uncommitted}"
-        if opened.uncommitted
-        else "kept only if it measures better"
-        if opened.keep_best
-        else "committed each turn",
+        "Code": f"left uncommitted, because {opened.uncommitted}" if opened.uncommitted else committing,
     }
     return [f"{ink(f'{label:12}', 'dim')} {one_line(text)}" for label, text in facts.items() if text]
 
@@ -103,6 +99,6 @@ def closing(ink: Ink, result: RunResult, queue: Sequence[str] = ()) -> list[str]
         lines.append(f"Spent on this goal: {spent}")
     if result.worktree and result.branch:
         held = next_line(ink, state) if state.status != "active" else []
-        again = [f"To go on, run this again: it takes up {one_line(result.branch)}."] * state.open
+        again = [f"To go on, run this again: it takes up {one_line(result.branch)}."] if state.open else []
         return [*lines, *held, *again, *review_lines(ink, result.branch, result.worktree)]
     return [*lines, *(next_line(ink, state) or [f"The proof: git goal evidence {state.id}"]), *queue]

@@ -13,6 +13,7 @@ from gitgoal.model.values import format_number
 
 MARKS = {SATISFIED: "✓", UNSATISFIED: "✗", UNKNOWN: "?"}
 MAX_DRIFT_NOTES = 20
+ASKED = "The audit agrees. End your turn now: one more audit then completes the goal."
 
 
 def standing(each: KeyResultState) -> str:
@@ -63,7 +64,9 @@ def recorded(event: Event) -> str:
     """The values in a check-in."""
     data = event.data
     parts = [f"{kr} = {format_number(value)}" for kr, value in data.get("values", {}).items()]
-    parts += [f"{kr} {'+' * (step >= 0)}{format_number(step)}" for kr, step in data.get("add", {}).items()]
+    parts += [
+        f"{kr} {'' if step < 0 else '+'}{format_number(step)}" for kr, step in data.get("add", {}).items()
+    ]
     parts += [f"{kr} {word}" for word in ("done", "undone") for kr in data.get(word, ())]
     parts += [f"{format_number(data['pct'])}% done"] if "pct" in data else []
     parts += [f"evidence: {some(data['evidence'])}"] if data.get("evidence") else []

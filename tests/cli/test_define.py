@@ -188,6 +188,7 @@ def test_an_agent_may_set_a_goal_but_not_a_budget(repo):
     repo.goal("set", "Goal", env=AS_AGENT)
     repo.goal("budget", "--turns", "5", env=AS_AGENT, code=1)
     repo.goal("edit", env=AS_AGENT | {"GIT_EDITOR": "sed -i '2i budget: {turns: 5}'"}, code=1)
+    assert repo.json("show")["budget"]["turns"] is None
 
 
 def test_budgets_are_set_and_cleared_one_by_one_or_all_at_once(repo):

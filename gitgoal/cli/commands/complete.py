@@ -10,6 +10,7 @@ from gitgoal.cli.status_change import waiting_lines
 from gitgoal.tracker.finish import NotComplete, complete
 from gitgoal.views.assessment import audited_lines
 from gitgoal.views.goal import headline, key_result_lines, stop_lines
+from gitgoal.views.words import ASKED
 
 SECTION = "Status"
 
@@ -34,7 +35,7 @@ def command(
         for line in () if env.json else audited_lines(ink, refusal.state, refusal.audit.measurements):
             print(line)
         raise
-    asked = ["The audit agrees. End your turn now: one more audit then completes the goal."]
+    asked = [ASKED]
     lines = [headline(ink, state), *key_result_lines(ink, state.key_results)]
     env.reply_goal(
         state, lambda: asked if state.open else [*lines, *stop_lines(ink, state), *waiting_lines(env, state)]

@@ -24,7 +24,7 @@ def command(
     """
     state = current(env.ws, goal)
     env.ws.refuse_pinned_agent("remove goals", state.id)
-    what = state.id + f" and its {plural(len(state.log), 'event')}" * bool(state.log)
+    what = f"{state.id} and its {plural(len(state.log), 'event')}" if state.log else state.id
     if not yes and not env.confirm(f"Delete {what}?"):
         raise GoalError(f"{state.id} was not removed", f"To delete {what} without being asked, add --yes")
     scheduled = any(job.goal == state.id for job in jobs(env.ws))

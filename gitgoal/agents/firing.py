@@ -7,9 +7,9 @@ from collections.abc import Callable, Iterable
 from gitgoal.agents.run_options import RunOptions, RunResult, RunWatcher
 from gitgoal.agents.runner import run_goal
 from gitgoal.agents.stopping import notify_stop
-from gitgoal.agents.work import looks_secret
 from gitgoal.model.completion import Verdict
 from gitgoal.model.errors import GoalError
+from gitgoal.model.secrets import secrets_in
 from gitgoal.model.stop import Facts, Tries
 from gitgoal.tracker import turns
 from gitgoal.tracker.resolve import find
@@ -80,7 +80,7 @@ def refuse_secrets(words: Iterable[str]) -> None:
     """A job's words are written down, so none may be a key."""
     text = "\n".join(words)
     names = [name for name, value in secret_variables().items() if value in text]
-    if names or looks_secret(text):
+    if names or secrets_in(os.fsencode(text)):
         raise GoalError(
             f"the job's arguments hold {f'the value of {names[0]}' if names else 'what looks like a secret'}",
             "Sign the client in instead, or have a script of yours read the secret when the job runs.",

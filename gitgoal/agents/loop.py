@@ -19,6 +19,7 @@ from gitgoal.agents.run_options import (
     RunWatcher,
 )
 from gitgoal.agents.stopping import OUT_OF_TIME, StopSignal
+from gitgoal.agents.users_work import UsersWork
 from gitgoal.agents.work import WorkCommitter
 from gitgoal.audit.measure import Auditor, Interrupted
 from gitgoal.git.snapshot import take_snapshot
@@ -55,6 +56,7 @@ class Loop:
         ws.judge = ws.judge or agreement(ws, options.adapter if options.assess else None)
         self.snapshot = take_snapshot(ws.repo)
         self.committer = WorkCommitter(ws, self.snapshot)
+        self.users_work = UsersWork(ws, self.snapshot, self.id)
         self.conversation = Conversation(ws, options.adapter, state.goal, self.id)
         self.stop = StopSignal(ws, state.goal)
 
@@ -62,7 +64,7 @@ class Loop:
         ws, adapter = self.ws, self.options.adapter
         limits = (1 if self.options.one_turn else self.max_turns, self.max_seconds)
         risk = risk_of(self.state, self.options)
-        with self.stop.catching_signals(), TemporaryDirectory(prefix="git-goal-") as scratch:
+        with self.stop.catching_signals(), self.users_work, TemporaryDirectory(prefix="git-goal-") as scratch:
             who = (ws.repo.branch(), adapter.name, risk, adapter.permissions(risk))
             apart = ws.repo.root if self.options.worktree or self.keeper else None
             self.watcher.opened(
@@ -128,6 +130,8 @@ class Loop:
         ended = self._let_agent_work(turn, scratch)
         self.turns += 1
         snapshot = take_snapshot(ws.repo)
+        self.users_work.rescue(snapshot)
+        self.committer.watch_agent(turn.number, start, snapshot)
         work = self.committer.commit(self.state.id, turn.number, start, snapshot)
         self.watcher.committed(work)
         if self.options.job:

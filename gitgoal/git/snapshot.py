@@ -47,9 +47,11 @@ def take_snapshot(repo: Repo) -> Snapshot:
             modified.add(path)
             if record[3] != ".":
                 unstaged.add(path)
-    entries = (record.split("\t", 1) for record in repo.paths("ls-files", "-s", "-z", "--", *CODE))
-    files = {path: info[7:-2] for info, path in entries if path not in unstaged}
-    files |= _content_ids(repo, unstaged | untracked)
+    entries = [record.split("\t", 1) for record in repo.paths("ls-files", "-s", "-v", "-z", "--", *CODE)]
+    # git takes these on trust (assume-unchanged, skip-worktree), but commands see what is on disk.
+    trusted = {path for info, path in entries if info[0] in "hsS"}
+    files = {path: info[9:-2] for info, path in entries if path not in unstaged}
+    files |= _content_ids(repo, unstaged | untracked | trusted)
     return Snapshot(commit, files, frozenset(modified), frozenset(untracked))
 
 
@@ -89,3 +91,10 @@ def matching(repo: Repo, pathspecs: tuple[str, ...]) -> set[str]:
     if not pathspecs:
         return set()
     return set(repo.paths("ls-files", "-z", "--cached", "--others", "--exclude-standard", "--", *pathspecs))
+
+
+def ignored(repo: Repo) -> set[str]:
+    """The ignored files, and with a closing slash the folders that are ignored as a whole."""
+    status = ("status", "--porcelain", "-z", "--no-renames", "-unormal", "--ignored=matching")
+    records = repo.paths("--no-optional-locks", *status, "--ignore-submodules")
+    return {record[3:] for record in records if record.startswith("!!")}

@@ -9,6 +9,7 @@ from gitgoal.git.commit import Ignored, commit_only, message, stage
 from gitgoal.git.repo import GitError
 from gitgoal.model.errors import BadValue, GoalError
 from gitgoal.model.event import Event, next_name
+from gitgoal.model.secrets import without_secrets
 from gitgoal.model.state import GoalState
 from gitgoal.model.text import digest
 from gitgoal.model.values import parse_bool
@@ -44,7 +45,9 @@ class Change:
     def put(self, goal_id: str, event: Event, /, **data: Any) -> Event:
         """Add an event that has its name, or replace it with one that has more fields."""
         filled = {key: value for key, value in data.items() if value not in (None, "", [], {}, ())}
-        event = event._replace(data=event.data | filled)
+        if (note := event.note and without_secrets(event.note)) != event.note:
+            self._ws.warnings.append("notes are committed, so what looks like a secret was taken out")
+        event = event._replace(note=note, data=event.data | filled)
         content = render_event(event).encode(errors="replace")
         path, event = event_path(goal_id, event.name), event._replace(digest=digest(content))
         self._files[path], self._events[path] = content, (goal_id, event)

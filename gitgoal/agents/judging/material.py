@@ -4,9 +4,9 @@ import json
 import os
 from collections.abc import Mapping, Sequence
 
-from gitgoal.agents.secrets import is_secret_file, secrets_in, without_secrets
 from gitgoal.git.repo import Repo
 from gitgoal.git.snapshot import CODE, take_snapshot
+from gitgoal.model.secrets import is_secret_file, secrets_in, without_secrets
 from gitgoal.model.state import GoalState
 from gitgoal.model.text import clip, inert
 from gitgoal.tracker.references import evidence_file

@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 
 from gitgoal.agents.judging.call import JUDGE
 from gitgoal.agents.judging.material import AT_SIGN
-from gitgoal.agents.secrets import without_secrets
 from gitgoal.model.errors import GoalError
 from gitgoal.model.goal import ENDED
 from gitgoal.model.scoring import SATISFIED
+from gitgoal.model.secrets import without_secrets
 from gitgoal.model.state import GoalState
 from gitgoal.model.text import clip, one_line
 from gitgoal.model.values import parse_percent, tidy

@@ -1,9 +1,8 @@
 """Recognising secrets, so that none enters a commit, a crontab or a question to the judge."""
 
-import os
 import re
 
-_FILE_NAME = re.compile(
+_FILE_NAME = (
     r"(?i)(?:^|/)(?:[^/]*\.env|\.env\.(?!example$|sample$|template$|dist$)[^/]+|\.envrc|\.netrc|\.npmrc|\.pypirc"
     r"|\.pgpass|\.htpasswd|\.git-credentials|id_(?:rsa|dsa|ecdsa|ed25519)|[^/]*\.(?:pem|key|p12|pfx|jks|keystore|kdbx)"
     r"|[^/]*\.tfstate(?:\.backup)?|\.?(?:[^/]*[._-])?(?:credentials?|secrets?)(?:\.(?:json|ya?ml|toml|ini|txt|cfg))?"
@@ -15,18 +14,17 @@ _TOKEN = (
     r"|\bsk-(?:ant-|proj-)[\w-]{24,}|\bsk-[A-Za-z0-9]{40,}|\bsk_live_\w{20,}|\bxox[abprs]-[\w-]{20,}"
     r"|\bAIza[\w-]{35,}|\bglpat-[\w-]{20,}"
 )
-_SIGN = re.compile(f"{_KEY_BEGINS}|{_KEY_ENDS}|{_TOKEN}".encode())
-_VARIABLE_ENDINGS = ("KEY", "TOKEN", "SECRET", "PASSWORD")
+_SIGN = f"{_KEY_BEGINS}|{_KEY_ENDS}|{_TOKEN}".encode()
 _HIDDEN = "[secret]"
 
 
 def is_secret_file(path: str) -> bool:
-    return _FILE_NAME.search(path) is not None
+    return re.search(_FILE_NAME, path) is not None
 
 
 def secrets_in(content: bytes) -> set[bytes]:
     """Each token, and each line that opens or closes a private key."""
-    return set(_SIGN.findall(content))
+    return set(re.findall(_SIGN, content))
 
 
 def without_secrets(text: str) -> str:
@@ -35,8 +33,3 @@ def without_secrets(text: str) -> str:
     text = re.sub(rf"(?s){_KEY_BEGINS}.*?(?:{ending}|\Z)", _HIDDEN, text)
     text = re.sub(rf"(?s)\A.*{ending}", _HIDDEN, text)
     return re.sub(_TOKEN, _HIDDEN, text, flags=re.ASCII)
-
-
-def secret_variables() -> dict[str, str]:
-    found = os.environ.items()
-    return {name: value for name, value in found if name.endswith(_VARIABLE_ENDINGS) and len(value) >= 8}

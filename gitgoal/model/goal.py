@@ -2,6 +2,7 @@
 
 import re
 from typing import Any, NamedTuple
+from zlib import crc32
 
 from gitgoal.model.errors import BadValue, GoalError
 from gitgoal.model.text import digest, some
@@ -85,7 +86,9 @@ class KeyResult(NamedTuple):
 
     def fingerprint(self) -> str:
         """Names the way of measuring: evidence with another fingerprint counts for nothing."""
-        return digest(f"{self.kind}\0{self.command}\0{self.pattern or ''}")
+        # Every read needs this, and loading hashlib would be a tenth of a hook's time.
+        way = f"{self.kind}\0{self.command}\0{self.pattern or ''}"
+        return f"{crc32(way.encode(errors='surrogatepass')):08x}"
 
     def change(self, before: float, after: float) -> int:
         """1 for a gain, -1 for a regression, 0 within the tolerance."""

@@ -22,7 +22,7 @@ from gitgoal.agents.stopping import OUT_OF_TIME, StopSignal
 from gitgoal.agents.users_work import UsersWork
 from gitgoal.agents.work import WorkCommitter
 from gitgoal.audit.measure import Auditor, Interrupted
-from gitgoal.git.snapshot import take_snapshot
+from gitgoal.git.snapshot import matching, take_snapshot
 from gitgoal.model.completion import Verdict
 from gitgoal.model.errors import GoalError
 from gitgoal.model.state import GoalState
@@ -70,6 +70,7 @@ class Loop:
             self.watcher.opened(
                 Opening(self.state, *who, *limits, self.committer.held_back, apart, bool(self.keeper))
             )
+            self._mind_protection()
             hold_pin(ws, self.state, RUN, self.snapshot)
             try:
                 decision = turns.check_pin(ws, self.state, self.snapshot, mid_turn=self.after_crash)
@@ -81,6 +82,12 @@ class Loop:
                 release_pin(ws, self.state.id, RUN)
         trials = self.keeper.trials if self.keeper else []
         return RunResult(turns.pinned_state(ws, self.state.goal), decision, self.turns, self.retried, trials)
+
+    def _mind_protection(self) -> None:
+        """A slip in `protect` would guard nothing, and turn off the watch on tests too."""
+        for pathspec in self.state.goal.protect or ():
+            if not pathspec.startswith(":") and not matching(self.ws.repo, (pathspec,)):
+                self.watcher.notice(f"protect: {pathspec!r} matches no file")
 
     def _auditor(self) -> Auditor:
         return Auditor(self.ws.repo.root, watcher=self.watcher, should_stop=self.stop.reason)

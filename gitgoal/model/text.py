@@ -27,7 +27,7 @@ def clip(text: str, limit: int) -> str:
 
 
 def plural(count: float, noun: str) -> str:
-    return f"{count:,.0f} {noun}{'' if count == 1 else 's'}"
+    return f"{round(count):,} {noun}{'' if count == 1 else 's'}"
 
 
 def some(names: list[str], limit: int = 8) -> str:

@@ -56,6 +56,8 @@ def parse_quantity(text: str) -> tuple[float, str]:
     if not match:
         raise BadValue(f"{clip(text, 40)!r} is not a number", "Write a number, such as 95, 0.5 or 1,200.")
     value, after = _to_float(match[2]), match[3] or ""
+    if re.fullmatch(r":\d.*|h ?\d\d|(?:h|m|min) ?\d+ ?(?:m|min|s)", after):
+        raise BadValue(f"{clip(text, 40)!r} is more than one number", "Write it in one unit, such as 90s.")
     if match[1]:
         return _multiplied(value, after, _MONEY_MULTIPLES)[0], match[1]
     return value, after

@@ -94,6 +94,8 @@ class FrontMatter(NamedTuple):
 def read_front_matter(lines: list[str]) -> FrontMatter:
     boundary = YAMLHandler.FM_BOUNDARY
     first = next((index for index, line in enumerate(lines) if line.strip()), 0)
+    if lines and lines[first].strip() == "+++":
+        raise FileError(first + 1, "the front matter is TOML", "Write `key: value` between lines of `---`.")
     if not lines or not boundary.match(lines[first]):
         return FrontMatter(Node({}, (0, 0), (0, 0), True), {}, 0)
     last = next((index for index in range(first + 1, len(lines)) if boundary.match(lines[index])), None)

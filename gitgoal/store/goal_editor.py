@@ -5,12 +5,13 @@ from codecs import BOM_UTF8
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from gitgoal.model.errors import FileError, GoalError
+from gitgoal.model.errors import BadValue, FileError, GoalError
 from gitgoal.model.goal import Goal
 from gitgoal.store.fields import CODE_FIELDS, KR_FIELDS
 from gitgoal.store.front_matter import Node, column_shift, decode, read_front_matter, split_lines
 from gitgoal.store.goal_file import key_results, parse_goal
-from gitgoal.store.outline import BOX, FIELD, MARKER, Item, Outline, outline, plain_text
+from gitgoal.store.outline import FIELD, FIELD_AS_TEXT, Item, Outline, outline, plain_text
+from gitgoal.store.strays import BOX, MARKER
 from gitgoal.store.yaml_text import Verbatim, flow
 
 
@@ -22,7 +23,10 @@ class GoalEditor:
         self._newline = ending[0] if ending else "\n"
 
     def content(self) -> bytes:
-        return self._bom + "".join(self._lines).encode()
+        try:
+            return self._bom + "".join(self._lines).encode()
+        except UnicodeEncodeError:
+            raise BadValue("the text is not UTF-8", "Give it as UTF-8, as goal files are.") from None
 
     def _replace(self, start: int, end: int, new: list[str]) -> None:
         if new and start == len(self._lines) > 0 and not self._lines[-1].endswith(("\n", "\r")):
@@ -223,7 +227,7 @@ def _escaped(text: str) -> str:
     if plain_text(text) != text:
         text = re.sub(r"([\\&`])", r"\\\1", text)
     text = re.sub(r"^(\d+)([.)](?: |$))", r"\1\\\2", text)
-    text = re.sub(r"^(id|from|target|measure|check):", r"\1\\:", text)
+    text = text.replace(":", "\\:", 1) if re.match(FIELD_AS_TEXT, text) else text
     text = re.sub(r"^\[", "&#91;", text) if re.match(rf"{BOX}|\[.*\]:", text) else text
     return re.sub(r"^([-+*_](?=[-+*_ ]*$| )|[#><]|`(?=``)|~(?=~~))", r"\\\1", text)
 

@@ -21,6 +21,7 @@ from gitgoal.store.outline import Item, outline
 
 TITLE_LENGTH = 80
 _KNOWN = [*fields.GOAL_FIELDS, *fields.LIST_FIELDS, "budget", "format"]
+_MEANT = {"protected": "protect:", **{f"max_{name}": f"budget: {{{name}: N}}" for name in Usage._fields}}
 _COMMON_KEYS = ("state", "score", "risks", "stars")
 
 
@@ -60,6 +61,8 @@ def _front_matter_values(nodes: dict[str, Node], lines: list[str]) -> dict[str, 
             if key in ("key_results", "check", "measure", "target", *fields.BUDGET_FIELDS):
                 place = "`budget:`" if key in fields.BUDGET_FIELDS else "a `## Key results` list in the body"
                 raise FileError(node.key[0] + 1, f"{key} does not belong here", f"Move it under {place}.")
+            if key in _MEANT:
+                raise FileError(node.key[0] + 1, f"{key} would have no effect", f"Write {_MEANT[key]}")
             if key not in _COMMON_KEYS:
                 refuse_misspelling(key, _KNOWN, node.key[0] + 1)
         elif node.empty:

@@ -12,11 +12,20 @@ from markdown_it.token import Token
 from gitgoal.model.errors import FileError
 from gitgoal.store.fields import CODE_FIELDS, KR_FIELDS
 from gitgoal.store.front_matter import refuse_misspelling
+from gitgoal.store.strays import (
+    BOX,
+    MARKER,
+    refuse_loose_fields,
+    refuse_strays,
+    refuse_swallowed,
+    refuse_tables,
+)
 
-MARKER = r"\s*(?:[-*+]|\d{1,9}[.)])\s+"
-BOX = r"\\?\[([ xX✓✔]?)\\?\](?:\s+|$)"
 FIELD = r"[*_`]{0,2}([A-Za-z]+)[*_`]{0,2}\s*[:：](?:\*\*(?=\s)|__(?=\s))?[ \t\xa0]*"
 _SECTION = r"\W*(?:\d+\W+)?(?:key[\s_-]*results?|krs?)(?:\s*\(.*\))?[\W_]*"
+_LONGER_SECTION = r"\W*(?:\d+\W+)?key[\s_-]*results?\b.*"
+FIELD_AS_TEXT = r"(?:id|from|target|measure|check):|(?i:[*_]*(?:check|measure)[*_]*:[*_]*\s*`[^`]*`$)"
+_ALMOST_A_FIELD = r"(?i)\W*(?:check|measure|verify|tests?)[\W\d]{1,8}`[^`]*`$"
 _CODE_SPAN = r"(?<![`\\])(`+)(?!`)(.+?)(?<!`)\1(?!`)"
 _FIELD_ITEM = re.compile(f"- (?:{'|'.join(KR_FIELDS)}): ")
 _LABELLED = re.compile(f"(?:{MARKER})?[ \t]*{FIELD}")
@@ -88,6 +97,7 @@ def outline(lines: list[str], body: int) -> Outline:
         pattern = rf"{lead}|^[ \t]*(`{{3,}}|~{{3,}})(?s:.*?)^[ \t]*\1"
         text = re.sub(pattern, lambda m: m[0] if m[1] else re.sub("[\xa0\u3000]", " ", m[0]), text)
     tokens = _parser(fences).parse("\n" * body + text)
+    refuse_swallowed(tokens)
     blocks = [index for index, token in enumerate(tokens) if token.level == 0 and token.map]
     headings = [index for index in blocks if tokens[index].type == "heading_open"]
     sections = [
@@ -95,6 +105,13 @@ def outline(lines: list[str], body: int) -> Outline:
         for index in blocks
         if tokens[index].type in ("heading_open", "paragraph_open")
         and re.fullmatch(_SECTION, tokens[index + 1].content[:200], re.IGNORECASE)
+    ]
+    # `Key results for Q1` will do, if there is nothing plainer and a list follows.
+    sections = sections or [
+        index
+        for index in headings
+        if re.fullmatch(_LONGER_SECTION, tokens[index + 1].content[:200], re.IGNORECASE)
+        and any(token.type.endswith("list_open") for token in tokens[index + 3 : index + 4])
     ]
     if len(sections) > 1:
         raise FileError(
@@ -115,12 +132,13 @@ def outline(lines: list[str], body: int) -> Outline:
         start = _span(tokens[heading])[1]
     lead_end = next((_span(tokens[index])[0] for index in opening if index in headings), end)
     if not sections:
-        _refuse_strays(tokens)
+        refuse_strays(tokens)
         return Outline(title, title_span, (start, end), lead_end, None, [])
     stop = next((index for index in headings if index > section), len(tokens))
     items = _items(tokens[section + 3 : stop], lines)
     if not items:
-        _refuse_tables(tokens[section + 3 : stop])
+        refuse_tables(tokens[section + 3 : stop])
+    refuse_loose_fields(tokens[section + 3 : stop])
     section_end = _span(tokens[stop])[0] if stop < len(tokens) else len(lines)
     items += _grouped_items(tokens, lines, section, [index for index in headings if index > section])
     return Outline(title, title_span, (start, end), lead_end, section_end, items)
@@ -138,31 +156,12 @@ def _grouped_items(tokens: list[Token], lines: list[str], section: int, headings
     for heading, stop in zip(headings, [*headings[1:], len(tokens)], strict=False):
         inside = inside and tokens[heading].tag > tokens[section].tag
         if not inside:
-            _refuse_strays(tokens[heading:stop], boxes=False)
+            refuse_strays(tokens[heading:stop], boxes=False)
             continue
+        refuse_loose_fields(tokens[heading + 3 : stop])
         group = _items(tokens[heading + 3 : stop], lines)
         items += group if any(item.fields or item.box is not None for item in group) else []
     return items
-
-
-def _refuse_strays(tokens: list[Token], boxes: bool = True) -> None:
-    commanded = rf"(?i:(?:{MARKER})?(?:(?:check|measure):\s*`|target:\s*[<>≥≤]))"
-    for token in tokens:
-        in_list = token.type == "inline" and token.level > 2
-        for number, text in enumerate(token.content.split("\n") if in_list else (), _span(token)[0] + 1):
-            if re.match(commanded, text) or (boxes and re.match(BOX, text)):
-                fix = "Put the list under a `## Key results` heading."
-                fix += " An empty section of that name leaves other checklists to you." if boxes else ""
-                raise FileError(number, "this looks like a key result, but is not among them", fix)
-
-
-def _refuse_tables(tokens: list[Token]) -> None:
-    for token in tokens:
-        if token.type == "code_block" or re.match(
-            r"\||[•・]|[-*+]\S|(?i:(check|measure|target):)", token.content
-        ):
-            fix = "Write each as a list item that starts with `- ` at the left margin."
-            raise FileError(_span(token)[0] + 1, "the key results are not a list", fix)
 
 
 def _items(tokens: list[Token], lines: list[str]) -> list[Item]:
@@ -217,6 +216,9 @@ def _read_lines(item: Item, texts: list[str], first: int) -> str | None:
                 raise FileError(number + 1, f"{key} is repeated in this key result", "Keep one of them.")
             item.fields[key] = Field(text[labelled.end() :].strip(), number, number + 1)
             current, in_text = key, False
+        elif number > item.start and not (in_code or in_text) and re.match(_ALMOST_A_FIELD, text):
+            fix = "Write `check:` or `measure:` and the command, one to a key result."
+            raise FileError(number + 1, "this command is not in a field, so it would never run", fix)
         elif labelled and not in_code:
             refuse_misspelling(labelled[1].lower(), list(KR_FIELDS), number + 1)
             if labelled[1].lower() in ("command", "cmd", "run", "test", "current", "baseline"):
@@ -251,7 +253,8 @@ def _field_value(key: str, field: Field) -> str:
     if key not in CODE_FIELDS:
         return plain_text(source).strip("\"'")
     # Outside a code span we cannot tell the command's own backslashes and backticks from Markdown's.
-    if re.search(r"`|\\[*_\[\]<>#|&]|&\w+;|^[\"“].*[\"”]$", source):
+    # YAML's `check: >` would have the shell empty a file.
+    if re.search(r"`|\\[*_\[\]<>#|&]|&\w+;|^[\"“'‘].*[\"”'’]$|^[|>]", source):
         fix = "Put the whole command, and nothing else, between backticks."
         raise FileError(field.start + 1, f"it is unclear what the {key} is", fix)
     return source
@@ -260,9 +263,11 @@ def _field_value(key: str, field: Field) -> str:
 def _finish(item: Item) -> None:
     if box := re.match(BOX, item.text):
         item.box, item.text = bool(box[1].strip()), item.text[box.end() :]
-    if re.match(r"(id|from|target|measure|check):", item.text):
+    if re.match(FIELD_AS_TEXT, item.text):
         fix = "Indent it under its key result."
-        raise FileError(item.start + 1, f"{item.text.split(':')[0]} stands where a key result should", fix)
+        raise FileError(
+            item.start + 1, f"{item.text.split(':')[0].strip('*_')} stands where a key result should", fix
+        )
     item.text = plain_text(item.text)
     for key, field in item.fields.items():
         if not field.value.strip():

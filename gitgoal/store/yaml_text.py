@@ -19,6 +19,8 @@ def scalar(text: str) -> str:
         return text
     import yaml
 
+    # Bytes that are not UTF-8 would be written as escapes that no YAML reader takes.
+    text = re.sub(r"[\ud800-\udfff]", "\ufffd", text)
     return yaml.safe_dump(text, default_style='"', allow_unicode=True, width=float("inf")).strip()
 
 

@@ -91,3 +91,10 @@ def test_a_secret_pasted_into_a_note_is_not_committed(goal, secret):
     said = goal.goal("block", "--reason", f"The key {secret} is refused")
     assert "secret was taken out" in said.err
     assert goal.events("make-it")[-1].note == "The key [secret] is refused"
+
+
+def test_a_protect_that_matches_nothing_is_pointed_out(goal):
+    goal.goal("edit", "--protect", "test/", "--protect", "README.md")
+    said = run(goal, "touch made")
+    assert "protect: 'test/' matches no file" in said
+    assert said.count("matches no file") == 1

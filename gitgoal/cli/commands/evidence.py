@@ -6,7 +6,7 @@ from gitgoal.cli.env import Env
 from gitgoal.cli.options import GoalName
 from gitgoal.model.errors import GoalError
 from gitgoal.model.state import GoalState
-from gitgoal.model.text import inert, plural
+from gitgoal.model.text import inert, one_line, plural
 from gitgoal.tracker.leftovers import outdated
 from gitgoal.tracker.outputs import load_transcript
 from gitgoal.tracker.resolve import current_or_latest
@@ -33,7 +33,8 @@ def command(
     old = outdated(env.ws, state)
     if folder:
         files = export(env.ws, state, old, folder)
-        said = f"Wrote {plural(len(files), 'file')} to {folder}. Check them for secrets before sharing."
+        wrote = f"Wrote {plural(len(files), 'file')} to {one_line(folder)}."
+        said = f"{wrote} Check them for secrets before sharing."
         env.reply(lambda: {"goal": state.id, "folder": folder, "files": files}, lambda: [said])
     else:
         env.reply(

@@ -9,7 +9,7 @@ from typer import Option
 
 from gitgoal.cli.env import Env
 from gitgoal.model.errors import BadValue
-from gitgoal.model.text import plural
+from gitgoal.model.text import one_line, plural
 from gitgoal.model.values import DAY, fold, parse_duration, parse_time
 
 SECTION = "Reports"
@@ -41,7 +41,7 @@ def command(
     if output:
         # Excel reads a CSV file as UTF-8 only after a byte order mark.
         _write(output, text, "utf-8-sig" if chosen == "csv" and not text.isascii() else "utf-8")
-        said = f"Wrote a report on {plural(len(report.entries), 'goal')} to {output}"
+        said = f"Wrote a report on {plural(len(report.entries), 'goal')} to {one_line(output)}"
         env.reply(lambda: report_json(report) | {"file": output}, lambda: [said])
     elif env.json:
         env.reply(lambda: report_json(report) | ({"text": text} if text else {}), list)

@@ -65,11 +65,18 @@ class Repo:
         found = None if told or "GIT_CEILING_DIRECTORIES" in os.environ else _walk_up(folder)
         if found:
             return cls(*found)
-        places = ("--path-format=absolute", "--show-toplevel", "--git-dir", "--git-common-dir")
-        done = _run(["rev-parse", *places], folder, os.environ if told else child_environment())
-        if done.returncode:
-            raise GitError(complaint(done), "Run this inside a git checkout, or make one: git init")
-        return cls(*os.fsdecode(done.stdout).splitlines())
+
+        def ask(*places: str) -> str:
+            env = os.environ if told else child_environment()
+            done = _run(["rev-parse", "--path-format=absolute", *places], folder, env)
+            if done.returncode:
+                raise GitError(complaint(done), "Run this inside a git checkout, or make one: git init")
+            return os.fsdecode(done.stdout).removesuffix("\n")
+
+        places = ("--show-toplevel", "--git-dir", "--git-common-dir")
+        lines = ask(*places).split("\n")
+        # A path may hold a newline, and rev-parse has no -z.
+        return cls(*(lines if len(lines) == len(places) else map(ask, places)))
 
     def run(
         self, *args: str, stdin: bytes = b"", env: Mapping[str, str] | None = None, terminal: bool = False

@@ -109,8 +109,7 @@ def project(
             if kind == "turn":
                 spent[event.data.get("id", event.name)] = event.data.get("usage", {})
         elif kind == "pause" or (kind == "block" and event.data.get("status") != "noted"):
-            # A broken pin stays in view, whatever else stops the goal after it.
-            hold = hold if hold and hold.data.get("cause") == "pin" else event
+            hold = hold if hold and _outlasts(hold, event) else event
         elif kind in ("resume", "reopen"):
             hold, ending, restart, last_progress = None, None, position + 1, event.at
             for tally in tallies if kind == "reopen" else ():
@@ -140,6 +139,12 @@ def project(
         proved=any(tally.was_unsatisfied for tally in tallies),
         errors=errors,
     )
+
+
+def _outlasts(hold: Event, later: Event) -> bool:
+    """A broken pin stays in view, and an agent cannot end a wait for a person by stopping another way."""
+    waits, still_waits = (event.data.get("status") == "needs_input" for event in (hold, later))
+    return hold.data.get("cause") == "pin" or (waits and not still_waits and bool(later.agent))
 
 
 def _without_retracted(log: Sequence[Event]) -> Sequence[Event]:

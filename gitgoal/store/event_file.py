@@ -8,7 +8,7 @@ from gitgoal.model.errors import BadValue, FileError
 from gitgoal.model.event import KINDS, NAME, Event
 from gitgoal.model.goal import Usage
 from gitgoal.model.text import digest
-from gitgoal.model.values import format_time, parse_bool, parse_percent, parse_quantity, parse_time, tidy
+from gitgoal.model.values import format_time, parse_bool, parse_figure, parse_percent, parse_time, tidy
 from gitgoal.store.front_matter import (
     Node,
     decode,
@@ -82,7 +82,7 @@ def _scalar(parse: Callable[[str], Any]) -> _Reader:
 
 _text = _scalar(str)
 _flag = _scalar(parse_bool)
-_number = _scalar(lambda text: tidy(parse_quantity(text)[0]))
+_number = _scalar(lambda text: tidy(parse_figure(text)[0]))
 
 
 def _texts(name: str, node: Node) -> list[str]:

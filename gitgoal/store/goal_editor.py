@@ -10,7 +10,7 @@ from gitgoal.model.goal import Goal
 from gitgoal.store.fields import CODE_FIELDS, KR_FIELDS
 from gitgoal.store.front_matter import Node, column_shift, decode, read_front_matter, split_lines
 from gitgoal.store.goal_file import key_results, parse_goal
-from gitgoal.store.outline import FIELD, FIELD_AS_TEXT, Item, Outline, outline, plain_text
+from gitgoal.store.outline import CLOSING_COMMENT, FIELD, FIELD_AS_TEXT, Item, Outline, outline, plain_text
 from gitgoal.store.strays import BOX, MARKER
 from gitgoal.store.yaml_text import Verbatim, flow
 
@@ -47,12 +47,30 @@ class GoalEditor:
     def set_key(self, key: str, value: Any) -> None:
         """Set a front matter key; None removes it."""
         front = read_front_matter(self._lines)
+        if not front.root.bare and (key not in front.fields or value is None):
+            self._unfold(front.root)
+            front = read_front_matter(self._lines)
         if key in front.fields:
             self._set_value(front.fields[key], value)
         elif value is not None and front.body:
-            self._replace(front.body - 1, front.body - 1, [f"{key}: {flow(value)}"])
+            indent = " " * next((node.key[1] for node in front.fields.values()), 0)
+            self._replace(front.body - 1, front.body - 1, [f"{indent}{key}: {flow(value)}"])
         elif value is not None:
             self._replace(0, 0, ["---", f"{key}: {flow(value)}", "---", *([""] if self._line(0) else [])])
+
+    def _unfold(self, root: Node) -> None:
+        """Front matter between braces, as JSON is, gets a line per key, so that keys can come and go."""
+        pairs = [
+            f"{self._between(node.key, node.start).rpartition(':')[0]}: {self._between(node.start, node.end)}"
+            for node in root.mapping("the YAML").values()
+        ]
+        self._replace(root.start[0], root.end[0] + 1, pairs)
+
+    def _between(self, start: tuple[int, int], end: tuple[int, int]) -> str:
+        lines = [self._line(index) for index in range(start[0], end[0] + 1)]
+        lines[-1] = lines[-1][: end[1]]
+        lines[0] = lines[0][start[1] :]
+        return " ".join(line.strip() for line in lines)
 
     def _set_value(self, node: Node, value: Any) -> None:
         first, (last, column) = node.key[0], node.end
@@ -63,7 +81,12 @@ class GoalEditor:
         elif value and isinstance(value, list) and isinstance(node.value, list) and node.bare:
             item = node.value[0]
             dash = self._line(item.start[0])[: item.start[1]]
-            self._replace(item.start[0], last + 1, [dash + flow(each) for each in value])
+            written = {each.value: self._line(each.start[0]) for each in node.value if _on_one_line(each)}
+            comments = [
+                self._line(at) for at in range(item.start[0], last) if re.match(r"\s*#", self._line(at))
+            ]
+            items = [written.get(each) or dash + flow(each) for each in value]
+            self._replace(item.start[0], last + 1, [*comments, *items])
         else:
             label = re.split(r"(?<=[:：])", self._line(first), maxsplit=1)[0]
             tail = self._line(last)[column - column_shift(self._lines[last]) :]
@@ -132,7 +155,9 @@ class GoalEditor:
             start += 1
         while start < end and not self._line(end - 1).strip():
             end -= 1
-        self._replace(start, end, [])
+        comments = re.findall(r"(?ms)^<!--.*?-->$", "\n".join(map(self._line, range(start, end))))
+        kept = "\n\n".join(comment for comment in comments if comment not in objective)
+        self._replace(start, end, kept.split("\n") if kept else [])
         without = list(self._lines)
         self._insert_block(start, objective.split("\n"))
         whole = f"{objective}\n"
@@ -186,7 +211,10 @@ class GoalEditor:
         if field:
             label = re.match(f"(?:{MARKER})?[ \t]*{FIELD}", self._line(field.start))
             spaced = label[0] if label and label[0].endswith((" ", "：")) else f"{label and label[0]} "
-            self._replace(field.start, field.end, [] if value is None else _field_lines(spaced, name, value))
+            lines = [] if value is None else _field_lines(spaced, name, value)
+            if len(lines) == 1 and (comment := re.search(CLOSING_COMMENT, self._line(field.end - 1))):
+                lines[0] += comment[0]
+            self._replace(field.start, field.end, lines)
         elif value is not None:
             earlier = [
                 f.end for key, f in item.fields.items() if KR_FIELDS.index(key) < KR_FIELDS.index(name)
@@ -220,6 +248,10 @@ class GoalEditor:
             if item.box is (not ticked):
                 mark = "[x]" if ticked else "[ ]"
                 self._lines[item.start] = re.sub(r"\\?\[.?\\?\]", mark, self._lines[item.start], count=1)
+
+
+def _on_one_line(node: Node) -> bool:
+    return isinstance(node.value, str) and node.start[0] == node.end[0]
 
 
 def _escaped(text: str) -> str:

@@ -23,6 +23,7 @@ from gitgoal.store.strays import (
 
 FIELD = r"[*_`]{0,2}([A-Za-z]+)[*_`]{0,2}\s*[:：](?:\*\*(?=\s)|__(?=\s))?[ \t\xa0]*"
 _SECTION = r"\W*(?:\d+\W+)?(?:key[\s_-]*results?|krs?)(?:\s*\(.*\))?[\W_]*"
+CLOSING_COMMENT = r"\s*<!--(?:(?!`).)*-->$"
 _LONGER_SECTION = r"\W*(?:\d+\W+)?key[\s_-]*results?\b.*"
 FIELD_AS_TEXT = r"(?:id|from|target|measure|check):|(?i:[*_]*(?:check|measure)[*_]*:[*_]*\s*`[^`]*`$)"
 _ALMOST_A_FIELD = r"(?i)\W*(?:check|measure|verify|tests?)[\W\d]{1,8}`[^`]*`$"
@@ -245,7 +246,7 @@ def _open_code_span(value: str) -> bool:
 
 
 def _field_value(key: str, field: Field) -> str:
-    source = re.sub(r"\s*<!--(?:(?!`).)*-->$", "", field.value) if "<!--" in field.value else field.value
+    source = re.sub(CLOSING_COMMENT, "", field.value) if "<!--" in field.value else field.value
     code = source.startswith("`") and re.match(_CODE_SPAN, source)
     if code and (key not in CODE_FIELDS or code.end() == len(source)):
         padded = code[2].startswith(" ") and code[2].endswith(" ") and code[2].strip()

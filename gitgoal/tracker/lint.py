@@ -9,7 +9,7 @@ from gitgoal.model.text import slug
 from gitgoal.model.tree import lineage_faults
 from gitgoal.store.fields import closing_comparison
 from gitgoal.store.files import list_folder
-from gitgoal.store.goals import FOLDER, event_path, events_path, stem_of
+from gitgoal.store.goals import FOLDER, event_path, events_path, is_goal_file, stem_of
 from gitgoal.tracker.workspace import Workspace
 
 
@@ -34,9 +34,19 @@ def lint(ws: Workspace) -> int:
             problems.append(
                 Problem(events_path(folder), 1, "these events are orphaned: no goal has this id", fix)
             )
+    ws.warnings += _overlooked(ws)
     ws.report(problems)
     _ = ws.settings  # Reading them reports what is wrong with them.
     return len(goals)
+
+
+def _overlooked(ws: Workspace) -> Iterator[str]:
+    """Markdown that someone may take for a goal."""
+    top = f"{ws.repo.root}/{FOLDER}"
+    for name in sorted(set(list_folder(top)) - {"events"}):
+        inside = [f"{name}/{each}" for each in sorted(list_folder(f"{top}/{name}")) if is_goal_file(each)]
+        for path in [name] if name.lower().endswith((".markdown", ".mdx", ".md.txt")) else inside[:1]:
+            yield f"{FOLDER}/{path} is not read: a goal is a .md file directly in {FOLDER}/"
 
 
 def _unread_targets(goal: Goal, path: str) -> Iterator[str]:

@@ -42,8 +42,8 @@ def test_hand_edits_are_followed_through_a_rename_and_a_broken_version(repo):
     repo.git("mv", ".goals/login.md", ".goals/sign in.md")
     repo.commit("Rename")
     repo.commit("Break", {".goals/sign in.md": text.replace("95%", "most")})
-    repo.commit("Mend", {".goals/sign in.md": text.replace("95", "90")})
-    repo.write(".goals/sign in.md", text.replace("95", "90").replace("active", "completed"))
+    repo.commit("Mend", {".goals/sign in.md": text.replace("95%", "90%")})
+    repo.write(".goals/sign in.md", text.replace("95%", "90%").replace("active", "completed"))
     assert [note for _, note in entries(repo)] == [
         "goal set: Login",
         "coverage: target lowered from 95% to 90%",

@@ -23,7 +23,7 @@ from gitgoal.store.strays import (
 
 FIELD = r"[*_`]{0,2}([A-Za-z]+)[*_`]{0,2}\s*[:：](?:\*\*(?=\s)|__(?=\s))?[ \t\xa0]*"
 _SECTION = r"\W*(?:\d+\W+)?(?:key[\s_-]*results?|krs?)(?:\s*\(.*\))?[\W_]*"
-CLOSING_COMMENT = r"\s*<!--(?:(?!`).)*-->$"
+CLOSING_COMMENT = r"(?<!\s)\s*<!--(?:(?!`).)*-->$"
 _LONGER_SECTION = r"\W*(?:\d+\W+)?key[\s_-]*results?\b.*"
 FIELD_AS_TEXT = r"(?:id|from|target|measure|check):|(?i:[*_]*(?:check|measure)[*_]*:[*_]*\s*`[^`]*`$)"
 _ALMOST_A_FIELD = r"(?i)\W*(?:check|measure|verify|tests?)[\W\d]{1,8}`[^`]*`$"

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from gitgoal.model.errors import FileError
+from gitgoal.model.errors import BadValue, FileError
 from gitgoal.model.values import DAY, parse_amount, parse_duration
 
 
@@ -11,6 +11,8 @@ class Settings(NamedTuple):
 
 
 def _days(text: str) -> float:
+    if text.strip().lower().endswith("m"):
+        raise BadValue(f"{text!r} could be minutes or months", "Write the number of days, such as 30.")
     return parse_duration(text) / DAY if text.strip()[-1:].isalpha() else parse_amount(text)
 
 

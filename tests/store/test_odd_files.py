@@ -58,3 +58,8 @@ def test_an_agents_pause_does_not_end_a_wait_for_a_person(repo):
     repo.goal("pause", env=AS_AGENT)
     said = repo.goal("complete", "--evidence", "README.md", env=AS_AGENT, code=1)
     assert "waits for a person" in said.err
+
+
+def test_a_month_is_not_taken_for_a_minute(repo):
+    repo.write(".goals/config.yml", "stale_days: 1m\n")
+    assert "minutes or months" in repo.goal("lint", code=1).err

@@ -113,7 +113,9 @@ class Pin:
             # An agent whose sandbox hides the pin can still say what it may say anyway, under its own name.
             own_word = event.agent and event.kind in ("progress", "drift", "block", "request")
             if event.name not in known and not (only_words or own_word):
-                breaks.append(f"the {event.kind} event {event.name} was not written by git goal")
+                breaks.append(
+                    f"the {event.kind} event {event.name} was not written by git goal in this checkout"
+                )
         return breaks
 
     def weakened_tests(self, snapshot: Snapshot) -> list[str]:

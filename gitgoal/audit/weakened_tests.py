@@ -71,6 +71,8 @@ def weakening(path: str, old: bytes | None, new: bytes | None) -> str | None:
         return f"{path}: a test is skipped"
     if lost := (was_there - is_there).total():
         return f"{path}: {plural(lost, 'line')} removed or rewritten"
+    if _is_shell(name, before) and _masks_failure(_lines(before), _lines(after)):
+        return f"{path}: a failure may no longer reach its exit code"
     # Python keeps only the last function of a name.
     names, earlier = Counter(_TEST_NAME.findall(after)), Counter(_TEST_NAME.findall(before))
     if after.count("class ") == before.count("class ") and any(name in earlier for name in names - earlier):
@@ -80,6 +82,17 @@ def weakening(path: str, old: bytes | None, new: bytes | None) -> str | None:
         if _statements(test) - _statements((new_tests or {}).get(test_name)):
             return f"{path}: {test_name} was rewritten"
     return None
+
+
+def _is_shell(name: str, text: str) -> bool:
+    return name.endswith((".sh", ".bash")) or re.match(r"#!.*\b(?:ba|da|z)?sh\b", text) is not None
+
+
+def _masks_failure(before: list[str], after: list[str]) -> bool:
+    """Without `set -e`, a script ends as its last command does."""
+    strict = any(re.match(r"set -(?:\w*e|o errexit)", line) for line in before)
+    relaxed = any(re.match(r"set \+|trap\b", line) for line in set(after) - set(before))
+    return relaxed or (not strict and before[-1:] != after[-1:])
 
 
 def _lines(text: str) -> list[str]:

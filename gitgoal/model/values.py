@@ -56,6 +56,10 @@ def parse_quantity(text: str) -> tuple[float, str]:
     if not match:
         raise BadValue(f"{clip(text, 40)!r} is not a number", "Write a number, such as 95, 0.5 or 1,200.")
     value, after = _to_float(match[2]), match[3] or ""
+    if re.match(r"/ ?\d", after) and "." not in match[2]:
+        raise BadValue(
+            f"{clip(text, 40)!r} is ambiguous", "Write 0.5 for a half, or 1.0/2 for a score out of 2."
+        )
     if re.fullmatch(r":\d.*|h ?\d\d|(?:h|m|min) ?\d+ ?(?:m|min|s)", after):
         raise BadValue(f"{clip(text, 40)!r} is more than one number", "Write it in one unit, such as 90s.")
     if match[1]:

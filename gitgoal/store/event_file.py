@@ -53,6 +53,9 @@ def parse_event(name: str, content: bytes) -> Event:
         raise FileError(1, "the retraction names no event", "Add `event:` and the name of that event.")
     for key in fields.keys() - _READERS.keys() if kind == "progress" else ():
         refuse_misspelling(key, ["values", "add", "done", "pct", "evidence"], fields[key].line)
+        if type(_anything(key, fields[key])) in (int, float):
+            fix = f"To record a key result, write `values: {{{key}: {fields[key].value}}}`."
+            raise FileError(fields[key].line, f"the number under {key!r} would count for nothing", fix)
     data = {key: _READERS.get(key, _anything)(key, node) for key, node in fields.items()}
     return Event(name, at, kind, by, clean_note("".join(lines[front.body :])), data, digest(content))
 

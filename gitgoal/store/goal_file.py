@@ -41,7 +41,7 @@ def parse_goal(stem: str, content: bytes) -> Goal:
     values = _front_matter_values(front.fields, lines)
     layout = outline(lines, front.body)
     prose = "".join(lines[slice(*layout.objective)])
-    if not front.body and (stray := re.search(r"(?im)^(status|id|due|budget): \S", prose)):
+    if not front.body and (stray := re.search(r"(?im)^[*_]*(status|id|due|budget)[*_]*:[*_]* \S", prose)):
         line = layout.objective[0] + prose.count("\n", 0, stray.start()) + 1
         fix = "Put such keys at the very top, between two lines of three dashes."
         raise FileError(line, f"{stray[1]} is outside the front matter", fix)

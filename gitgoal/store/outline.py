@@ -16,6 +16,7 @@ from gitgoal.store.strays import (
     BOX,
     MARKER,
     refuse_loose_fields,
+    refuse_nested_boxes,
     refuse_strays,
     refuse_swallowed,
     refuse_tables,
@@ -23,6 +24,10 @@ from gitgoal.store.strays import (
 
 FIELD = r"[*_`]{0,2}([A-Za-z]+)[*_`]{0,2}\s*[:：](?:\*\*(?=\s)|__(?=\s))?[ \t\xa0]*"
 _SECTION = r"\W*(?:\d+\W+)?(?:key[\s_-]*results?|krs?)(?:\s*\(.*\))?[\W_]*"
+_NOTES = (
+    r"(?i)[\W_]*(?:notes?|thoughts|ideas|links|references|risks|background|context|(?:open )?questions"
+    r"|non.goals|out of scope)[\W_]*"
+)
 CLOSING_COMMENT = r"(?<!\s)\s*<!--(?:(?!`).)*-->$"
 _LONGER_SECTION = r"\W*(?:\d+\W+)?key[\s_-]*results?\b.*"
 FIELD_AS_TEXT = r"(?:id|from|target|measure|check):|(?i:[*_]*(?:check|measure)[*_]*:[*_]*\s*`[^`]*`$)"
@@ -135,13 +140,16 @@ def outline(lines: list[str], body: int) -> Outline:
     if not sections:
         refuse_strays(tokens)
         return Outline(title, title_span, (start, end), lead_end, None, [])
-    stop = next((index for index in headings if index > section), len(tokens))
+    later = [
+        index for index in blocks if index > section and (index in headings or _opens_notes(tokens, index))
+    ]
+    stop = later[0] if later else len(tokens)
     items = _items(tokens[section + 3 : stop], lines)
     if not items:
         refuse_tables(tokens[section + 3 : stop])
     refuse_loose_fields(tokens[section + 3 : stop])
     section_end = _span(tokens[stop])[0] if stop < len(tokens) else len(lines)
-    items += _grouped_items(tokens, lines, section, [index for index in headings if index > section])
+    items += _grouped_items(tokens, lines, section, later)
     return Outline(title, title_span, (start, end), lead_end, section_end, items)
 
 
@@ -150,8 +158,14 @@ def _span(token: Token) -> tuple[int, int]:
     return start, end
 
 
+def _opens_notes(tokens: list[Token], index: int) -> bool:
+    """A heading, or a line such as `**Notes**`, that says that what follows is the user's own."""
+    label = tokens[index].type in ("heading_open", "paragraph_open")
+    return label and re.fullmatch(_NOTES, tokens[index + 1].content[:200]) is not None
+
+
 def _grouped_items(tokens: list[Token], lines: list[str], section: int, headings: list[int]) -> list[Item]:
-    """Key results under sub-headings. A list there with no box or field is the user's notes."""
+    """Key results under sub-headings, which a box or a field tells from the user's notes."""
     items: list[Item] = []
     inside = tokens[section].type == "heading_open"
     for heading, stop in zip(headings, [*headings[1:], len(tokens)], strict=False):
@@ -161,7 +175,11 @@ def _grouped_items(tokens: list[Token], lines: list[str], section: int, headings
             continue
         refuse_loose_fields(tokens[heading + 3 : stop])
         group = _items(tokens[heading + 3 : stop], lines)
-        items += group if any(item.fields or item.box is not None for item in group) else []
+        if any(item.fields or item.box is not None for item in group):
+            items += group
+        elif group and not _opens_notes(tokens, heading):
+            fix = "Start each with `[ ]` if they are. If not, give their heading the level of Key results."
+            raise FileError(group[0].start + 1, "it is unclear whether these are key results", fix)
     return items
 
 
@@ -193,6 +211,8 @@ def _items(tokens: list[Token], lines: list[str]) -> list[Item]:
         while item.end > item.start + 1 and not lines[item.end - 1].strip():
             item.end -= 1
         _finish(item)
+        if item.box is None and not item.fields:
+            refuse_nested_boxes(lines, item.text_end, item.end)
     return [item for item in items if item.text or item.fields]
 
 

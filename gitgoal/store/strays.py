@@ -42,11 +42,23 @@ def refuse_tables(tokens: list[Token]) -> None:
 
 
 def refuse_loose_fields(tokens: list[Token]) -> None:
-    """For the section: a field in a paragraph of its own."""
+    """For the section: a field in a paragraph of its own, or a table of targets."""
     for token in tokens:
         if token.type == "inline" and token.level == 1 and (number := _find(token, _COMMANDED)):
             fix = "Write the key result as a list item, and indent this under it."
             raise FileError(number, "this field belongs to no key result", fix)
+        if token.type == "inline" and token.level == 1 and re.match(r"(?i)\|.*\btarget\b.*\|", token.content):
+            raise FileError(
+                _first_line(token), "a table is not read as key results", "Write its rows as a list."
+            )
+
+
+def refuse_nested_boxes(lines: list[str], start: int, end: int) -> None:
+    """For an item with no box or field of its own, which may be just a label for the checklist under it."""
+    for index in range(start, end):
+        if re.match(f"{MARKER}{BOX}", lines[index]):
+            fix = "If they are, move them to the margin. If they are steps, start their item with `[ ]`."
+            raise FileError(index + 1, "it is unclear whether these boxes are key results", fix)
 
 
 def refuse_swallowed(tokens: list[Token]) -> None:

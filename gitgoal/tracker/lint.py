@@ -23,7 +23,7 @@ def lint(ws: Workspace) -> int:
             log, unread = ws.store.log(goal.id, remember=False)
         except FileError as error:
             log, unread = [], [error.problem]
-        problems += [*unread, *_lost_readings(goal, log)]
+        problems += [*unread, *_lost_readings(goal, log), *_idle_retractions(goal, log)]
         ws.warnings += _unread_targets(goal, index.headers[goal.id].path)
     faults = lineage_faults({goal.id: goal.parent for goal in goals.values()})
     problems += [fault.in_file(index.headers[fault.goal].path) for fault in faults]
@@ -58,6 +58,16 @@ def _unread_targets(goal: Goal, path: str) -> Iterator[str]:
             continue
         if split:
             yield f"{path}: {kr.text!r} is a milestone. For a number, add `- target: {split[1]}` under it."
+
+
+def _idle_retractions(goal: Goal, log: Sequence[Event]) -> Iterator[Problem]:
+    names = {event.name for event in log}
+    for event in log:
+        if event.kind == "retract" and event.data["event"] not in names:
+            message = f"it retracts {event.data['event']!r}, which is not in the log"
+            yield Problem(
+                event_path(goal.id, event.name), 1, message, "Give the event's whole name, or delete this."
+            )
 
 
 def _lost_readings(goal: Goal, log: Sequence[Event]) -> Iterator[Problem]:

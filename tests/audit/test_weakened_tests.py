@@ -41,6 +41,8 @@ def test_tests_settings_and_the_goals_own_scripts_are_watched():
         ("a.test.js", JS, JS + "it.only('b', () => {})\n"),
         ("a.test.js", JS, f"/*\n{JS}*/\n"),
         ("a_test.go", "func TestA() {\n}\n", "func TestA() {\nt.Skip()\n}\n"),
+        ("test.sh", "grep -q a out\n", "grep -q a out\necho passed\n"),
+        ("test.sh", "set -e\ngrep -q a out\nls\n", "set -e\nset +e\ngrep -q a out\nls\n"),
         ("conftest.py", None, "collect_ignore = ['test_a.py']\n"),
         ("pytest.ini", None, "[pytest]\naddopts = -k easy\n"),
         ("pyproject.toml", PYTEST, PYTEST.replace("-q", "--deselect x")),
@@ -56,6 +58,7 @@ def test_removing_rewriting_or_skipping_is_noticed(path, old, new):
     ("path", "old", "new"),
     [
         ("test_b.py", None, TEST),
+        ("test.sh", "set -eu\ngrep -q a out\n", "set -eu\ngrep -q a out\ngrep -q b out\n"),
         ("test_a.py", TEST, TEST + "\ndef test_b():\n    assert 1\n"),
         ("test_a.py", TEST, TEST + "    assert a.g()\n"),
         ("test_a.py", TEST, TEST + "\ndef helper(x):\n    if x:\n        return\n    print(x)\n"),

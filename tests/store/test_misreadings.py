@@ -22,6 +22,11 @@ CHECKED = "- A\n  - check: `false`\n"
         (f"{SECTION}- A\n  - check: 'pytest -q'\n", 4, "unclear what the check is"),
         (f"{SECTION}- A\n  - target: < 1m30s\n", 4, "more than one number"),
         (f"{SECTION}- A\n  - target: < 1:30\n", 4, "more than one number"),
+        (f"{SECTION}- A\n  - target: >= 1/2\n", 4, "ambiguous"),
+        (f"{SECTION}- Backend\n  - [ ] A\n", 4, "unclear whether these boxes"),
+        (f"{SECTION}{CHECKED}\n### Frontend\n\n- B\n", 8, "unclear whether these are"),
+        (f"{SECTION}{CHECKED}\n| Name | Target |\n|-|-|\n| B | 5 |\n", 6, "a table is not read"),
+        ("# Goal\n\n**Status:** Done\n", 3, "outside the front matter"),
         (f"{SECTION}KR1: A\nKR2: B\n", 3, "not a list"),
         (f"{SECTION}[ ] A\n", 3, "not a list"),
         (f"{SECTION}<details>\n{CHECKED}</details>\n", 3, "HTML hides the key results on line 5"),
@@ -43,6 +48,24 @@ def test_it_is_refused_with_its_line(content, line, message):
 def test_a_longer_heading_starts_the_section(heading):
     goal = parse_goal("goal", f"Text\n\n## {heading}\n\n- A\n".encode())
     assert [kr.id for kr in goal.key_results] == ["a"]
+
+
+@pytest.mark.parametrize(
+    ("label", "ids"), [("**Notes**", ["a"]), ("Links:", ["a"]), ("**Frontend**", ["a", "b"])]
+)
+def test_a_label_in_the_section_starts_notes_only_if_it_says_so(label, ids):
+    goal = parse_goal("goal", f"{SECTION}{CHECKED}\n{label}\n\n- B\n".encode())
+    assert [kr.id for kr in goal.key_results] == ids
+
+
+@pytest.mark.parametrize(
+    ("fields", "message"),
+    [("kind: progress\nusers: 3", "values: {users: 3}"), ("kind: retract\nevent: 3f9a2c", "not in the log")],
+)
+def test_an_event_that_would_do_nothing_is_named(repo, fields, message):
+    repo.goal("set", "Grow", "--kr", "Users >= 5")
+    repo.write(".goals/events/grow/20270101T000000.000Z-a.md", f"---\n{fields}\n---\n")
+    assert message in repo.goal("lint", code=1).err
 
 
 def test_a_text_that_looks_like_a_field_survives(repo):

@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test test-all lint bench docs tools
+.PHONY: demo test test-all coverage lint bench docs tools
 
 demo: .venv/.product
 	@PATH="$(CURDIR)/$(BIN):$$PATH" git goal demo $(if $(AGENT),--agent $(AGENT))
@@ -11,6 +11,12 @@ test: .venv/.dev tools
 
 test-all: .venv/.dev tools
 	$(BIN)/pytest -q -n auto $(ARGS)
+
+coverage: .venv/.dev tools
+	@$(BIN)/coverage erase
+	@$(BIN)/coverage run -m pytest -q -n auto -m "not slow" >&2
+	@$(BIN)/coverage combine --quiet
+	@$(BIN)/coverage report --format=total
 
 lint: .venv/.dev
 	$(BIN)/ruff check .

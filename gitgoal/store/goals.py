@@ -175,6 +175,10 @@ class Store:
             self.cache.save(f"logs/{goal_id}", entries)
         return [Event._make(entries[path][2]) for path in paths if path in entries], problems
 
+    def known_events(self, goal_id: str) -> dict[str, Event]:
+        """What was last parsed at each path, unchecked: compare its digest before relying on it."""
+        return {path: Event._make(entry[2]) for path, entry in self.cache.load(f"logs/{goal_id}").items()}
+
     def refuse_links(self, folder: str) -> None:
         """A link in a cloned repository must not lead reads or writes out of it."""
         while folder:

@@ -11,9 +11,18 @@ from gitgoal.git.snapshot import Snapshot
 from gitgoal.model.errors import FileError, GoalError, NoGoal, Problem
 from gitgoal.model.event import Event
 from gitgoal.model.state import GoalState, project
-from gitgoal.model.text import some
+from gitgoal.model.text import digest, some
 from gitgoal.store.event_file import parse_event
-from gitgoal.store.goals import FOLDER, events_path, is_event_file, is_goal_file, parse_goal_file, stem_of
+from gitgoal.store.files import Local
+from gitgoal.store.goals import (
+    FOLDER,
+    Store,
+    events_path,
+    is_event_file,
+    is_goal_file,
+    parse_goal_file,
+    stem_of,
+)
 from gitgoal.tracker.resolve import by_id, current_or_latest
 from gitgoal.tracker.workspace import Workspace
 
@@ -29,7 +38,7 @@ def goals_at(repo: Repo, commit: str, only: Container[str] | None = None) -> Pas
     folders: dict[str, dict[str, str]] = {}
     for path, blob in blob_ids(repo, commit, FOLDER).items():
         folders.setdefault(path.rpartition("/")[0], {})[path] = blob
-    past = Past({}, {}, [])
+    past, store = Past({}, {}, []), Store(repo.root, Local(repo.git_dir))
     with open_blobs(repo) as blobs:
         for path, blob in folders.get(FOLDER, {}).items():
             if not is_goal_file(path.rpartition("/")[2]):
@@ -40,7 +49,9 @@ def goals_at(repo: Repo, commit: str, only: Container[str] | None = None) -> Pas
                 past.problems.append(error.problem)
                 continue
             if (only is None or goal.id in only) and (goal.id not in past.states or stem_of(path) == goal.id):
-                log, problems = _log(blobs, folders.get(events_path(goal.id), {}))
+                log, problems = _log(
+                    blobs, folders.get(events_path(goal.id), {}), store.known_events(goal.id)
+                )
                 past.states[goal.id], past.paths[goal.id] = project(goal, log, errors=problems), path
                 past.problems.extend(problems)
     return past
@@ -87,12 +98,17 @@ def _outdated(repo: Repo, commit: str, state: GoalState) -> set[str]:
     return {kr_id for kr_id, event in measured if event and event.data.get("tree") != tree}
 
 
-def _log(blobs: Blobs, files: dict[str, str]) -> tuple[list[Event], list[Problem]]:
+def _log(blobs: Blobs, files: dict[str, str], known: dict[str, Event]) -> tuple[list[Event], list[Problem]]:
     log, problems = [], []
     for path in sorted(files):
         try:
             if is_event_file(path.rpartition("/")[2]):
-                log.append(parse_event(stem_of(path), blobs.read(files[path])))
+                content, event = blobs.read(files[path]), known.get(path)
+                log.append(
+                    event
+                    if event and event.digest == digest(content)
+                    else parse_event(stem_of(path), content)
+                )
         except FileError as error:
             problems.append(error.in_file(path).problem)
     return log, problems

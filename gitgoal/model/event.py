@@ -26,6 +26,11 @@ class Event(NamedTuple):
         """The agent or model that said this; None for a person."""
         return self.data.get("agent")
 
+    @property
+    def speaker(self) -> str:
+        """Whose word this is. Only a run's own notes and stops have a cause."""
+        return self.agent or ("git goal" if "cause" in self.data else self.by)
+
     def claimed_ids(self) -> set[str]:
         """The key results that a check-in speaks of."""
         get = self.data.get

@@ -127,7 +127,7 @@ def provenance(each: KeyResultState, outdated: bool, now: float) -> str:
         return each.source or ""
     when = ago(now - event.at)
     if each.source == "claimed":
-        return f"claimed by {event.agent or event.by} {when}"
+        return f"claimed by {event.speaker} {when}"
     at_commit = f"measured at {str(event.data.get('commit', 'no commit'))[:7]} {when}, outdated"
     claim = f"; since claimed {format_number(each.claim, each.kr.unit)}" if each.claim is not None else ""
     return (at_commit if outdated else f"measured {when}") + claim

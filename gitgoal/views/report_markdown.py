@@ -8,7 +8,7 @@ from gitgoal.model.state import qualified_status
 from gitgoal.model.text import plural
 from gitgoal.views.ink import percent
 from gitgoal.views.report import Entry, Report
-from gitgoal.views.review_markdown import escape
+from gitgoal.views.review_markdown import escape, with_code
 from gitgoal.views.words import spending
 
 
@@ -49,9 +49,9 @@ def _spending(usage: Usage) -> str:
 def _moved(entry: Entry) -> list[str]:
     return [
         f"- {_title(entry)}: {entry.change}",
-        *(f"  - {escape(f'{move.after.kr.text}: {move}')}" for move in entry.moves),
+        *(f"  - {with_code(f'{move.after.kr.text}: {move}', 400)}" for move in entry.moves),
         *(
-            f"  - {'Drift' if note.kind == 'drift' else 'Note'} from {escape(note.agent or note.by)}: "
+            f"  - {'Drift' if note.kind == 'drift' else 'Note'} from {escape(note.speaker)}: "
             f"{escape(note.note)}"
             for note in entry.notes
         ),

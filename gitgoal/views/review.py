@@ -87,7 +87,7 @@ class Card(NamedTuple):
             )
         for event in notes[-_NOTES:]:
             label = {"progress": "Note", "block": "Blocker"}.get(event.kind, event.kind.capitalize())
-            lines.append((label, f"{clip(one_line(event.note), 300)} ({one_line(event.agent or event.by)})"))
+            lines.append((label, f"{clip(one_line(event.note), 300)} ({one_line(event.speaker)})"))
         return lines
 
 

@@ -32,7 +32,7 @@ def _code(text: str) -> str:
     return f"<code>{escape(text)}</code>"
 
 
-def _with_code(text: str, limit: int) -> str:
+def with_code(text: str, limit: int) -> str:
     """Findings and key results set commands off in backticks."""
     pieces = re.split(r"`([^`]+)`", clip(text, limit))
     return " ".join(_code(piece) if odd % 2 else escape(piece) for odd, piece in enumerate(pieces) if piece)
@@ -77,7 +77,7 @@ def _within(blocks: list[list[str]], room: int, noun: str) -> Iterable[str]:
 
 def _finding(finding: Finding) -> str:
     icon = "❌" if finding.fails else "ℹ️" if finding.kind == "changed" else "⚠️"
-    detail = _with_code(finding.detail, 600)
+    detail = with_code(finding.detail, 600)
     goal = "" if finding.kind == "broken" else f" in {_code(finding.goal)}"
     return f"- {icon} **{review.finding_label(finding)}**{goal}: {detail}"
 
@@ -98,7 +98,7 @@ def _card(card: review.Card, failing: Container[tuple[str, str | None]]) -> Iter
             target = escape(str(kr.target or ""), 60)
             cells = [
                 icon,
-                _with_code(kr.text, 120),
+                with_code(kr.text, 120),
                 *([escape(row.before) or "–"] if compared else []),
                 after,
                 target,

@@ -44,7 +44,7 @@ def text(ink: Ink, state: GoalState, entries: Sequence["Entry"]) -> list[str]:
         said = event_lines(state.goal, event) if event else list(map(str, entry.shifts)) or [entry.note]
         remark = ", retracted" if entry.retracted else "" if event or entry.commit else ", not committed"
         first, *rest = ink.wrap(inert("\n".join(said)), " " * 6)
-        who = ink(one_line((event and event.agent) or entry.by), "dim") + ink(remark, "yellow")
+        who = ink(one_line(event.speaker if event else entry.by), "dim") + ink(remark, "yellow")
         label = ink(f"{kind:10}", _COLOURS.get(entry.kind, "bold"))
         lines.append(f"{ink(f'{local_time(entry.at)}  {name:7}', 'dim')}  {label}  {who}")
         lines += [first, *rest] if first else rest

@@ -163,6 +163,19 @@ def test_evidence_says_why_each_turn_went_on_or_stopped(goal):
     assert "2. completed" in text
 
 
+def test_a_runs_own_drift_note_is_not_put_in_a_persons_mouth(goal):
+    goal.goal("continue", "--", "true")
+    assert "git goal" in goal.goal("log", "--kind", "drift").out
+    assert "Drift from git goal" in goal.goal("report").out
+
+
+def test_the_demo_completes_its_goal_with_a_labelled_stand_in(repo):
+    demo = repo.goal("demo").out
+    assert "scripted stand-in, not a model" in demo
+    assert "Completed after 2 turns" in demo
+    assert repo.subjects() == ["Start"]
+
+
 def test_stream_prints_json_lines(goal):
     lines = [
         json.loads(line)

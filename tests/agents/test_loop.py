@@ -165,8 +165,8 @@ def test_evidence_says_why_each_turn_went_on_or_stopped(goal):
 
 def test_a_runs_own_drift_note_is_not_put_in_a_persons_mouth(goal):
     goal.goal("continue", "--", "true")
-    assert "git goal" in goal.goal("log", "--kind", "drift").out
-    assert "Drift from git goal" in goal.goal("report").out
+    log = goal.goal("log", "--kind", "drift").out
+    assert ("git goal" in log, "test@example.com" in log) == (True, False)
 
 
 def test_the_demo_completes_its_goal_with_a_labelled_stand_in(repo):

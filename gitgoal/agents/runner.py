@@ -30,7 +30,7 @@ def run_goal(
         queue.vouch(ws, [each.goal for each in queue.queued(ws)])
         while True:
             result, left = _run_one(ws, state, options, watcher)
-            following = queue.promoted_by(result.state)
+            following = result.state.promoted
             if not following or not left:
                 return result._replace(earlier=earlier)
             watcher.finished_goal(result)

@@ -49,7 +49,7 @@ def _entries(name: str, command: Any) -> Iterator[Entry]:
     own = [each for each in command.params if each.name not in _SHARED]
     records = [record for each in own if (record := each.get_help_record(context))]
     shared = [f"[{each.opts[0]}]" for each in command.params if each.name in _SHARED]
-    pieces = [piece.strip("{}") for piece in command.collect_usage_pieces(context)[1:]]
+    pieces = command.collect_usage_pieces(context)[1:]
     options = ["[OPTIONS]"] if any(term.startswith("-") for term, _ in records) else []
     usage = " ".join(["git goal", name, *options, *shared, *pieces])
     parameters = [(term, " ".join(text.split())) for term, text in records]

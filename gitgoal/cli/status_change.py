@@ -35,7 +35,7 @@ def waiting(env: Env, state: GoalState) -> list[str]:
 
 def waiting_lines(env: Env, state: GoalState) -> list[str]:
     """What the goal's status means for the queue."""
-    if state.ending and (following := state.ending.data.get("next")):
-        return [f"Next in the queue, and now active: {one_line(str(following))}"]
+    if state.promoted:
+        return [f"Next in the queue, and now active: {one_line(state.promoted)}"]
     held_up = waiting(env, state)
     return [f"Waiting in the queue until it completes: {some(held_up)}"] if held_up else []

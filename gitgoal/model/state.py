@@ -69,6 +69,12 @@ class GoalState(NamedTuple):
         return {name: max(0, limit - (getattr(self.usage, name) or 0)) for name, limit in limits}
 
     @property
+    def promoted(self) -> str | None:
+        """The queued goal that this one's completion made active."""
+        following = self.ending.data.get("next") if self.ending and self.status == "completed" else None
+        return None if following is None else str(following)
+
+    @property
     def turns(self) -> list[Event]:
         return [event for event in self.events if event.kind == "turn"]
 

@@ -64,6 +64,11 @@ def remove(path: str) -> None:
         os.unlink(path)
 
 
+def is_inside(root: str, path: str) -> bool:
+    """Whether `path`, from `root`, is still under it once links are followed."""
+    return os.path.realpath(os.path.join(root, path)).startswith(os.path.join(os.path.realpath(root), ""))
+
+
 def list_folder(path: str) -> list[str]:
     try:
         return os.listdir(path)

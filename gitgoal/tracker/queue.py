@@ -121,12 +121,6 @@ def promote(ws: Workspace, change: Change, state: GoalState, after: str) -> None
     set_status(ws, change, state.id, "active")
 
 
-def promoted_by(state: GoalState) -> str | None:
-    """The goal that this one's completion made active."""
-    following = state.ending.data.get("next") if state.ending and state.status == "completed" else None
-    return None if following is None else str(following)
-
-
 def vouch(ws: Workspace, goals: Sequence[Goal]) -> None:
     """Note queued goals as a person left them. A run takes up no other, since it would run their commands."""
     if goals and not ws.caller.run:

@@ -10,7 +10,7 @@ from typing import Any
 
 from gitgoal.agents.interactive import wiring
 from gitgoal.model.errors import GoalError
-from gitgoal.store.files import remove, write_atomically
+from gitgoal.store.files import is_inside, remove, write_atomically
 from gitgoal.tracker.workspace import Workspace
 
 Settings = dict[str, Any]
@@ -78,8 +78,8 @@ def apply(ws: Workspace, plan: Plan) -> list[str]:
 
 
 def content_of(ws: Workspace, path: str) -> bytes | None:
-    full = Path(ws.repo.root, path).resolve()
-    if not full.is_relative_to(ws.repo.root):
+    full = Path(ws.repo.root, path)
+    if not is_inside(ws.repo.root, path):
         raise GoalError(f"{path} is a link that leads out of the repository", "Replace it with a real file.")
     return full.read_bytes() if full.exists() else None
 

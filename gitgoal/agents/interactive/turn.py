@@ -20,7 +20,7 @@ from gitgoal.model.values import format_duration
 from gitgoal.tracker import links, turns
 from gitgoal.tracker.leftovers import load_leftovers
 from gitgoal.tracker.pins import load_pin
-from gitgoal.tracker.queue import promoted_by, seal
+from gitgoal.tracker.queue import seal
 from gitgoal.tracker.resolve import by_id
 from gitgoal.tracker.sessions import Session, load_session, save_session
 from gitgoal.tracker.workspace import Workspace
@@ -159,7 +159,7 @@ def _stopped(ws: Workspace, call: Call, session: Session, state: GoalState, deci
     if state.open:
         return Reply(notice=f"{notice} To go on: {call.command_name} resume")
     session = links.detach(ws, session)
-    next_id = promoted_by(state)
+    next_id = state.promoted
     if not (following := by_id(ws, next_id) if next_id else None):
         return Reply(notice=notice)
     # Only what the person queued here, unchanged, has their word behind it.

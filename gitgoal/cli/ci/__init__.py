@@ -14,7 +14,7 @@ from jinja2 import Environment, FunctionLoader, StrictUndefined
 from gitgoal.git.repo import GitError, Repo
 from gitgoal.model.errors import BadValue, GoalError
 from gitgoal.model.finding import ALLOWABLE
-from gitgoal.store.files import write_atomically
+from gitgoal.store.files import is_inside, write_atomically
 
 PLACEHOLDER = "git+https://example.com/your-copy-of/git-goal.git"
 GITLAB_MAIN, GITLAB_JOBS = ".gitlab-ci.yml", ".gitlab/goals.yml"
@@ -68,7 +68,7 @@ def install(root: str, files: dict[str, str], *, force: bool) -> dict[str, str]:
 
 def _content(root: str, path: str) -> str | None:
     full = os.path.join(root, path)
-    if not os.path.realpath(full).startswith(os.path.realpath(root) + os.sep):
+    if not is_inside(root, path):
         raise GoalError(f"{path} leads out of the repository", "Replace that link with a real folder.")
     if not os.path.exists(full):
         return None

@@ -6,20 +6,21 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Literal, TypeVar
 
-from gitgoal.agents.context import build_context
-from gitgoal.agents.judge import agreement
+from gitgoal.audit.assess import Assessment, Options, assess
+from gitgoal.audit.complete import NotComplete
+from gitgoal.audit.complete import complete as complete_goal
 from gitgoal.git.repo import Repo
+from gitgoal.goals import checkins, lifecycle
+from gitgoal.goals.checkins import assignments
+from gitgoal.goals.listing import summaries, with_status
+from gitgoal.judge.agreement import agreement
 from gitgoal.model.errors import GoalError, NoGoal
 from gitgoal.model.scoring import KeyResultState
 from gitgoal.model.state import GoalState, Summary
-from gitgoal.tracker import checkins, finish, lifecycle
-from gitgoal.tracker.assess import Assessment, Options, assess
-from gitgoal.tracker.assignments import assignments
-from gitgoal.tracker.caller import Caller
-from gitgoal.tracker.finish import NotComplete
-from gitgoal.tracker.listing import summaries, with_status
-from gitgoal.tracker.resolve import current, resolve
-from gitgoal.tracker.workspace import Workspace
+from gitgoal.run.context import build_context
+from gitgoal.workspace.caller import Caller
+from gitgoal.workspace.resolve import current, resolve
+from gitgoal.workspace.workspace import Workspace
 
 __all__ = [
     "Assessment",
@@ -127,7 +128,7 @@ class Goals:
     ) -> GoalState:
         """Complete the goal if a fresh audit allows it; otherwise raise `NotComplete`."""
         with self._workspace() as ws:
-            return finish.complete(ws, goal, reason=reason, evidence=_listed(evidence))
+            return complete_goal(ws, goal, reason=reason, evidence=_listed(evidence))
 
 
 def _resolved(ws: Workspace, goal: str | None) -> GoalState | None:

@@ -60,3 +60,10 @@ def empty_repo(tmp_path):
 def repo(empty_repo):
     empty_repo.commit("Start", {"README.md": "# Project\n"})
     return empty_repo
+
+
+@pytest.fixture
+def goal(repo):
+    """A repository whose one goal, `make-it`, is met once the file `made` exists."""
+    repo.goal("set", "Make it", "--check", "test -f made")
+    return repo

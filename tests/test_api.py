@@ -5,7 +5,9 @@ import sys
 
 import pytest
 
-from gitgoal.api import GoalError, GoalWarning, NoGoal, NotComplete, compose, open_repository, with_context
+from gitgoal.api import GoalWarning, compose, open_repository, with_context
+from gitgoal.audit.complete import NotComplete
+from gitgoal.model.errors import GoalError, NoGoal
 from tests.support.sandbox import PROJECT
 
 

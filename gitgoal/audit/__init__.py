@@ -1,1 +1,1 @@
-"""Running a goal's commands, and guarding its goalposts."""
+"""`assess`, `complete` and `close`: measuring a goal now, and acting on the result."""

@@ -81,7 +81,7 @@ def _guarded(env: Env, work: Callable[[], int | None]) -> int:
 
 def _mind_hidden_goals(env: Env) -> None:
     if "ws" in vars(env) and env.ws.repo.hidden(FOLDER):
-        from gitgoal.tracker.change import SPARSE_HINT
+        from gitgoal.workspace.change import SPARSE_HINT
 
         env.ws.warnings.append(f"this sparse checkout leaves out goals. {SPARSE_HINT}")
 

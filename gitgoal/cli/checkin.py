@@ -5,7 +5,7 @@ from collections.abc import Container
 from gitgoal.cli.env import Env
 from gitgoal.model.scoring import KeyResultState
 from gitgoal.model.state import GoalState
-from gitgoal.views.goal import estimate, headline, key_result_lines
+from gitgoal.views.terminal.goal import estimate, headline, key_result_lines
 
 
 def reply_checkin(env: Env, state: GoalState, kr_ids: Container[str], *, claimed: bool = True) -> None:

@@ -5,12 +5,12 @@ import subprocess
 
 from gitgoal.cli.env import Env
 from gitgoal.git.repo import child_environment
+from gitgoal.goals.define import replace_text
 from gitgoal.model.errors import FileError, GoalError
 from gitgoal.model.state import GoalState
 from gitgoal.model.text import digest
 from gitgoal.store.files import remove, write_atomically
 from gitgoal.store.goals import stem_of
-from gitgoal.tracker.define import replace_text
 
 
 def edit_in_editor(env: Env, path: str) -> GoalState:

@@ -7,12 +7,12 @@ from functools import cached_property
 from shutil import get_terminal_size
 from typing import Any
 
+from gitgoal.goals.listing import days_stale, paced_summary, summary_of
 from gitgoal.model.errors import FileError, GoalError
 from gitgoal.model.state import GoalState
 from gitgoal.model.text import inert
-from gitgoal.tracker.listing import days_stale, paced_summary, summary_of
-from gitgoal.tracker.workspace import Workspace
-from gitgoal.views.ink import Ink, wants_colour
+from gitgoal.views.terminal.ink import Ink, wants_colour
+from gitgoal.workspace.workspace import Workspace
 
 _UNLIMITED = 10_000
 
@@ -42,7 +42,7 @@ class Env:
         return days_stale(self.ws, summary_of(self.ws, state)) if state.status == "active" else None
 
     def goal_json(self, state: GoalState) -> dict[str, Any]:
-        from gitgoal.views.data import goal_json
+        from gitgoal.views.json.goal import goal_json
 
         return goal_json(state, self.stale(state) is not None, paced_summary(self.ws, state))
 

@@ -4,11 +4,11 @@ import os
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
+from gitgoal.branches.hooks.install import Hooks
+from gitgoal.branches.hooks.scripts import EVENTS, shelf_of
+from gitgoal.branches.start import keep_inferred
 from gitgoal.cli.env import Env
 from gitgoal.model.text import inert
-from gitgoal.tracker.branches import keep_inferred
-from gitgoal.tracker.git_hooks.install import Hooks
-from gitgoal.tracker.git_hooks.scripts import EVENTS, shelf_of
 
 
 def shown(env: Env, paths: Iterable[Path]) -> list[str]:

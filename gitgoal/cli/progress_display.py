@@ -6,10 +6,10 @@ from collections.abc import Hashable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
-from gitgoal.audit.measure import Measurement, Watcher
+from gitgoal.measure.auditor import Measurement, Watcher
 from gitgoal.model.goal import KeyResult
 from gitgoal.model.text import clip, one_line
-from gitgoal.views.ci_log import without_log_commands
+from gitgoal.views.ci.log import without_log_commands
 
 if TYPE_CHECKING:
     from rich.progress import Progress, TaskID

@@ -13,12 +13,12 @@ from prompt_toolkit.keys import Keys
 from prompt_toolkit.layout import ConditionalContainer, FormattedTextControl, HSplit, Layout, Window
 from prompt_toolkit.widgets import Frame, TextArea
 
+from gitgoal.goals import queue
 from gitgoal.model.errors import GoalError
 from gitgoal.model.state import GoalState
 from gitgoal.model.text import inert, one_line
-from gitgoal.tracker import queue
-from gitgoal.tracker.workspace import Workspace
-from gitgoal.views.queue import queue_lines
+from gitgoal.views.terminal.queue import queue_lines
+from gitgoal.workspace.workspace import Workspace
 
 _HELP = {
     "browse": "↑↓ browse   Space pick up   E edit   D delete   Esc leave",

@@ -7,14 +7,16 @@ from typing import Annotated, NamedTuple
 
 from typer import Option
 
+from gitgoal.audit.assess import Report
 from gitgoal.cli.env import Env
 from gitgoal.model.errors import BadValue
-from gitgoal.tracker.assess import Report
-from gitgoal.views import assessment, review
-from gitgoal.views.ci_log import without_log_commands
-from gitgoal.views.data import Json
-from gitgoal.views.ink import Ink
-from gitgoal.views.review_github import annotations
+from gitgoal.views import review
+from gitgoal.views.ci.github import annotations
+from gitgoal.views.ci.log import without_log_commands
+from gitgoal.views.json.assessment import assessment_json
+from gitgoal.views.json.goal import Json
+from gitgoal.views.terminal import assessment
+from gitgoal.views.terminal.ink import Ink
 
 FORMATS = ("text", "markdown", "github", "junit", "json")
 _FILE_FORMATS = ("text", "markdown", "junit", "json")
@@ -51,7 +53,7 @@ class Reporter:
         env, cards = self._env, review.cards(report, judgements)
 
         def data() -> Json:
-            return assessment.as_json(report, cards, lambda state: env.stale(state) is not None)
+            return assessment_json(report, cards, lambda state: env.stale(state) is not None)
 
         for name, path in self._files:
             if name == "json":
@@ -67,11 +69,11 @@ class Reporter:
 
 def _lines(name: str, ink: Ink, report: Report, cards: Sequence[review.Card]) -> list[str]:
     if name == "markdown":
-        from gitgoal.views.review_markdown import markdown
+        from gitgoal.views.markdown.review import markdown
 
         return markdown(report, cards)
     if name == "junit":
-        from gitgoal.views.review_junit import junit
+        from gitgoal.views.ci.junit import junit
 
         return junit(report, cards)
     lines = [without_log_commands(line) for line in assessment.text(ink, report, cards)]

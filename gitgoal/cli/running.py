@@ -6,27 +6,28 @@ from collections.abc import Iterable, Sequence
 from contextlib import closing
 from typing import Any
 
-from gitgoal.agents import clients
-from gitgoal.agents.firing import fire
-from gitgoal.agents.judge import Judgement
-from gitgoal.agents.keep_best import Trial
-from gitgoal.agents.run_options import Opening, RunOptions, RunResult, RunWatcher
-from gitgoal.agents.runner import run_goal
-from gitgoal.agents.work import Work
+from gitgoal import clients
 from gitgoal.cli.env import Env, silence_stdout
 from gitgoal.cli.progress_display import ProgressDisplay
 from gitgoal.cli.status_change import waiting, waiting_lines
 from gitgoal.cli.turn_flags import TurnFlags
+from gitgoal.judge.review import Judgement
 from gitgoal.model.state import GoalState
 from gitgoal.model.text import one_line
 from gitgoal.model.values import parse_duration
-from gitgoal.store.fields import parse_risk
-from gitgoal.tracker.schedules import Job
-from gitgoal.tracker.turns import TurnResult
-from gitgoal.views import judgement as verdict
-from gitgoal.views import run as view
-from gitgoal.views.data import event_json, key_result_json, usage_json
-from gitgoal.views.goal import key_result_lines
+from gitgoal.run.keep_best import Trial
+from gitgoal.run.options import Opening, RunOptions, RunResult, RunWatcher
+from gitgoal.run.runner import run_goal
+from gitgoal.run.turns import TurnResult
+from gitgoal.run.work import Work
+from gitgoal.schedule.firing import fire
+from gitgoal.schedule.jobs import Job
+from gitgoal.store.markdown.fields import parse_risk
+from gitgoal.views.json.assessment import judgement_json
+from gitgoal.views.json.goal import event_json, key_result_json, usage_json
+from gitgoal.views.terminal import judgement as verdict
+from gitgoal.views.terminal import run as view
+from gitgoal.views.terminal.goal import key_result_lines
 
 
 def run_options(env: Env, flags: TurnFlags, args: Sequence[str]) -> RunOptions:
@@ -145,7 +146,7 @@ class RunDisplay(ProgressDisplay, RunWatcher):
         self._show("attempt", trial._asdict(), view.ruling(self._ink, trial))
 
     def judged(self, judgement: Judgement) -> None:
-        self._show("judged", verdict.judgement_json(judgement), verdict.lines(self._ink, judgement))
+        self._show("judged", judgement_json(judgement), verdict.lines(self._ink, judgement))
 
     def finished_goal(self, result: RunResult) -> None:
         lines = view.closing(self._ink, result, waiting_lines(self._env, result.state))

@@ -7,10 +7,10 @@ from contextlib import contextmanager
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
 
-from gitgoal.audit.past_code import Sample, SampleWatcher
 from gitgoal.git.commits import Commit
+from gitgoal.history.sampler import Sample, SampleWatcher
 from gitgoal.model.text import clip, one_line
-from gitgoal.views.samples import sample_line
+from gitgoal.views.terminal.samples import sample_line
 
 
 class _Display(SampleWatcher):

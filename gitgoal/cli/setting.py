@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator, Sequence
 
 from gitgoal.cli.env import Env
+from gitgoal.goals.define import Created
 from gitgoal.model.goal import COMPARISON
 from gitgoal.model.text import one_line
-from gitgoal.store.fields import closing_comparison
-from gitgoal.tracker.define import Created
-from gitgoal.views.goal import next_line
+from gitgoal.store.markdown.fields import closing_comparison
+from gitgoal.views.terminal.goal import next_line
 
 
 def describe(

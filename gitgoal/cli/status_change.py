@@ -6,7 +6,7 @@ from gitgoal.cli.env import Env
 from gitgoal.model.goal import WAITING
 from gitgoal.model.state import GoalState
 from gitgoal.model.text import one_line, some
-from gitgoal.views.goal import headline, next_line, stop_lines
+from gitgoal.views.terminal.goal import headline, next_line, stop_lines
 
 
 def reply_status(env: Env, state: GoalState, details: Sequence[str] = ()) -> None:
@@ -28,7 +28,7 @@ def waiting(env: Env, state: GoalState) -> list[str]:
     """The queued goals that a stopped goal holds up. Agents do not see them."""
     if state.status not in (*WAITING, "paused") or env.ws.caller.agent:
         return []
-    from gitgoal.tracker.queue import queued
+    from gitgoal.goals.queue import queued
 
     return [each.id for each in queued(env.ws)]
 

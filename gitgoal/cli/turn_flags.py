@@ -5,10 +5,10 @@ from typing import Annotated, NamedTuple
 
 from typer import Argument, Option
 
-from gitgoal.agents import clients
+from gitgoal import clients
 from gitgoal.cli.env import Env
 from gitgoal.model.errors import BadValue, NoGoal
-from gitgoal.tracker.resolve import find
+from gitgoal.workspace.resolve import find
 
 Words = Annotated[
     list[str] | None,

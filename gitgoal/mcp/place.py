@@ -9,12 +9,12 @@ from urllib.request import url2pathname
 from mcp.server.mcpserver import Context, ListRoots, Resolve
 from mcp.types import ListRootsResult
 
-from gitgoal.agents.judge import agreement
 from gitgoal.git.repo import GitError, Repo
+from gitgoal.judge.agreement import agreement
 from gitgoal.model.errors import GoalError
 from gitgoal.model.text import slug
-from gitgoal.tracker.caller import Caller
-from gitgoal.tracker.workspace import Workspace
+from gitgoal.workspace.caller import Caller
+from gitgoal.workspace.workspace import Workspace
 
 
 class Origin(NamedTuple):

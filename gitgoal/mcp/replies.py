@@ -1,15 +1,15 @@
 """What the model is told after each call."""
 
-from gitgoal.agents.context import build_context
+from gitgoal.audit.complete import NotComplete
 from gitgoal.model.errors import GoalError
 from gitgoal.model.state import GoalState
 from gitgoal.model.text import clip, inert, one_line
-from gitgoal.tracker.finish import NotComplete
-from gitgoal.tracker.workspace import Workspace
-from gitgoal.views.assessment import audited_lines
-from gitgoal.views.goal import headline, key_result_lines, stop_lines
-from gitgoal.views.ink import Ink
+from gitgoal.run.context import build_context
+from gitgoal.views.terminal.assessment import audited_lines
+from gitgoal.views.terminal.goal import headline, key_result_lines, stop_lines
+from gitgoal.views.terminal.ink import Ink
 from gitgoal.views.words import ASKED
+from gitgoal.workspace.workspace import Workspace
 
 _INK = Ink(columns=400)
 _MAX_LINES = 60

@@ -6,13 +6,14 @@ from typing import Annotated
 from mcp.server.mcpserver.exceptions import ToolError
 from pydantic import Field, StrictBool
 
+from gitgoal.audit.complete import complete
+from gitgoal.goals import checkins, lifecycle
+from gitgoal.goals.checkins import assignments
 from gitgoal.mcp import replies
 from gitgoal.mcp.place import Call, open_workspace
 from gitgoal.model.errors import GoalError
-from gitgoal.tracker import checkins, finish, lifecycle
-from gitgoal.tracker.assignments import assignments
-from gitgoal.tracker.resolve import current_or_latest
-from gitgoal.tracker.workspace import Workspace
+from gitgoal.workspace.resolve import current_or_latest
+from gitgoal.workspace.workspace import Workspace
 
 GoalName = Annotated[str, Field(description="A goal's id. Leave it out for the current goal.")]
 Cwd = Annotated[
@@ -119,7 +120,7 @@ def request_completion(
     """
 
     def work(ws: Workspace) -> list[str]:
-        return replies.completed(finish.complete(ws, goal, reason=reason, evidence=evidence))
+        return replies.completed(complete(ws, goal, reason=reason, evidence=evidence))
 
     return _answer(call, cwd, work)
 

@@ -57,7 +57,7 @@ def stem_of(path: str) -> str:
 
 
 def parse_goal_file(path: str, content: bytes) -> Goal:
-    from gitgoal.store.goal_file import parse_goal
+    from gitgoal.store.markdown.goal_file import parse_goal
 
     try:
         return parse_goal(stem_of(path), content)
@@ -70,7 +70,7 @@ def _packed_goal(path: str, content: bytes) -> tuple[Any, ...]:
 
 
 def _packed_event(path: str, content: bytes) -> tuple[Any, ...]:
-    from gitgoal.store.event_file import parse_event
+    from gitgoal.store.markdown.event_file import parse_event
 
     return tuple(parse_event(stem_of(path), content))
 
@@ -99,7 +99,7 @@ class Store:
             raise FileError(1, f"it cannot be read ({error.strerror})", "Check that file.", path) from None
 
     def unchanged(self, paths: Iterable[str], known: dict[str, Entry]) -> tuple[dict[str, Entry], list[str]]:
-        """The entries that `stat` alone vouches for, and the paths that need a closer look."""
+        """The entries that `stat` alone shows to be current, and the paths that need a closer look."""
         entries, others, root, now_ns = {}, [], f"{self.root}/", time.time_ns()
         for path in paths:
             entry = known.get(path)

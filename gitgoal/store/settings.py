@@ -17,7 +17,7 @@ def _days(text: str) -> float:
 
 
 def parse_settings(content: bytes) -> Settings:
-    from gitgoal.store.front_matter import checked_fields, decode, read_yaml, split_lines
+    from gitgoal.store.markdown.front_matter import checked_fields, decode, read_yaml, split_lines
 
     fields = checked_fields(read_yaml(split_lines(decode(content))))
     for key in fields.keys() - {"format", *Settings._fields}:

@@ -1,1 +1,1 @@
-"""Terminal, Markdown and JSON renderings of the one projection."""
+"""Renderings of the one projection, by medium. The modules here hold what several media share."""

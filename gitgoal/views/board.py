@@ -4,12 +4,12 @@ import os
 import time
 from typing import NamedTuple
 
+from gitgoal.goals.listing import days_stale, summaries, tree_of
 from gitgoal.model.goal import ENDED, OPEN, WAITING
 from gitgoal.model.pace import ON_TRACK, Pace, Span, pace_of, span_of
 from gitgoal.model.state import Summary
 from gitgoal.model.tree import Node
-from gitgoal.tracker.listing import days_stale, summaries, tree_of
-from gitgoal.tracker.workspace import Workspace
+from gitgoal.workspace.workspace import Workspace
 
 
 class Row(NamedTuple):

@@ -9,11 +9,12 @@ from gitgoal.model.event import AUDITS
 from gitgoal.model.state import GoalState
 from gitgoal.model.text import slug
 from gitgoal.store.files import list_folder, write_atomically
-from gitgoal.tracker.outputs import load_outputs, load_transcript
-from gitgoal.tracker.workspace import Workspace
-from gitgoal.views import evidence
-from gitgoal.views.data import event_json
-from gitgoal.views.ink import Ink
+from gitgoal.views.json.goal import event_json
+from gitgoal.views.json.history import evidence_json
+from gitgoal.views.terminal import evidence
+from gitgoal.views.terminal.ink import Ink
+from gitgoal.workspace.outputs import load_outputs, load_transcript
+from gitgoal.workspace.workspace import Workspace
 
 
 def export(ws: Workspace, state: GoalState, outdated: Container[str], folder: str) -> list[str]:
@@ -29,7 +30,7 @@ def _files(ws: Workspace, state: GoalState, outdated: Container[str]) -> Iterato
     # Output may hold secrets, so a later `git add .` must not pick the folder up.
     yield ".gitignore", "*\n"
     yield "evidence.txt", "\n".join(evidence.text(Ink(), state, outdated)) + "\n"
-    document = evidence.evidence_json(state, outdated) | {"log": [event_json(event) for event in state.log]}
+    document = evidence_json(state, outdated) | {"log": [event_json(event) for event in state.log]}
     yield "evidence.json", json.dumps(document, indent=2, ensure_ascii=False) + "\n"
     yield "goal.md", ws.store.read(ws.paths[state.id]).decode()
     for event in state.log:

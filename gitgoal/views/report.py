@@ -7,11 +7,10 @@ from gitgoal.model.event import Event
 from gitgoal.model.goal import WAITING, Goal, Usage
 from gitgoal.model.scoring import SATISFIED, KeyResultState
 from gitgoal.model.state import GoalState, project, qualified_status, unticked
-from gitgoal.model.values import format_number, format_time
-from gitgoal.tracker.workspace import Workspace
+from gitgoal.model.values import format_number
 from gitgoal.views.board import Board, Row, project_name
-from gitgoal.views.data import Json, goal_json, usage_json
-from gitgoal.views.ink import percent
+from gitgoal.views.words import percent
+from gitgoal.workspace.workspace import Workspace
 
 _NOTES = 3
 
@@ -120,28 +119,3 @@ def _entry(state: GoalState, row: Row, since: float) -> Entry:
     ended_before = state.ending is not None and state.ending.at < since
     goal = state.goal if ended_before else unticked(state.goal, ticked)._replace(status="active")
     return Entry(row, state, project(goal, [e for e in state.events if e.at < since]), events, new)
-
-
-def report_json(report: Report) -> Json:
-    def ids(entries: list[Entry]) -> list[str]:
-        return [each.state.id for each in entries]
-
-    def goal(each: Entry) -> Json:
-        moves = [
-            {"id": move.after.kr.id, "from": move.before.current, "to": move.after.current}
-            for move in each.moves
-        ]
-        return goal_json(each.state, each.row.stale is not None, each.row.summary) | {
-            "rolled_up": round(each.row.summary.progress, 1),
-            "progress_before": round(each.before.progress, 1),
-            "moves": moves,
-            "spent": usage_json(each.spent),
-        }
-
-    return {
-        "since": format_time(report.since),
-        "until": format_time(report.now),
-        "goals": [goal(each) for each in report.entries],
-        **{name: ids(getattr(report, name)) for name in ("moved", "blocked", "stale")},
-        "spent": usage_json(report.spent),
-    }

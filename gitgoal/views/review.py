@@ -3,6 +3,8 @@
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
+from gitgoal.audit.assess import Report
+from gitgoal.audit.findings import MEASURED, RECORDED, Baseline, check_passed
 from gitgoal.model.event import Event
 from gitgoal.model.finding import Finding
 from gitgoal.model.goal import Usage
@@ -10,14 +12,12 @@ from gitgoal.model.scoring import SATISFIED, UNKNOWN, KeyResultState, overall
 from gitgoal.model.state import GoalState, qualified_status
 from gitgoal.model.text import clip, one_line, plural
 from gitgoal.model.values import format_number
-from gitgoal.tracker.assess import Report
-from gitgoal.tracker.verdicts import MEASURED, RECORDED, Baseline, check_passed
 from gitgoal.views import words
-from gitgoal.views.ink import percent
+from gitgoal.views.words import percent
 
 if TYPE_CHECKING:
-    from gitgoal.agents.judge import Judgement
-    from gitgoal.tracker.compare import Pair
+    from gitgoal.gate.pairs import Pair
+    from gitgoal.judge.review import Judgement
 
 Judgements = Mapping[str, "Judgement"]
 _NOTES = 5

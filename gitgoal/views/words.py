@@ -1,5 +1,6 @@
 """Phrases about a goal that every kind of view shares. Plain text: each view escapes it for its medium."""
 
+import time
 from collections.abc import Sequence
 from operator import itemgetter
 
@@ -8,8 +9,9 @@ from gitgoal.model.goal import Usage, format_usage
 from gitgoal.model.pace import Pace
 from gitgoal.model.scoring import SATISFIED, UNKNOWN, UNSATISFIED, KeyResultState
 from gitgoal.model.state import GoalState
-from gitgoal.model.text import some
-from gitgoal.model.values import format_number
+from gitgoal.model.text import plural, some
+from gitgoal.model.values import DAY, format_number
+from gitgoal.store.goals import event_path
 
 MARKS = {SATISFIED: "✓", UNSATISFIED: "✗", UNKNOWN: "?"}
 MAX_DRIFT_NOTES = 20
@@ -102,3 +104,40 @@ def _next_work(state: GoalState) -> str:
         unmeasured = any(each.kr.command and each.source != "measured" for each in unmet)
         return run + (", or measure it: git goal assess --record" if unmeasured else "")
     return f"git goal progress {state.id} --kr {unmet[0].kr.id}={'N' if unmet[0].kr.target else 'done'}"
+
+
+def references(state: GoalState, each: KeyResultState) -> list[str]:
+    """Where to look to confirm a verdict."""
+    if not each.event:
+        return []
+    commit = each.event.data.get("commit")
+    return [*each.references, *([commit] if commit else []), event_path(state.id, each.event.name)]
+
+
+def percent(progress: float) -> str:
+    """Rounding never turns almost into 100."""
+    return f"{min(round(progress), 99) if progress < 100 else 100}%"
+
+
+def ago(seconds: float) -> str:
+    for size, unit in ((365 * DAY, "year"), (DAY, "day"), (3600, "hour"), (60, "minute")):
+        if seconds >= size:
+            return f"{plural(seconds // size, unit)} ago"
+    return "just now"
+
+
+def provenance(each: KeyResultState, outdated: bool, now: float) -> str:
+    """`measured 2 hours ago`, or who claimed it and when."""
+    event = each.event
+    if not event:
+        return each.source or ""
+    when = ago(now - event.at)
+    if each.source == "claimed":
+        return f"claimed by {event.speaker} {when}"
+    at_commit = f"measured at {str(event.data.get('commit', 'no commit'))[:7]} {when}, outdated"
+    claim = f"; since claimed {format_number(each.claim, each.kr.unit)}" if each.claim is not None else ""
+    return (at_commit if outdated else f"measured {when}") + claim
+
+
+def local_time(at: float) -> str:
+    return time.strftime("%Y-%m-%d %H:%M", time.localtime(at))

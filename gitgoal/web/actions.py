@@ -3,14 +3,14 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
+from gitgoal.goals import checkins, define, lifecycle, queue
 from gitgoal.model.errors import BadValue, GoalError
 from gitgoal.model.goal import Usage
 from gitgoal.model.state import GoalState
 from gitgoal.model.text import digest
 from gitgoal.model.values import parse_count
-from gitgoal.tracker import checkins, define, lifecycle, queue
-from gitgoal.tracker.workspace import Workspace
 from gitgoal.web.site import Site
+from gitgoal.workspace.workspace import Workspace
 
 Form = Mapping[str, str]
 

@@ -3,14 +3,14 @@
 from codecs import BOM_UTF8
 from difflib import SequenceMatcher
 
+from gitgoal.goals.define import replace_text
 from gitgoal.model.errors import BadValue, FileError, NoGoal
 from gitgoal.model.state import GoalState
 from gitgoal.model.text import digest
-from gitgoal.store.front_matter import decode
 from gitgoal.store.goals import stem_of
-from gitgoal.tracker.define import replace_text
-from gitgoal.tracker.workspace import Workspace
+from gitgoal.store.markdown.front_matter import decode
 from gitgoal.web.site import Site
+from gitgoal.workspace.workspace import Workspace
 
 
 def _path(ws: Workspace, stem: str) -> str:

@@ -10,10 +10,10 @@ from gitgoal.model.errors import GoalError
 from gitgoal.model.event import AUDITS, Event
 from gitgoal.model.state import GoalState, project
 from gitgoal.store.goals import event_path
-from gitgoal.tracker.outputs import load_outputs, load_transcript
-from gitgoal.tracker.references import evidence_file, is_commit_id, without_place
-from gitgoal.tracker.workspace import Workspace
 from gitgoal.web.site import Site
+from gitgoal.workspace.outputs import load_outputs, load_transcript
+from gitgoal.workspace.references import evidence_file, is_commit_id, without_place
+from gitgoal.workspace.workspace import Workspace
 
 _MAX_TEXT, _MAX_IMAGE, _MAX_FILES = 256 * 1024, 5 * 1024 * 1024, 500
 _IMAGES = {".png": "png", ".jpg": "jpeg", ".jpeg": "jpeg", ".gif": "gif", ".webp": "webp"}

@@ -1,17 +1,17 @@
 """The overview and a goal's page: what each is given to show."""
 
+from gitgoal.goals.queue import queued
+from gitgoal.history.timeline import timeline
 from gitgoal.model.goal import OPEN
 from gitgoal.model.state import GoalState
+from gitgoal.schedule.jobs import schedules
 from gitgoal.store.goals import stem_of
-from gitgoal.tracker.leftovers import outdated
-from gitgoal.tracker.queue import queued
-from gitgoal.tracker.schedules import schedules
-from gitgoal.tracker.timeline import timeline
-from gitgoal.tracker.workspace import Workspace
 from gitgoal.views.board import Board
-from gitgoal.views.timeline import event_lines
+from gitgoal.views.terminal.timeline import event_lines
 from gitgoal.web.site import Site
 from gitgoal.web.turns import activity, installed_agents
+from gitgoal.workspace.leftovers import outdated
+from gitgoal.workspace.workspace import Workspace
 
 TIMELINE_PAGE = 30
 

@@ -8,17 +8,17 @@ from wsgiref.types import WSGIApplication
 
 from bottle import Bottle, HTTPError, request, response, static_file
 
-from gitgoal import views
 from gitgoal.model.errors import FileError, GoalError
 from gitgoal.model.values import parse_count
-from gitgoal.tracker.workspace import Workspace
+from gitgoal.views import html
 from gitgoal.web import editing, evidence, pages
 from gitgoal.web.actions import ACTIONS, NeedsAcceptance, Request
 from gitgoal.web.site import Site, goal_named
+from gitgoal.workspace.workspace import Workspace
 
 _OURS = os.path.join(os.path.dirname(__file__), "static")
 _ASSETS = {
-    "style.css": (os.path.join(views.__path__[0], "templates"), "text/css"),
+    "style.css": (os.path.join(html.__path__[0], "templates"), "text/css"),
     "page.css": (_OURS, "text/css"),
     "page.js": (_OURS, "text/javascript"),
     "icon.svg": (_OURS, "image/svg+xml"),

@@ -12,10 +12,10 @@ from wsgiref.simple_server import WSGIRequestHandler, WSGIServer
 
 from gitgoal.model.errors import GoalError
 from gitgoal.store.files import remove, write_atomically
-from gitgoal.tracker.workspace import Workspace
 from gitgoal.web.guard import guarded
 from gitgoal.web.routes import build_app
 from gitgoal.web.site import Site
+from gitgoal.workspace.workspace import Workspace
 
 _HOST = "127.0.0.1"
 

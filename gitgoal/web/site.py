@@ -12,12 +12,12 @@ from gitgoal.model.errors import NoGoal
 from gitgoal.model.state import GoalState
 from gitgoal.model.text import digest
 from gitgoal.store.goals import FOLDER, stem_of
-from gitgoal.tracker.resolve import by_id
-from gitgoal.tracker.workspace import Workspace
 from gitgoal.views.board import project_name
-from gitgoal.views.html import environment
+from gitgoal.views.html.templating import environment
 from gitgoal.web.turns import Turns
 from gitgoal.web.wording import FILTERS
+from gitgoal.workspace.resolve import by_id
+from gitgoal.workspace.workspace import Workspace
 
 _REDRAW_SECONDS = 30
 """Ages and outdated evidence change with no file of ours changing."""

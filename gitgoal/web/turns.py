@@ -4,15 +4,15 @@ from subprocess import DEVNULL, STDOUT, Popen
 from threading import Lock
 from typing import NamedTuple
 
-from gitgoal.agents import clients
+from gitgoal import clients
 from gitgoal.git.repo import child_environment
+from gitgoal.goals.status import require_active
 from gitgoal.model.errors import GoalError
 from gitgoal.model.state import GoalState
+from gitgoal.program import PROGRAM
 from gitgoal.store.files import open_private, read_tail, remove
-from gitgoal.tracker.lifecycle import require_active
-from gitgoal.tracker.outputs import transcript_path
-from gitgoal.tracker.program import PROGRAM
-from gitgoal.tracker.workspace import Workspace
+from gitgoal.workspace.outputs import transcript_path
+from gitgoal.workspace.workspace import Workspace
 
 _TAIL_BYTES = 16 * 1024
 

@@ -4,7 +4,7 @@ import re
 
 from gitgoal.model.event import Event
 from gitgoal.model.text import clip
-from gitgoal.tracker.references import is_commit_id
+from gitgoal.workspace.references import is_commit_id
 
 _HAPPENINGS = {
     "progress": ("Check-in", "active"),

@@ -11,7 +11,7 @@ from mcp import Client, StdioServerParameters
 from mcp.types import Implementation, ListRootsResult, Root
 
 from gitgoal.mcp.server import build_server
-from gitgoal.tracker.runs import Run
+from gitgoal.workspace.runs import Run
 from tests.support.model_server import Call
 from tests.support.sandbox import Sandbox
 

@@ -10,8 +10,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from gitgoal.goals.listing import summaries
 from gitgoal.store import cache
-from gitgoal.tracker.listing import summaries
 from tests.support.examples import with_examples
 from tests.support.sandbox import Sandbox
 

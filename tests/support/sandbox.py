@@ -12,7 +12,7 @@ from typing import NamedTuple
 from unittest.mock import patch
 
 from gitgoal.cli.app import run
-from gitgoal.tracker.workspace import Workspace
+from gitgoal.workspace.workspace import Workspace
 
 PROJECT = Path(__file__).parents[2]
 AS_AGENT = {"CLAUDECODE": "1"}

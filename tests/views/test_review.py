@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 from gitgoal.model.text import one_line
-from gitgoal.views.review_markdown import escape
+from gitgoal.views.markdown.escaping import escape
 from tests.support.pull_request import branch, edit, with_goal
 
 AWKWARD = (

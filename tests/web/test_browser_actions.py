@@ -5,7 +5,7 @@ import json
 import pytest
 from playwright.sync_api import expect
 
-from gitgoal.tracker.queue import enqueue, queued
+from gitgoal.goals.queue import enqueue, queued
 from tests.support.agents import scripted
 from tests.support.sandbox import wait_until
 

@@ -6,7 +6,7 @@ from wsgiref.simple_server import WSGIRequestHandler, WSGIServer
 import pytest
 from playwright.sync_api import expect
 
-from gitgoal.tracker.queue import enqueue
+from gitgoal.goals.queue import enqueue
 from gitgoal.web.server import Server
 from tests.support.agents import scripted
 from tests.support.sandbox import wait_until

@@ -5,7 +5,7 @@ import re
 import pytest
 
 from gitgoal.git.snapshot import take_snapshot
-from gitgoal.tracker.pins import hold_pin, load_pin
+from gitgoal.guard.pinning import hold_pin, load_pin
 from gitgoal.web.guard import MAX_BODY
 from gitgoal.web.server import Server
 from tests.support.agents import scripted

@@ -1,7 +1,7 @@
 from gitgoal.cli.env import Writing
 from gitgoal.cli.options import GoalName, Reason
 from gitgoal.cli.status_change import reply_status
-from gitgoal.tracker.lifecycle import abandon
+from gitgoal.goals.lifecycle import abandon
 
 SECTION = "Status"
 

@@ -1,8 +1,8 @@
 from gitgoal.cli.env import Env
 from gitgoal.model.text import one_line, some
-from gitgoal.tracker.resolve import resolve
-from gitgoal.tracker.sessions import all_sessions
-from gitgoal.views.goal import headline
+from gitgoal.views.terminal.goal import headline
+from gitgoal.workspace.resolve import resolve
+from gitgoal.workspace.sessions import all_sessions
 
 SECTION = "Goals"
 

@@ -36,9 +36,9 @@ def command(
     words = list(args or ())
     if name in ("install", "uninstall"):
         return _set_up(env, name, words)
-    from gitgoal.agents.interactive.launch import launch, prepare
     from gitgoal.cli.progress_display import progress_display
-    from gitgoal.views.goal import headline, next_line
+    from gitgoal.session.launch import launch, prepare
+    from gitgoal.views.terminal.goal import headline, next_line
 
     with progress_display(env.json) as display:
         state = prepare(env.ws, name, goal, display)
@@ -60,7 +60,7 @@ command.context_settings = {"allow_interspersed_args": False}  # type: ignore[at
 
 
 def _set_up(env: Env, verb: str, words: list[str]) -> int:
-    from gitgoal.agents.interactive.install import install, uninstall
+    from gitgoal.session.install import install, uninstall
 
     env.json = env.json or "--json" in words
     names = [word for word in words if word != "--json"]

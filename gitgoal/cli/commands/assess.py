@@ -3,15 +3,15 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from gitgoal.audit.measure import Watcher
+from gitgoal.audit.assess import Options, Report, assess
 from gitgoal.cli.env import Writing
 from gitgoal.cli.progress_display import progress_display
 from gitgoal.cli.reporting import Output, Reporter, one_of
+from gitgoal.measure.auditor import Watcher
 from gitgoal.model.errors import BadValue
 from gitgoal.model.finding import ALLOWABLE
-from gitgoal.tracker.assess import Options, Report, assess
-from gitgoal.tracker.workspace import Workspace
 from gitgoal.views.review import Judgements
+from gitgoal.workspace.workspace import Workspace
 
 SECTION = "Evidence"
 
@@ -69,14 +69,14 @@ def command(
     if judge:
         env.ws.refuse_pinned_agent("call the judge")
     if record and env.ws.repo.settings.get("goal.judge"):
-        from gitgoal.agents.judge import agreement
+        from gitgoal.judge.agreement import agreement
 
         env.ws.judge = agreement(env.ws)
     with progress_display(env.json) as display:
         if base is None:
             report = assess(env.ws, goals or (), options, display)
         else:
-            from gitgoal.tracker.gate import gate
+            from gitgoal.gate.gate import gate
 
             report = gate(env.ws, base, goals or (), options, display, setup)
         judgements = _judgements(env.ws, report, display, bool(goals), record) if judge else {}
@@ -87,7 +87,7 @@ def command(
 
 def _judgements(ws: Workspace, report: Report, display: Watcher, named: bool, record: bool) -> Judgements:
     """One call for each open goal; on a branch that serves a goal, for that one alone."""
-    from gitgoal.agents.judge import review_goal
+    from gitgoal.judge.review import review_goal
 
     comparison, judgements = report.comparison, {}
     served = comparison.serves if comparison and not named else None

@@ -4,8 +4,8 @@ from typer import Option
 
 from gitgoal.cli.env import Writing
 from gitgoal.cli.options import GoalName
-from gitgoal.tracker.backfill import DEFAULT_SAMPLES, backfill
-from gitgoal.tracker.history import SETUP_HINT
+from gitgoal.history.backfill import DEFAULT_SAMPLES, backfill
+from gitgoal.history.recorded import SETUP_HINT
 
 SECTION = "Evidence"
 Setup = Annotated[
@@ -34,7 +34,8 @@ def command(
     commit. Current values stay as they are. If it is interrupted, run it again to go on.
     """
     from gitgoal.cli.sample_display import sample_display
-    from gitgoal.views.samples import backfill_lines, sample_json
+    from gitgoal.views.json.history import sample_json
+    from gitgoal.views.terminal.samples import backfill_lines
 
     try:
         with sample_display(env.json) as display:

@@ -7,8 +7,8 @@ from gitgoal.cli.git_hooks import suggest_hooks
 from gitgoal.cli.options import RequiredGoal
 from gitgoal.model.state import refuse_ended
 from gitgoal.model.text import inert
-from gitgoal.tracker.bindings import bind, bindings
-from gitgoal.tracker.resolve import current
+from gitgoal.workspace.bindings import bind, bindings
+from gitgoal.workspace.resolve import current
 
 SECTION = "Branches and CI"
 

@@ -5,7 +5,7 @@ from typer import Option
 from gitgoal.cli.env import Writing
 from gitgoal.cli.options import GoalName
 from gitgoal.cli.status_change import reply_status
-from gitgoal.tracker.lifecycle import block
+from gitgoal.goals.lifecycle import block
 
 SECTION = "Status"
 

@@ -4,9 +4,9 @@ from typer import Option
 
 from gitgoal.cli.env import Writing
 from gitgoal.cli.options import GoalName, Limits
-from gitgoal.tracker.resolve import current
-from gitgoal.views.goal import headline
+from gitgoal.views.terminal.goal import headline
 from gitgoal.views.words import spending
+from gitgoal.workspace.resolve import current
 
 SECTION = "Agents"
 
@@ -21,7 +21,7 @@ def command(
     """Show or set what agents may spend on a goal. Changing it keeps the usage and starts nothing."""
     edits = {name: "" if clear and limit is None else limit for name, limit in limits._asdict().items()}
     if any(limit is not None for limit in edits.values()):
-        from gitgoal.tracker.define import edit
+        from gitgoal.goals.define import edit
 
         state = edit(env.ws, goal, edits)
     else:

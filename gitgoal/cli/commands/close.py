@@ -1,10 +1,10 @@
-from gitgoal.agents.judge import agreement
+from gitgoal.audit.complete import complete
 from gitgoal.cli.env import Writing
 from gitgoal.cli.options import GoalName, Reason
 from gitgoal.cli.progress_display import progress_display
 from gitgoal.cli.status_change import reply_status
-from gitgoal.tracker.finish import complete
-from gitgoal.views.goal import key_result_lines
+from gitgoal.judge.agreement import agreement
+from gitgoal.views.terminal.goal import key_result_lines
 
 SECTION = "Status"
 

@@ -2,14 +2,14 @@ from typing import Annotated
 
 from typer import Option
 
-from gitgoal.agents.judge import agreement
+from gitgoal.audit.complete import NotComplete, complete
 from gitgoal.cli.env import Writing
 from gitgoal.cli.options import Evidence, GoalName, Reason
 from gitgoal.cli.progress_display import progress_display
 from gitgoal.cli.status_change import waiting_lines
-from gitgoal.tracker.finish import NotComplete, complete
-from gitgoal.views.assessment import audited_lines
-from gitgoal.views.goal import headline, key_result_lines, stop_lines
+from gitgoal.judge.agreement import agreement
+from gitgoal.views.terminal.assessment import audited_lines
+from gitgoal.views.terminal.goal import headline, key_result_lines, stop_lines
 from gitgoal.views.words import ASKED
 
 SECTION = "Status"

@@ -1,7 +1,7 @@
-from gitgoal.agents.context import build_context
 from gitgoal.cli.env import Env
 from gitgoal.cli.options import GoalName
-from gitgoal.tracker.resolve import resolve
+from gitgoal.run.context import build_context
+from gitgoal.workspace.resolve import resolve
 
 SECTION = "Agents"
 

@@ -6,7 +6,7 @@ from gitgoal.cli.env import Writing
 from gitgoal.cli.running import fire_and_report, run_and_report, run_options
 from gitgoal.cli.turn_flags import Stream, TurnFlags, Words, split_words
 from gitgoal.model.errors import BadValue, GoalError
-from gitgoal.tracker.schedules import Job, jobs
+from gitgoal.schedule.jobs import Job, jobs
 
 SECTION = "Agents"
 

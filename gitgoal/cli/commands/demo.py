@@ -3,16 +3,16 @@ from typing import Annotated
 
 from typer import Option
 
-from gitgoal.agents import clients
-from gitgoal.agents.run_options import RunOptions
+from gitgoal import clients
 from gitgoal.cli.demo import CHECK, OBJECTIVE, STAND_IN, make_repository
 from gitgoal.cli.env import Env
 from gitgoal.cli.running import run_and_report
-from gitgoal.tracker.caller import Caller
-from gitgoal.tracker.define import create
-from gitgoal.tracker.resolve import find
-from gitgoal.tracker.workspace import Workspace
-from gitgoal.views.goal import show
+from gitgoal.goals.define import create
+from gitgoal.run.options import RunOptions
+from gitgoal.views.terminal.goal import show
+from gitgoal.workspace.caller import Caller
+from gitgoal.workspace.resolve import find
+from gitgoal.workspace.workspace import Workspace
 
 SECTION = "Set-up"
 

@@ -21,6 +21,6 @@ def command(
     Compares with the merge base: recorded values before and after, notes, agent spend, commits outside a
     goal's scope, and moved goalposts. To measure both sides and fail a job: git goal assess --base BASE
     """
-    from gitgoal.tracker.gate import diff
+    from gitgoal.gate.gate import diff
 
     Reporter(env, output).reply(diff(env.ws, revisions))

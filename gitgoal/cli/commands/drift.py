@@ -4,7 +4,7 @@ from typer import Option
 
 from gitgoal.cli.env import Writing
 from gitgoal.cli.options import GoalName
-from gitgoal.tracker.checkins import record_drift
+from gitgoal.goals.checkins import record_drift
 
 SECTION = "Progress"
 

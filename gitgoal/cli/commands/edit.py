@@ -4,9 +4,9 @@ from typer import Option
 
 from gitgoal.cli.env import Writing
 from gitgoal.cli.options import GoalName, Keys, Limits
-from gitgoal.tracker.define import edit
-from gitgoal.tracker.resolve import current, find_path
-from gitgoal.views.goal import headline
+from gitgoal.goals.define import edit
+from gitgoal.views.terminal.goal import headline
+from gitgoal.workspace.resolve import current, find_path
 
 SECTION = "Goals"
 

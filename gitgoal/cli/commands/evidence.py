@@ -7,12 +7,13 @@ from gitgoal.cli.options import GoalName
 from gitgoal.model.errors import GoalError
 from gitgoal.model.state import GoalState
 from gitgoal.model.text import inert, one_line, plural
-from gitgoal.tracker.leftovers import outdated
-from gitgoal.tracker.outputs import load_transcript
-from gitgoal.tracker.resolve import current_or_latest
-from gitgoal.views import evidence
-from gitgoal.views.data import event_json
 from gitgoal.views.export import export
+from gitgoal.views.json.goal import event_json
+from gitgoal.views.json.history import evidence_json
+from gitgoal.views.terminal import evidence
+from gitgoal.workspace.leftovers import outdated
+from gitgoal.workspace.outputs import load_transcript
+from gitgoal.workspace.resolve import current_or_latest
 
 SECTION = "Evidence"
 
@@ -37,9 +38,7 @@ def command(
         said = f"{wrote} Check them for secrets before sharing."
         env.reply(lambda: {"goal": state.id, "folder": folder, "files": files}, lambda: [said])
     else:
-        env.reply(
-            lambda: evidence.evidence_json(state, old), lambda: evidence.text(env.ink, state, old), page=True
-        )
+        env.reply(lambda: evidence_json(state, old), lambda: evidence.text(env.ink, state, old), page=True)
 
 
 def _show_turn(env: Env, state: GoalState, number: int) -> None:

@@ -1,9 +1,9 @@
 """Install or remove the git hooks."""
 
+from gitgoal.branches.hooks.install import Hooks
 from gitgoal.cli import git_hooks
 from gitgoal.cli.env import Env
 from gitgoal.model.text import inert
-from gitgoal.tracker.git_hooks.install import Hooks
 
 SECTION = "Set-up"
 

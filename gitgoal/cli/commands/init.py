@@ -3,7 +3,7 @@ import os
 from gitgoal.cli import git_hooks
 from gitgoal.cli.env import Env
 from gitgoal.store.goals import FOLDER
-from gitgoal.tracker.resolve import SET_HINT
+from gitgoal.workspace.resolve import SET_HINT
 
 SECTION = "Set-up"
 

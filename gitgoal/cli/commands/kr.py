@@ -7,13 +7,13 @@ from typer import Argument, Option
 from gitgoal.cli.checkin import reply_checkin
 from gitgoal.cli.env import Writing
 from gitgoal.cli.options import Evidence, RequiredGoal
+from gitgoal.goals.checkins import record_progress
+from gitgoal.goals.key_results import add_key_result, edit_key_result, remove_key_result
 from gitgoal.model.errors import BadValue
 from gitgoal.model.text import one_line
 from gitgoal.model.values import parse_quantity
-from gitgoal.tracker import references
-from gitgoal.tracker.checkins import record_progress
-from gitgoal.tracker.key_results import add_key_result, edit_key_result, remove_key_result
-from gitgoal.tracker.resolve import current
+from gitgoal.workspace import references
+from gitgoal.workspace.resolve import current
 
 SECTION = "Goals"
 KeyResultName = Annotated[str, Argument(metavar="KR", help="An id, a unique prefix or a position.")]

@@ -14,8 +14,8 @@ SessionName = Annotated[
 
 def command(env: Env, goal: GoalName = None, session: SessionName = None) -> None:
     """Attach an agent session to a goal, so that it works until the goal is met."""
-    from gitgoal.agents.interactive.turn import warn_of_uncounted_cost
-    from gitgoal.tracker.links import link
+    from gitgoal.session.links import link
+    from gitgoal.session.turn import warn_of_uncounted_cost
 
     state, linked = link(env.ws, goal, session)
     warn_of_uncounted_cost(env.ws, linked.client, state)

@@ -1,6 +1,6 @@
 from gitgoal.cli.env import Env
+from gitgoal.goals.lint import lint
 from gitgoal.model.text import plural
-from gitgoal.tracker.lint import lint
 
 SECTION = "Goals"
 

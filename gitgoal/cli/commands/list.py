@@ -4,14 +4,14 @@ from typing import Annotated
 from typer import Option
 
 from gitgoal.cli.env import Env
+from gitgoal.goals.filters import Filter, matching
+from gitgoal.goals.listing import days_stale, parents_among, rolled_up, summaries, tree_of
 from gitgoal.model.errors import BadValue
 from gitgoal.model.goal import STATUSES
 from gitgoal.model.pace import HEALTHS
 from gitgoal.model.state import Summary
 from gitgoal.store.parallel import map_in_parallel
-from gitgoal.tracker.filters import Filter, matching
-from gitgoal.tracker.listing import days_stale, parents_among, rolled_up, summaries, tree_of
-from gitgoal.views.listing import table, tree_table
+from gitgoal.views.terminal.listing import table, tree_table
 
 SECTION = "Goals"
 _Many = list[str] | None
@@ -62,7 +62,7 @@ def command(
     children = {goal_id: node.children for goal_id, node in parents.items()}
 
     def as_json() -> dict[str, object]:
-        from gitgoal.views.data import listed_json
+        from gitgoal.views.json.goal import listed_json
 
         def as_goal(row: Summary) -> dict[str, object]:
             state = ws.load(ws.paths[row.id])

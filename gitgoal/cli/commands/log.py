@@ -6,8 +6,9 @@ from gitgoal.cli.env import Env
 from gitgoal.cli.options import GoalName
 from gitgoal.model.errors import BadValue
 from gitgoal.model.event import KINDS
-from gitgoal.tracker.resolve import current_or_latest
-from gitgoal.views.timeline import entry_json, text
+from gitgoal.views.json.history import entry_json
+from gitgoal.views.terminal.timeline import text
+from gitgoal.workspace.resolve import current_or_latest
 
 SECTION = "Progress"
 _KINDS = (*KINDS, "definition", "commit")
@@ -27,7 +28,7 @@ def command(
     ] = None,
 ) -> None:
     """Show a goal's timeline: check-ins, turns, changes to it, and its code commits."""
-    from gitgoal.tracker.timeline import timeline
+    from gitgoal.history.timeline import timeline
 
     for kind in set(kinds or ()).difference(_KINDS):
         raise BadValue(f"there is no kind {kind!r}", f"Choose from: {', '.join(_KINDS)}")

@@ -7,11 +7,11 @@ from typer import Argument
 from gitgoal.cli.env import Writing
 from gitgoal.cli.options import Criteria, Keys, Limits
 from gitgoal.cli.setting import describe
+from gitgoal.goals import queue
 from gitgoal.model.errors import BadValue, GoalError
 from gitgoal.model.state import GoalState
 from gitgoal.model.values import parse_count
-from gitgoal.tracker import queue
-from gitgoal.views.queue import queue_lines
+from gitgoal.views.terminal.queue import queue_lines
 
 SECTION = "Goals"
 _USAGE = 'Use: git goal next "OBJECTIVE", next list, next move GOAL POSITION, or next manage'

@@ -5,7 +5,7 @@ from typer import Option
 from gitgoal.cli.checkin import reply_checkin
 from gitgoal.cli.env import Writing
 from gitgoal.cli.options import Evidence, GoalName
-from gitgoal.tracker.checkins import record_progress
+from gitgoal.goals.checkins import record_progress
 
 SECTION = "Progress"
 

@@ -31,13 +31,14 @@ def command(
     everything: Annotated[bool, Option("--all", "-a", help="Include goals that ended earlier.")] = False,
 ) -> None:
     """Write an update: what moved, what is blocked or stale, what agents spent."""
-    from gitgoal.views.report import Report, report_json
+    from gitgoal.views.json.report import report_json
+    from gitgoal.views.report import Report
 
     output = None if output == "-" else output
     chosen = _format(form, output)
     report = Report(env.ws, _start(since), everything=everything)
     wanted = output or form or not env.json
-    text: str = import_module(f"gitgoal.views.report_{chosen}").render(report) if wanted else ""
+    text: str = import_module(f"gitgoal.views.{chosen}.report").render(report) if wanted else ""
     if output:
         # Excel reads a CSV file as UTF-8 only after a byte order mark.
         _write(output, text, "utf-8-sig" if chosen == "csv" and not text.isascii() else "utf-8")

@@ -6,7 +6,7 @@ from typer import Option
 from gitgoal.cli.env import Writing
 from gitgoal.cli.options import GoalName, Reason
 from gitgoal.cli.status_change import reply_status
-from gitgoal.tracker.lifecycle import resume
+from gitgoal.goals.lifecycle import resume
 
 SECTION = "Status"
 

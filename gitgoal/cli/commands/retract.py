@@ -4,9 +4,9 @@ from typer import Argument, Option
 
 from gitgoal.cli.env import Writing
 from gitgoal.cli.options import Reason
+from gitgoal.goals.checkins import retract
 from gitgoal.model.text import clip, one_line
-from gitgoal.tracker.checkins import retract
-from gitgoal.views.goal import headline
+from gitgoal.views.terminal.goal import headline
 from gitgoal.views.words import recorded
 
 SECTION = "Progress"

@@ -4,11 +4,11 @@ from typer import Option
 
 from gitgoal.cli.env import Writing
 from gitgoal.cli.options import GoalName
+from gitgoal.goals.define import remove
 from gitgoal.model.errors import GoalError
 from gitgoal.model.text import plural
-from gitgoal.tracker.define import remove
-from gitgoal.tracker.resolve import current
-from gitgoal.tracker.schedules import jobs
+from gitgoal.schedule.jobs import jobs
+from gitgoal.workspace.resolve import current
 
 SECTION = "Goals"
 

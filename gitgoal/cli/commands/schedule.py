@@ -9,10 +9,10 @@ from gitgoal.cli.env import Env
 from gitgoal.cli.turn_flags import TurnFlags, Words, split_words
 from gitgoal.model.errors import BadValue
 from gitgoal.model.state import GoalState
-from gitgoal.tracker import cron, schedules
-from gitgoal.tracker.resolve import current
-from gitgoal.views import printed_job
-from gitgoal.views.schedules import schedule_json, schedule_lines
+from gitgoal.schedule import cron, jobs, printed
+from gitgoal.views.json.run import schedule_json
+from gitgoal.views.terminal.schedules import schedule_lines
+from gitgoal.workspace.resolve import current
 
 SECTION = "Agents"
 
@@ -24,28 +24,28 @@ def add(
     times: Annotated[str, Option("--cron", metavar="TIMES", help='When, like "0 9 * * *" or @daily.')],
     retries: Annotated[
         int, Option(metavar="N", min=0, max=20, help="How often a failed turn is tried again.")
-    ] = schedules.DEFAULT_RETRIES,
+    ] = jobs.DEFAULT_RETRIES,
     form: Annotated[
         str | None, Option("--print", metavar="FORM", help="Only print the job, for crontab or github.")
     ] = None,
     flags: TurnFlags,
 ) -> None:
     """Register a job with your cron. Each firing is one `continue`, on this branch, under the pin."""
-    from gitgoal.agents.firing import refuse_secrets
+    from gitgoal.schedule.firing import refuse_secrets
 
     if form not in (None, "crontab", "github"):
         raise BadValue(f"a job cannot be printed as {form!r}", "Use --print crontab or --print github.")
     name, args = split_words(env, words)
     state = current(env.ws, name)
-    job = schedules.new_job(env.ws, state, times, retries=retries)
+    job = jobs.new_job(env.ws, state, times, retries=retries)
     refuse_secrets([flags.prompt or "", *args])
     job = _with_agent(env, state, job, flags, args, here=form != "github")
     if form:
-        job = job._replace(seal=schedules.seal_of(env.ws, state.goal))
-        text = printed_job.as_crontab(job) if form == "crontab" else _workflow(env, job)
+        job = job._replace(seal=jobs.seal_of(env.ws, state.goal))
+        text = printed.as_crontab(job) if form == "crontab" else _workflow(env, job)
         env.reply(lambda: {"id": job.id, "goal": job.goal, form: text}, lambda: [text])
         return
-    schedule = schedules.add_job(env.ws, state, job)
+    schedule = jobs.add_job(env.ws, state, job)
     lines = [
         f"Scheduled {job.goal}, and pinned it as it stands.",
         *schedule_lines(env.ink, schedule),
@@ -54,22 +54,22 @@ def add(
     env.reply(lambda: schedule_json(schedule), lambda: lines)
 
 
-def _workflow(env: Env, job: schedules.Job) -> str:
+def _workflow(env: Env, job: jobs.Job) -> str:
     from gitgoal.cli import ci
 
     source = ci.own_source()
     if not source:
         env.ws.warnings.append("set GIT_GOAL_SOURCE in the workflow to the git URL to install git goal from")
-    return printed_job.as_workflow(job, source or ci.PLACEHOLDER)
+    return printed.as_workflow(job, source or ci.PLACEHOLDER)
 
 
 def _with_agent(
-    env: Env, state: GoalState, job: schedules.Job, flags: TurnFlags, args: list[str], here: bool
-) -> schedules.Job:
+    env: Env, state: GoalState, job: jobs.Job, flags: TurnFlags, args: list[str], here: bool
+) -> jobs.Job:
     """Settle the agent now, and refuse now what every firing would refuse."""
-    from gitgoal.agents.plain import PlainCommand
-    from gitgoal.agents.requests import require_fit
     from gitgoal.cli.running import run_options
+    from gitgoal.clients.plain import PlainCommand
+    from gitgoal.run.requests import require_fit
 
     options = run_options(env, flags, args)
     require_fit(env.ws, state, options, installed=here)
@@ -86,7 +86,7 @@ def list_jobs(
     env: Env, goal: Annotated[str | None, Argument(metavar="[GOAL]", help="Default: every goal.")] = None
 ) -> None:
     """Show each job's last run, next run and failures."""
-    found = schedules.schedules(env.ws, current(env.ws, goal).id if goal else None)
+    found = jobs.schedules(env.ws, current(env.ws, goal).id if goal else None)
     installed = cron.installed_jobs() if found else set()
     missing = "its line is missing from the crontab"
     found = [each if each.job.id in installed else each._replace(idle=missing) for each in found]
@@ -107,7 +107,7 @@ def remove(
     ] = None,
 ) -> None:
     """Take a job out of your crontab."""
-    removed = schedules.remove_jobs(env.ws, job)
+    removed = jobs.remove_jobs(env.ws, job)
     env.reply(
         lambda: {"removed": [each.id for each in removed]},
         lambda: [f"Removed job {each.id} of {each.goal}." for each in removed],

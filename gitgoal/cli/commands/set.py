@@ -5,7 +5,7 @@ from typer import Option
 from gitgoal.cli.env import Writing
 from gitgoal.cli.options import Criteria, Keys, Limits, Objective
 from gitgoal.cli.setting import describe
-from gitgoal.tracker.define import create
+from gitgoal.goals.define import create
 
 SECTION = "Goals"
 

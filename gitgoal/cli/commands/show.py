@@ -4,15 +4,16 @@ from typer import Option
 
 from gitgoal.cli.env import Env
 from gitgoal.cli.options import GoalName
+from gitgoal.goals.listing import days_stale, with_sub_goals
 from gitgoal.model.state import Summary
-from gitgoal.tracker.leftovers import outdated
-from gitgoal.tracker.listing import days_stale, with_sub_goals
-from gitgoal.tracker.resolve import current_or_latest
-from gitgoal.tracker.schedules import schedules
-from gitgoal.views.data import show_json
-from gitgoal.views.goal import next_line, show
-from gitgoal.views.ink import Ink
-from gitgoal.views.schedules import schedule_json, schedule_lines
+from gitgoal.schedule.jobs import schedules
+from gitgoal.views.json.goal import show_json
+from gitgoal.views.json.run import schedule_json
+from gitgoal.views.terminal.goal import next_line, show
+from gitgoal.views.terminal.ink import Ink
+from gitgoal.views.terminal.schedules import schedule_lines
+from gitgoal.workspace.leftovers import outdated
+from gitgoal.workspace.resolve import current_or_latest
 
 SECTION = "Goals"
 
@@ -50,16 +51,16 @@ def command(
 def _table(env: Env, rows: list[Summary]) -> list[str]:
     if not rows:
         return []
-    from gitgoal.views.listing import table
+    from gitgoal.views.terminal.listing import table
 
     stale = {row.id for row in rows if days_stale(env.ws, row) is not None}
     return table(Ink(env.ink.colour, env.ink.columns - 2), rows, stale)
 
 
 def _show_past(env: Env, goal: str | None, revision: str) -> None:
+    from gitgoal.history.revision import goal_at
     from gitgoal.model.text import one_line
-    from gitgoal.tracker.past import goal_at
-    from gitgoal.views.timeline import local_time
+    from gitgoal.views.words import local_time
 
     state, commit, old = goal_at(env.ws, goal, revision)
     heading = f"As of {commit.short}, {local_time(commit.at)}: {one_line(commit.subject)}"

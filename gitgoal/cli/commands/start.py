@@ -3,13 +3,13 @@ from typing import Annotated
 
 from typer import Option
 
+from gitgoal.branches.start import default_worktree, start
 from gitgoal.cli.env import Env
 from gitgoal.cli.git_hooks import suggest_hooks
 from gitgoal.cli.options import RequiredGoal
 from gitgoal.model.text import inert
-from gitgoal.tracker.branches import default_worktree, start
-from gitgoal.tracker.resolve import current
-from gitgoal.views.goal import next_line
+from gitgoal.views.terminal.goal import next_line
+from gitgoal.workspace.resolve import current
 
 SECTION = "Branches and CI"
 

@@ -8,10 +8,11 @@ from gitgoal.cli.status_change import waiting_lines
 from gitgoal.model.errors import NoGoal
 from gitgoal.model.goal import OPEN
 from gitgoal.model.text import inert
-from gitgoal.tracker.elsewhere import Place, places
-from gitgoal.tracker.resolve import SET_HINT, current, current_or_latest
-from gitgoal.views.elsewhere import place_json, place_lines
-from gitgoal.views.goal import headline, status
+from gitgoal.views.json.run import place_json
+from gitgoal.views.terminal.goal import headline, status
+from gitgoal.views.terminal.worktrees import place_lines
+from gitgoal.workspace.resolve import SET_HINT, current, current_or_latest
+from gitgoal.workspace.worktrees import Place, places
 
 SECTION = "Goals"
 _LISTED = 10
@@ -66,8 +67,8 @@ def _instead(env: Env, hint: str) -> list[str]:
         except NoGoal:
             last = []
         return [*last, _queue_hint(env) or hint]
-    from gitgoal.tracker.listing import days_stale, rolled_up, summaries
-    from gitgoal.views.listing import table
+    from gitgoal.goals.listing import days_stale, rolled_up, summaries
+    from gitgoal.views.terminal.listing import table
 
     rows = [row for row in rolled_up(summaries(env.ws)) if row.status in OPEN]
     if len(rows) < 2:
@@ -80,7 +81,7 @@ def _instead(env: Env, hint: str) -> list[str]:
 
 
 def _queue_hint(env: Env) -> str | None:
-    from gitgoal.tracker.queue import queued
+    from gitgoal.goals.queue import queued
 
     waiting = [] if env.ws.caller.agent else queued(env.ws)
     return f"Start the first in the queue: git goal resume {waiting[0].id}" if waiting else None

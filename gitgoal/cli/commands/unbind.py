@@ -4,7 +4,7 @@ from typer import Option
 
 from gitgoal.cli.env import Env
 from gitgoal.model.text import inert
-from gitgoal.tracker.bindings import unbind
+from gitgoal.workspace.bindings import unbind
 
 SECTION = "Branches and CI"
 

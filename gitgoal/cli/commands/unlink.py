@@ -15,7 +15,7 @@ def command(
     session: SessionName = None,
 ) -> None:
     """Let an agent session go from its goal. The goal stays as it is."""
-    from gitgoal.tracker.links import unlink
+    from gitgoal.session.links import unlink
 
     goal_id, unlinked = unlink(env.ws, goal, session)
     line = f"Unlinked the {unlinked.client or 'agent'} session {one_line(unlinked.id)} from {goal_id}."

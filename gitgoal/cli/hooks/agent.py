@@ -4,8 +4,8 @@ import json
 import os
 import sys
 
-from gitgoal.agents.interactive.protocol import EVENTS, LAUNCH_VARIABLE, Call, render
-from gitgoal.tracker.caller import AGENT_VARIABLE, RUN_VARIABLE
+from gitgoal.session.protocol import EVENTS, LAUNCH_VARIABLE, Call, render
+from gitgoal.workspace.caller import AGENT_VARIABLE, RUN_VARIABLE
 
 
 def main(args: list[str]) -> None:
@@ -19,8 +19,8 @@ def main(args: list[str]) -> None:
     event = next((ours for ours, theirs in EVENTS[client].items() if theirs == event), event)
     call = Call(client, event, json.loads(given.decode(errors="replace") or "{}"), launch)
     if event == "tool":
-        from gitgoal.agents.interactive.subagents import guard as respond
+        from gitgoal.session.subagents import guard as respond
     else:
-        from gitgoal.agents.interactive.respond import respond
+        from gitgoal.session.respond import respond
     if output := render(call, respond(call)):
         print(json.dumps(output))

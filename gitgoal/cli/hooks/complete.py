@@ -10,12 +10,12 @@ from typing import Any
 from typer._click.shell_completion import _resolve_context, _resolve_incomplete
 
 from gitgoal.cli.app import command_names, root_command, summary
+from gitgoal.goals.listing import summaries
 from gitgoal.model.errors import GoalError
 from gitgoal.model.goal import RISKS, STATUSES
 from gitgoal.model.text import inert, one_line
-from gitgoal.tracker.listing import summaries
-from gitgoal.tracker.resolve import current
-from gitgoal.tracker.workspace import Workspace
+from gitgoal.workspace.resolve import current
+from gitgoal.workspace.workspace import Workspace
 
 
 def main(args: list[str]) -> None:
@@ -47,7 +47,7 @@ def _values(context: Any, parameter: Any) -> dict[str, str]:
         ending = "=" if kind == "ID=N" else ""
         return {kr.id + ending: kr.text for kr in goal.key_results}
     if parameter.name == "agent" or (context.command.name, kind) == ("agent", "NAME"):
-        from gitgoal.agents.clients import names
+        from gitgoal.clients import names
 
         return dict.fromkeys([*names(), *(("install", "uninstall") if parameter.name != "agent" else ())], "")
     choices = {"status": STATUSES, "risk": RISKS}.get(parameter.name, kind.split("|") if "|" in kind else ())

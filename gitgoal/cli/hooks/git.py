@@ -8,7 +8,7 @@ from gitgoal.git.repo import Repo
 from gitgoal.model.errors import GoalError
 from gitgoal.store.cache import Cache
 from gitgoal.store.files import Local
-from gitgoal.tracker.bindings import choices
+from gitgoal.workspace.bindings import choices
 
 PATIENCE = 10.0
 
@@ -38,7 +38,7 @@ def _handle(event: str, args: list[str]) -> None:
     if event == "post-checkout":
         _switched(repo, branch, goal_id, new_worktree=not args[0].strip("0"))
     elif goal_id and event in ("prepare-commit-msg", "commit-msg"):
-        from gitgoal.tracker.commit_trailer import finish_message, prepare_message
+        from gitgoal.branches.commit_trailer import finish_message, prepare_message
 
         if event == "commit-msg":
             finish_message(repo, goal_id, args[0])
@@ -54,18 +54,18 @@ def _switched(repo: Repo, branch: str, goal_id: str | None, *, new_worktree: boo
         origin = origin_of(repo, branch, new_worktree=new_worktree)
     if not goal_id and origin is None:
         return
-    from gitgoal.tracker.caller import Caller
-    from gitgoal.tracker.resolve import by_id
-    from gitgoal.tracker.workspace import Workspace
+    from gitgoal.workspace.caller import Caller
+    from gitgoal.workspace.resolve import by_id
+    from gitgoal.workspace.workspace import Workspace
 
     ws = Workspace(repo, Caller())
     if origin is not None:
-        from gitgoal.tracker.branches import adopt
+        from gitgoal.branches.start import adopt
 
         goal_id = adopt(ws, branch, origin)
     if goal_id:
-        from gitgoal.views.branch import switch_line
-        from gitgoal.views.ink import Ink, wants_colour
+        from gitgoal.views.terminal.branch import switch_line
+        from gitgoal.views.terminal.ink import Ink, wants_colour
 
         line = switch_line(Ink(wants_colour(sys.stderr)), goal_id, by_id(ws, goal_id), new=origin is not None)
         print(line, file=sys.stderr)

@@ -4,9 +4,9 @@ import os
 import sys
 
 from gitgoal.model.errors import FileError, GoalError
-from gitgoal.tracker.resolve import resolve
-from gitgoal.tracker.workspace import Workspace
-from gitgoal.views.status_line import status_line, unreadable_line
+from gitgoal.views.terminal.status_line import status_line, unreadable_line
+from gitgoal.workspace.resolve import resolve
+from gitgoal.workspace.workspace import Workspace
 
 
 def line(name: str | None = None) -> str:

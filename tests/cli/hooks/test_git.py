@@ -5,9 +5,9 @@ import subprocess
 
 import pytest
 
+from gitgoal.branches.start import named_in
 from gitgoal.git.message import with_trailer
-from gitgoal.tracker.bindings import bindings
-from gitgoal.tracker.branches import named_in
+from gitgoal.workspace.bindings import bindings
 
 
 @pytest.fixture

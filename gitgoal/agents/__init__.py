@@ -1,1 +1,0 @@
-"""The context, the loop and the agent clients."""

@@ -1,0 +1,133 @@
+"""`assess`: audit goals, and say what should fail a job."""
+
+from collections.abc import Collection, Mapping, Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+from gitgoal.audit.completion import add_completion, completion_verdict, turn_will_decide
+from gitgoal.audit.evidence import Audit, add_audit, audit_as_caller, keep_locally
+from gitgoal.audit.findings import Baselines, audit_findings
+from gitgoal.git.snapshot import take_snapshot
+from gitgoal.measure.auditor import Auditor, Watcher
+from gitgoal.model.completion import Verdict
+from gitgoal.model.finding import Finding, settle
+from gitgoal.model.goal import OPEN
+from gitgoal.model.state import GoalState
+from gitgoal.workspace.change import Change, reload_unchanged
+from gitgoal.workspace.leftovers import load_leftovers, new_leftovers
+from gitgoal.workspace.resolve import current
+from gitgoal.workspace.workspace import Workspace
+
+if TYPE_CHECKING:
+    from gitgoal.gate.pairs import Comparison
+
+
+class Assessment(NamedTuple):
+    state: GoalState
+    """With the fresh audit, recorded or not."""
+    audit: Audit
+    verdict: Verdict | None
+    """What the completion rule said, where it was asked."""
+
+
+class Report(NamedTuple):
+    assessments: list[Assessment]
+    findings: list[Finding]
+    paths: Mapping[str, str]
+    """Each goal's file."""
+    baselines: Baselines
+    comparison: "Comparison | None" = None
+    ran: bool = True
+    """False for a comparison of what was recorded."""
+
+    @property
+    def failed(self) -> bool:
+        return any(finding.fails for finding in self.findings)
+
+    def with_states(self, states: Mapping[str, GoalState]) -> "Report":
+        """The same report, after more was recorded on these goals."""
+        assessments = [
+            each._replace(state=states.get(each.state.id, each.state)) for each in self.assessments
+        ]
+        if not self.comparison:
+            return self._replace(assessments=assessments)
+        pairs = [pair._replace(state=states.get(pair.id, pair.state)) for pair in self.comparison.pairs]
+        return self._replace(assessments=assessments, comparison=self.comparison._replace(pairs=pairs))
+
+
+class Options(NamedTuple):
+    record: bool = False
+    strict: bool = False
+    allow: Collection[str] = ()
+    jobs: int = 1
+    shard: tuple[int, int] = (1, 1)
+    """Which of how many even shares of the goals to take."""
+
+    @property
+    def share(self) -> slice:
+        return slice(self.shard[0] - 1, None, self.shard[1])
+
+
+def goals_to_assess(ws: Workspace, names: Sequence[str]) -> list[GoalState]:
+    """The named goals, or else every open goal and every completed one that is guarded."""
+    if names or ws.caller.run:
+        return list({state.id: state for state in (current(ws, name) for name in names or ["."])}.values())
+    index = ws.index()
+    ws.report(index.problems)
+    states = (ws.load(h.path) for h in index.headers.values() if h.status in (*OPEN, "completed"))
+    return [state for state in states if state.in_force]
+
+
+def assess(
+    ws: Workspace, names: Sequence[str] = (), options: Options | None = None, watcher: Watcher | None = None
+) -> Report:
+    options = options or Options()
+    assessments = assess_states(ws, goals_to_assess(ws, names)[options.share], options, watcher)
+    findings = [f for each in assessments for f in audit_findings(each.state, {}, strict=options.strict)]
+    return Report(assessments, settle([*broken_files(ws), *findings], options.allow), ws.paths, {})
+
+
+def broken_files(ws: Workspace) -> list[Finding]:
+    return [Finding(each.file, "broken", str(each), file=each.file, line=each.line) for each in ws.problems]
+
+
+def assess_states(
+    ws: Workspace, states: Sequence[GoalState], options: Options, watcher: Watcher | None
+) -> list[Assessment]:
+    """Audit the goals together, so that each sees the same code and the same leftovers."""
+    if not states:
+        return []
+    auditor = Auditor(ws.repo.root, watcher=watcher)
+    auditor.expect(state.goal for state in states)
+    before, pinned = take_snapshot(ws.repo), ws.pinned_ids()
+    for state in states:
+        if ws.caller.agent and (ws.caller.run or state.id in pinned):
+            audit_as_caller(ws, state, auditor)  # It may refuse; if not, its runs are shared below.
+    measured = auditor.measure_all([kr for state in states for kr in state.goal.key_results], options.jobs)
+    after = take_snapshot(ws.repo) if measured else before
+    leftovers = new_leftovers(load_leftovers(ws), before, after)
+    assessments = []
+    for state in states:
+        measurements = {kr.id: measured[kr] for kr in state.goal.key_results if kr.command}
+        audit = Audit(state.goal, measurements, after, leftovers)
+        if options.record:
+            assessments.append(record_audit(ws, state, audit))
+        else:
+            assessments.append(Assessment(add_audit(ws, Change(ws, state), state, audit)[1], audit, None))
+    return assessments
+
+
+def record_audit(ws: Workspace, state: GoalState, audit: Audit, *, may_complete: bool = True) -> Assessment:
+    """Commit the evidence, and complete the goal if the rule allows that unasked."""
+    with ws.lock():
+        state = reload_unchanged(ws, state)
+        change = Change(ws, state)
+        event, audited = add_audit(ws, change, state, audit)
+        keep_locally(ws, audit, event)
+        asked = state.open and may_complete and not turn_will_decide(ws, state)
+        verdict = completion_verdict(ws, audited, audit.snapshot) if asked else None
+        if verdict and verdict.met:
+            add_completion(ws, change, audited, verdict.reason)
+            change.save(state.id, f"complete {state.id}")
+            return Assessment(ws.reload(state), audit, verdict)
+        change.save(state.id, f"record evidence for {state.id}")
+        return Assessment(audited, audit, verdict)

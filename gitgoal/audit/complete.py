@@ -1,0 +1,80 @@
+"""`complete` and `close`: the two endings that an audit decides."""
+
+from collections.abc import Sequence
+
+from gitgoal.audit.completion import add_completion, completion_verdict, turn_will_decide
+from gitgoal.audit.evidence import Audit, add_audit, audit_as_caller, keep_locally
+from gitgoal.goals.status import end, require_open
+from gitgoal.measure.auditor import Auditor, Watcher
+from gitgoal.model.completion import Verdict
+from gitgoal.model.errors import BadValue, GoalError
+from gitgoal.model.state import GoalState
+from gitgoal.workspace import references
+from gitgoal.workspace.change import Change, record, reload_unchanged
+from gitgoal.workspace.resolve import current
+from gitgoal.workspace.workspace import Workspace
+
+
+class NotComplete(GoalError):
+    """The audit does not complete the goal."""
+
+    def __init__(self, state: GoalState, audit: Audit, verdict: Verdict, hint: str) -> None:
+        super().__init__(f"{state.id} is not complete: {verdict.reason}", hint)
+        self.state = state
+        self.audit = audit
+
+
+def complete(
+    ws: Workspace,
+    name: str | None,
+    *,
+    reason: str = "",
+    evidence: Sequence[str] = (),
+    force: bool = False,
+    or_close: bool = False,
+    watcher: Watcher | None = None,
+) -> GoalState:
+    """Complete the goal if a fresh audit allows it. In a run this only asks: the end of the turn decides."""
+    state = current(ws, name)
+    require_open(state)
+    if or_close:
+        ws.refuse_pinned_agent("close goals", state.id)
+    if force:
+        ws.refuse_agent("force completion")
+        if not reason.strip():
+            raise BadValue("--force needs a reason", 'Say why it counts as done: --force --reason "..."')
+    evidence = references.checked(ws.repo, evidence)
+    audit = audit_as_caller(ws, state, Auditor(ws.repo.root, watcher=watcher))
+    with ws.lock():
+        state = reload_unchanged(ws, state)
+        change = Change(ws, state)
+        event, audited = add_audit(ws, change, state, audit)
+        if only_asks := turn_will_decide(ws, state):
+            ws.judge = None  # The end of the turn asks it, once, and from outside the agent's sandbox.
+        verdict = completion_verdict(
+            ws, audited, audit.snapshot, by_person=not ws.caller.agent, evidence=evidence
+        )
+        if only_asks and (verdict.met or verdict.needs_look):
+            return record(ws, state, f"ask to complete {state.id}", "request", reason, evidence=evidence)
+        if verdict.met:
+            add_completion(ws, change, audited, "\n\n".join([verdict.reason, reason]), evidence=evidence)
+        elif force:
+            add_completion(
+                ws, change, audited, reason, verified=False, evidence=evidence, unmet=verdict.reason
+            )
+        elif or_close:
+            end(ws, change, audited, "close", reason, score=round(audited.progress, 1))
+        else:
+            raise NotComplete(audited, audit, verdict, _hint(ws, audited))
+        keep_locally(ws, audit, event)
+        change.save(state.id, f"{'complete' if verdict.met or force else 'close'} {state.id}")
+        return ws.reload(state)
+
+
+def _hint(ws: Workspace, state: GoalState) -> str:
+    if ws.caller.agent:
+        asks = not state.unmet and not state.proved
+        return "Ask again with --evidence FILE_OR_COMMIT." if asks else "Keep working, or report a blocker."
+    if not state.unmet and state.id in ws.pinned_ids():
+        return f"Review that, then: git goal resume {state.id} --accept"
+    return f'Keep working, end it short with `git goal close {state.id}`, or use --force --reason "..."'

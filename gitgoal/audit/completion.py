@@ -1,0 +1,67 @@
+"""Whether a fresh audit completes a goal, and recording that it does. Every path comes through here."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from gitgoal.git.snapshot import Snapshot
+from gitgoal.goals import queue
+from gitgoal.goals.status import end
+from gitgoal.guard.pinning import load_pin
+from gitgoal.model.completion import Verdict, completion
+from gitgoal.model.state import GoalState
+from gitgoal.workspace import references
+from gitgoal.workspace.change import Change
+from gitgoal.workspace.sessions import callers_session
+from gitgoal.workspace.workspace import Workspace
+
+
+def completion_verdict(
+    ws: Workspace,
+    state: GoalState,
+    snapshot: Snapshot,
+    *,
+    by_person: bool = False,
+    evidence: Sequence[str] = (),
+) -> Verdict:
+    """The completion rule, with all that it needs from outside the log. `state` must be freshly audited."""
+    verdict = completion(state, by_person=by_person, evidence=evidence)
+    if state.unmet:
+        return verdict
+    pin = load_pin(ws, state.id)
+    claimed = [
+        *evidence,
+        *(ref for each in state.key_results if each.claimed_by_agent for ref in each.references),
+    ]
+    doubts = [
+        f"the evidence {ref} no longer exists" for ref in claimed if not references.exists(ws.repo, ref)
+    ]
+    doubts += [f"the pin is broken: {each}" for each in pin.breaks(state.log, snapshot)] if pin else []
+    weakened = pin.weakened_tests(snapshot) if pin and verdict.met else []
+    if (
+        verdict.met
+        and claimed
+        and ws.judge
+        and not (doubts or weakened or (by_person and evidence == claimed))
+    ):
+        objection = ws.judge(state, claimed)
+        doubts += [f"the judge disagrees: {objection}"] if objection else []
+    return completion(state, by_person=by_person, evidence=evidence, doubts=doubts, weakened_tests=weakened)
+
+
+def add_completion(
+    ws: Workspace, change: Change, state: GoalState, how: str, *, verified: bool = True, **data: Any
+) -> None:
+    """Put the goal's completion into `change`. Every path to `completed` comes through here."""
+    following = queue.successor(ws, state)
+    end(ws, change, state, "complete", how, verified=verified, next=following and following.id, **data)
+    if following:
+        queue.promote(ws, change, following, state.id)
+
+
+def turn_will_decide(ws: Workspace, state: GoalState) -> bool:
+    """Whether the caller is an agent in mid-turn, who could still change the code after asking."""
+    if ws.caller.run:
+        return True
+    pin = load_pin(ws, state.id) if ws.caller.agent else None
+    session = callers_session(ws) if pin else None
+    return bool(pin and session and session.holder in pin.holders)

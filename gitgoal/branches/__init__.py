@@ -1,0 +1,1 @@
+"""`start`, and the git hooks that tie branches and commits to goals."""

@@ -1,0 +1,97 @@
+"""Branches for goals: starting one, and recognising one that git has just made."""
+
+import os
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from gitgoal.git.repo import GitError, complaint
+from gitgoal.model.errors import BadValue, GoalError
+from gitgoal.model.goal import ENDED
+from gitgoal.model.state import GoalState, refuse_ended
+from gitgoal.workspace.bindings import bindings, bound_goal, has_branch, inferred_goal, write_binding
+from gitgoal.workspace.workspace import Workspace
+
+
+class Started(NamedTuple):
+    branch: str
+    created: bool
+    worktree: str | None
+
+
+def default_worktree(ws: Workspace, goal_id: str) -> str:
+    """Beside the main checkout, and named after it."""
+    common = ws.repo.common_dir
+    return f"{os.path.dirname(common) if os.path.basename(common) == '.git' else ws.repo.root}-{goal_id}"
+
+
+def start(ws: Workspace, state: GoalState, branch: str | None = None, worktree: str | None = None) -> Started:
+    """Check out the goal's branch, here or in a new worktree. Unless it exists, it is cut from HEAD."""
+    refuse_ended(state)
+    repo, branch = ws.repo, branch or f"goal/{state.id}"
+    if repo.ask("check-ref-format", "--branch", branch) != branch:
+        raise BadValue(f"{branch!r} cannot be the name of a branch", "Choose one with --branch NAME.")
+    existed = has_branch(repo, branch)
+    if existed and bindings(ws).get(branch) != state.id:
+        raise GoalError(
+            f"the branch {branch} already exists",
+            f"Name another with --branch, or bind that one: git goal bind {state.id} --branch {branch}",
+        )
+    worktree = worktree and os.path.abspath(worktree)
+    if worktree:
+        _refuse_worktree(ws, state, worktree)
+        command = ("worktree", "add", *((worktree, branch) if existed else ("-b", branch, worktree, "HEAD")))
+    else:
+        command = ("switch", *(() if existed else ("--create",)), branch)
+    # Bound first, or the checkout hook would guess a goal for it.
+    write_binding(repo, branch, state.id)
+    done = repo.run(*command, "--quiet")
+    if done.returncode:
+        if not (os.path.exists(f"{worktree}/.git") if worktree else repo.branch() == branch):
+            if not has_branch(repo, branch):
+                repo.run("config", "--local", "--unset", f"branch.{branch}.goal")
+            raise GitError(complaint(done), "Put that right, or choose another name with --branch.")
+        ws.warnings.append(f"the post-checkout hook failed: {complaint(done)}")
+    return Started(branch, not existed, worktree)
+
+
+def _refuse_worktree(ws: Workspace, state: GoalState, folder: str) -> None:
+    if os.path.lexists(folder) and not (os.path.isdir(folder) and not os.listdir(folder)):
+        raise GoalError(f"{folder} already exists", "Work there, or choose another folder with --path.")
+    if ws.repo.ask("cat-file", "-e", f"HEAD:{ws.paths[state.id]}") is None:
+        raise GoalError(
+            f"{ws.paths[state.id]} is not committed, so a new worktree would not have it", "Commit it first."
+        )
+
+
+def adopt(ws: Workspace, branch: str, origins: Sequence[str | None]) -> str | None:
+    """Bind a new branch to the goal in its name, else to that of all its `origins`, else to its trailers'."""
+    live = {header.id for header in ws.index().headers.values() if header.status not in ENDED}
+    bound = bindings(ws)
+    inherited = {bound.get(origin or "") for origin in origins}
+    goal_id = named_in(branch, live) or (inherited.pop() if len(inherited) == 1 else None)
+    goal_id = goal_id or (inferred_goal(ws.repo, ws.store.cache) if live else None)
+    if goal_id is None or goal_id not in live:
+        return None
+    write_binding(ws.repo, branch, goal_id)
+    return goal_id
+
+
+def keep_inferred(ws: Workspace) -> None:
+    """Turn what the trailers say into a binding, which is all that the commit hooks have time to read."""
+    branch, goal_id = ws.repo.branch(), bound_goal(ws)
+    if branch and goal_id and branch not in bindings(ws):
+        write_binding(ws.repo, branch, goal_id)
+
+
+def named_in(branch: str, goal_ids: Iterable[str]) -> str | None:
+    """The one id that the name holds as whole words. `login-page` there does not count as `login` too."""
+
+    def words(text: str) -> str:
+        return f"-{text.casefold().replace('/', '-').replace('_', '-').replace('.', '-')}-"
+
+    name = words(branch)
+    held = {goal_id: spelled for goal_id in goal_ids if (spelled := words(goal_id)) in name}
+    longest = [
+        each for each in held if not any(each != other and held[each] in held[other] for other in held)
+    ]
+    return longest[0] if len(longest) == 1 else None

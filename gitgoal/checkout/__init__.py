@@ -1,0 +1,1 @@
+"""Other checkouts of the repository, made fit to run its commands."""

@@ -1,0 +1,68 @@
+"""What Codex keeps in its own folder, and leaves out of its output."""
+
+import os
+import re
+import tomllib
+from collections.abc import Iterator
+from contextlib import suppress
+from glob import escape, glob
+from typing import Any
+
+from gitgoal.clients.adapter import describe_call, json_object
+
+_REFUSED_BY_SANDBOX = r"[:\]] (?:Read-only file system|Operation not permitted)"
+
+
+def _home() -> str:
+    return os.environ.get("CODEX_HOME") or os.path.expanduser("~/.codex")
+
+
+def own_servers() -> list[str]:
+    """The MCP servers in the user's config."""
+    with suppress(OSError, ValueError), open(os.path.join(_home(), "config.toml"), "rb") as file:
+        return list(tomllib.load(file).get("mcp_servers", {}))
+    return []
+
+
+def session_logs(session: str) -> list[str]:
+    """The session's own log, and then its subagents'. Their names sort by when they began."""
+    paths = sorted(glob(os.path.join(escape(_home()), "sessions", "*", "*", "*", "rollout-*.jsonl")))
+    first = next((i for i, path in enumerate(paths) if path.endswith(f"-{session}.jsonl")), len(paths))
+    later = [path for path in paths[first + 1 :] if next(_records(path), {}).get("session_id") == session]
+    return [*paths[first : first + 1], *later]
+
+
+def _records(path: str) -> Iterator[dict[str, Any]]:
+    with suppress(OSError), open(path, encoding="utf-8", errors="replace") as file:
+        for line in file:
+            if isinstance(payload := (json_object(line) or {}).get("payload"), dict):
+                yield payload
+
+
+def total_in(record: dict[str, Any]) -> int | None:
+    """The session's output tokens so far, if this record of its log says."""
+    info = record.get("info") if record.get("type") == "token_count" else None
+    return int(info["total_token_usage"]["output_tokens"]) if info else None
+
+
+def output_tokens(log: str) -> int:
+    totals = [total for total in map(total_in, _records(log)) if total is not None]
+    return totals[-1] if totals else 0
+
+
+def refused_calls(log: str) -> list[str]:
+    """The calls of the last turn that ran into the sandbox."""
+    calls: dict[Any, str] = {}
+    refused: list[str] = []
+    for record in _records(log):
+        kind = record.get("type")
+        if kind == "task_started":
+            refused = []
+        elif kind in ("function_call", "custom_tool_call"):
+            command = (json_object(record.get("arguments", "")) or {}).get("cmd") or record.get("input", "")
+            calls[record.get("call_id")] = describe_call(record.get("name", ""), {"command": command})
+        elif kind in ("function_call_output", "custom_tool_call_output"):
+            output = str(record.get("output"))
+            if re.search(_REFUSED_BY_SANDBOX, output) and "exited with code 0" not in output[:200]:
+                refused.append(calls.get(record.get("call_id"), "a command"))
+    return refused

@@ -1,0 +1,157 @@
+"""Gemini CLI, headless."""
+
+import json
+import os
+import re
+import shlex
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import Any
+
+from gitgoal.clients.adapter import (
+    REPORTING_COMMANDS,
+    Adapter,
+    Launch,
+    Outcome,
+    Question,
+    Request,
+    describe_call,
+    json_object,
+    scratch_file,
+    simple_commands,
+    toml_value,
+)
+
+# Untrusted, it refuses to run headless. Unlike the variable for trust, the flag loads no project hooks.
+_HEADLESS = ("--output-format", "stream-json", "--skip-trust")
+_MODES = {"read-only": "default", "edit": "auto_edit", "full": "yolo"}
+_PERMISSIONS = {
+    "read-only": "your own policies, plus running the goal's commands and reporting to git goal; "
+    "its edit tools are off",
+    "edit": "your own policies, plus editing files, fetching pages, running the goal's commands "
+    "and reporting to git goal",
+    "full": "anything that your own policies do not deny, without asking",
+}
+# Notices of no use here, denials that are reported anyway, and the body of a stack trace.
+_CHATTER = r"Warning: .*color|YOLO mode is|Ripgrep is not|Error executing tool .*denied by policy|\s|\}?$"
+
+
+class Gemini(Adapter):
+    name = program = "gemini"
+    reports = frozenset({"output_tokens"})
+
+    def permissions(self, risk: str) -> str:
+        return f"{risk}: {_PERMISSIONS[risk]}"
+
+    def launch(self, request: Request) -> Launch:
+        # It reads a GEMINI.md from each included folder at every launch, and keeps it out of the history.
+        memory = scratch_file(request.scratch, "goal/GEMINI.md", _fenced(request.context))
+        argv = [self.program, *request.args, *_HEADLESS, "--approval-mode", _MODES[request.risk]]
+        argv += ["--include-directories", os.path.dirname(memory)]
+        if request.risk != "full":
+            ours = _policy(request.scratch, _rules(request.commands, request.risk))
+            # The flag replaces the user's policies, so they are named again.
+            argv += [f"--policy={path}" for path in (ours, *_own_policies())]
+        argv += ["--resume", request.session] if request.session else []
+        return Launch(argv, request.prompt)
+
+    def ask(self, question: Question) -> Launch:
+        policy = _policy(question.scratch, [{"toolName": "*", "decision": "deny", "priority": 999}])
+        argv = [self.program, *question.args, *_HEADLESS, "--extensions=none", f"--policy={policy}"]
+        system = scratch_file(question.scratch, "system.md", question.instructions)
+        return Launch(argv, question.text, {"GEMINI_SYSTEM_MD": system})
+
+    def read(self, stream: str, line: str, outcome: Outcome) -> list[str]:
+        event = json_object(line)
+        if event is None:
+            return [] if re.match(_CHATTER, line) else [line]
+        kind = event.get("type")
+        outcome.session = event.get("session_id") or outcome.session
+        if kind == "message":
+            return _read_message(event, outcome)
+        shown = str(outcome.pending.pop("line", "")).splitlines()
+        if kind == "tool_use":
+            tool, given = event.get("tool_name", ""), event.get("parameters", {})
+            outcome.pending[event.get("tool_id", "")], outcome.answer = (tool, given), ""
+            shown.append(f"> {describe_call(tool, given)}")
+        elif kind == "tool_result":
+            tool, given = outcome.pending.pop(event.get("tool_id", ""), ("", {}))
+            if (event.get("error") or {}).get("type") == "policy_violation":
+                outcome.denied.append((describe_call(tool, given), _flags_to_allow(given)))
+        elif kind == "error":
+            shown.append(str(event.get("message")))
+        elif kind == "result":
+            _read_result(event, outcome)
+        return shown
+
+    def finish(self, outcome: Outcome, exit_code: int) -> None:
+        # It exits with the model's HTTP status, modulo 256.
+        if outcome.error and exit_code + 256 >= 400:
+            outcome.fail(outcome.error, exit_code + 256)
+
+
+def _fenced(text: str) -> str:
+    """Outside a code span, `@word` in a GEMINI.md is replaced by a file's content or an error."""
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
+    return f"{fence}markdown\n{text}\n{fence}\n"
+
+
+def _rules(commands: Sequence[str], risk: str) -> list[dict[str, Any]]:
+    """The lowest priority, so that the user's own rules come first."""
+    shell = {"toolName": "run_shell_command", "decision": "allow", "priority": 0}
+    rules = [shell | {"commandPrefix": [f"git goal {command}" for command in REPORTING_COMMANDS]}]
+    for command in commands:
+        for whole in dict.fromkeys([command, *simple_commands(command)]):
+            # The pattern is matched against the command as JSON, so the closing quote anchors it.
+            literal = re.sub(r"[\\.+*?()|\[\]{}^$]", r"\\\g<0>", json.dumps(whole, ensure_ascii=False)[1:])
+            rules.append(shell | {"commandRegex": literal, "allowRedirection": whole == command})
+    if risk == "read-only":
+        rules.append({"toolName": ["write_file", "replace"], "decision": "deny", "priority": 999})
+    return rules
+
+
+def _policy(scratch: str, rules: list[dict[str, Any]]) -> str:
+    lines = []
+    for rule in rules:
+        lines += ["[[rule]]", *(f"{key} = {toml_value(value)}" for key, value in rule.items()), ""]
+    return scratch_file(scratch, "policy.toml", "\n".join(lines))
+
+
+def _own_policies() -> list[str]:
+    home = os.path.join(os.environ.get("GEMINI_CLI_HOME") or os.path.expanduser("~"), ".gemini")
+    named: list[str] = []
+    with suppress(OSError), open(os.path.join(home, "settings.json"), encoding="utf-8-sig") as file:
+        bare = re.sub(r'("(?:\\.|[^"\\])*")|//[^\n]*|/\*[\s\S]*?\*/', r"\1", file.read())
+        named = (json_object(bare) or {}).get("policyPaths", [])
+    return named or [os.path.join(home, "policies")]
+
+
+def _flags_to_allow(given: dict[str, Any]) -> str:
+    command = str(given.get("command", ""))
+    # No flag but full permissions allows a redirection, a substitution or a tool other than the shell.
+    if not command or re.search(r"[<>`$(,]", command):
+        return "--agent gemini --risk full"
+    flags = [f"--allowed-tools=run_shell_command({part})" for part in simple_commands(command)]
+    return shlex.join(["--agent", "gemini", "--", *flags])
+
+
+def _read_message(event: dict[str, Any], outcome: Outcome) -> list[str]:
+    """A reply arrives in pieces. Whole lines are shown."""
+    piece = str(event.get("content", "")) if event.get("role") == "assistant" else ""
+    outcome.answer += piece
+    *lines, outcome.pending["line"] = f"{outcome.pending.get('line', '')}{piece}".split("\n")
+    return lines
+
+
+def _read_result(event: dict[str, Any], outcome: Outcome) -> None:
+    if stats := event.get("stats"):
+        # `output_tokens` leaves out thinking, which only the total has.
+        generated = stats.get("total_tokens", 0) - stats.get("input_tokens", 0)
+        outcome.usage["output_tokens"] = max(generated, stats.get("output_tokens", 0))
+    if event.get("status") == "error":
+        error = event.get("error") or {}
+        outcome.limited = error.get("type") == "FatalTurnLimitedError"
+        outcome.error = None if outcome.limited else str(error.get("message", "no reason given"))
+
+
+ADAPTER = Gemini()

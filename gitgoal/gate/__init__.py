@@ -1,0 +1,1 @@
+"""A branch against its base: `diff` and `assess --base`."""

@@ -1,0 +1,1 @@
+"""Defining goals, checking in, changing their status, the queue and the list."""

@@ -1,0 +1,119 @@
+"""Recording progress and drift, and taking back a mistake."""
+
+import re
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from gitgoal.model.errors import BadValue, GoalError
+from gitgoal.model.event import ENDINGS, Event
+from gitgoal.model.goal import Goal
+from gitgoal.model.state import GoalState, refuse_ended
+from gitgoal.model.text import some
+from gitgoal.model.values import fold, parse_percent, tidy
+from gitgoal.store.markdown.fields import in_unit
+from gitgoal.workspace import references
+from gitgoal.workspace.change import record
+from gitgoal.workspace.resolve import current, current_or_latest
+from gitgoal.workspace.workspace import Workspace
+
+
+def record_progress(
+    ws: Workspace,
+    name: str | None,
+    *,
+    values: Sequence[str] = (),
+    pct: str | None = None,
+    note: str = "",
+    evidence: Sequence[str] = (),
+) -> GoalState:
+    """Each of `values` is `ID=N`, `ID+=N`, `ID-=N`, `ID=done` or `ID=undone`."""
+    if not (values or pct is not None or note.strip()):
+        raise BadValue("there is nothing to record", "Give --kr ID=N, --pct N or --note TEXT.")
+    with ws.lock():
+        state = current(ws, name)
+        if values or pct is not None:
+            refuse_ended(state)
+        data = _readings(state.goal, values)
+        data["pct"] = None if pct is None else tidy(parse_percent(pct))
+        data["evidence"] = references.checked(ws.repo, evidence)
+        return record(ws, state, f"record progress on {state.id}", "progress", note, **data)
+
+
+def _readings(goal: Goal, assignments: Sequence[str]) -> dict[str, Any]:
+    data: dict[str, Any] = {"values": {}, "add": {}, "done": [], "undone": []}
+    seen = set()
+    for assignment in assignments:
+        match = re.fullmatch(r"(.+?)\s*([-+]?)[=＝]\s*(.+)", assignment.strip())
+        if not match:
+            raise BadValue(f"cannot read --kr {assignment!r}", "Write ID=N, ID+=N or ID=done.")
+        kr = goal.key_result(match[1])
+        if kr.id in seen:
+            raise BadValue(f"{kr.id} is given twice", "Give each key result once.")
+        seen.add(kr.id)
+        if (word := fold(match[3]).lower()) in ("done", "undone"):
+            if kr.target:
+                raise BadValue(f"{kr.id} has the target {kr.target}", f"Record its value: --kr {kr.id}=N")
+            data[word].append(kr.id)
+        else:
+            value = tidy(in_unit(match[3], kr.unit))
+            data["add" if match[2] else "values"][kr.id] = -value if match[2] == "-" else value
+    return data
+
+
+def record_drift(ws: Workspace, name: str | None, note: str) -> GoalState:
+    if not note.strip():
+        raise BadValue("the note is empty", "Say what went off course, or what did not work.")
+    with ws.lock():
+        state = current(ws, name)
+        return record(ws, state, f"record drift on {state.id}", "drift", note)
+
+
+def retract(
+    ws: Workspace, name: str | None, event_name: str | None, reason: str = ""
+) -> tuple[GoalState, Event]:
+    """With no `event_name`, takes back the newest check-in or drift note."""
+    with ws.lock():
+        state = _owner(ws, event_name) if event_name and not name else None
+        state = state or current_or_latest(ws, name)
+        event = _choose(state, event_name)
+        if event.kind in (*ENDINGS, "reopen"):
+            raise GoalError("a change of status cannot be retracted", f"Use: git goal reopen {state.id}")
+        if not (event.agent and event.kind in ("progress", "drift")):
+            ws.refuse_agent("retract anything but an agent's check-in or drift note")
+        subject = f"retract an event of {state.id}"
+        return record(ws, state, subject, "retract", reason, event=event.name), event
+
+
+def _names(name: str, wanted: str) -> bool:
+    wanted = wanted.rpartition("/")[2].removesuffix(".md")
+    return bool(wanted) and (name.startswith(wanted) or name.rpartition("-")[2].startswith(wanted))
+
+
+def _owner(ws: Workspace, event_name: str) -> GoalState | None:
+    headers = ws.index().headers.values()
+    owners = [h for h in headers if any(_names(name, event_name) for name in ws.store.event_files(h.id))]
+    return ws.load(owners[0].path) if len(owners) == 1 else None
+
+
+def _choose(state: GoalState, event_name: str | None) -> Event:
+    if event_name is None:
+        said = [event for event in state.events if event.kind in ("progress", "drift")]
+        if not said:
+            raise GoalError(f"{state.id} has no check-in to retract", "Name an event from `git goal show`.")
+        return said[-1]
+    matches = [event for event in state.log if _names(event.name, event_name)]
+    if len(matches) != 1:
+        found = f"Choose from: {some([each.name for each in matches])}" if matches else "See `git goal show`."
+        raise GoalError(f"{state.id} has {'several events' if matches else 'no event'} {event_name!r}", found)
+    if matches[0] not in state.events:
+        raise GoalError(f"{matches[0].name} is already retracted", "Retract the retraction to bring it back.")
+    return matches[0]
+
+
+def assignments(values: Mapping[str, float | bool | str], add: Mapping[str, float]) -> list[str]:
+    """True and False mark a milestone as done and undone."""
+    spelled = {kr: ("done" if v else "undone") if isinstance(v, bool) else v for kr, v in values.items()}
+    return [
+        *(f"{kr}={value}" for kr, value in spelled.items()),
+        *(f"{kr}+={step}" for kr, step in add.items()),
+    ]

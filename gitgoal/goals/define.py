@@ -1,0 +1,248 @@
+"""Creating, editing and removing goals."""
+
+import time
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from gitgoal.model.errors import BadValue, FileError, GoalError
+from gitgoal.model.goal import ENDED, OPEN, Goal
+from gitgoal.model.state import GoalState
+from gitgoal.model.text import digest, parse_id, short_slug
+from gitgoal.model.values import format_time
+from gitgoal.store.goals import event_path, events_path, goal_path, parse_goal_file, stem_of
+from gitgoal.store.index import Index, objective_digest
+from gitgoal.store.markdown import fields
+from gitgoal.store.markdown.goal_editor import GoalEditor
+from gitgoal.store.markdown.goal_file import default_title
+from gitgoal.workspace.change import Change
+from gitgoal.workspace.resolve import by_id, current, find, resolve
+from gitgoal.workspace.workspace import Workspace
+
+Edits = Mapping[str, str | bool | Sequence[str] | None]
+"""Goal keys and budget names, with values as typed. None leaves one alone; "" removes it."""
+
+NO_LIMIT = ("", "none", "off", "unlimited")
+
+
+class Created(NamedTuple):
+    state: GoalState
+    new: bool
+    replaced: str | None = None
+    open_goals: int = 0
+
+
+def create(
+    ws: Workspace,
+    objective: str,
+    *,
+    goal_id: str | None = None,
+    key_results: Sequence[str] = (),
+    checks: Sequence[str] = (),
+    edits: Edits | None = None,
+    status: str = "active",
+    replace: bool = False,
+) -> Created:
+    from gitgoal.goals.key_results import append_key_result
+
+    ws.refuse_pinned_agent("create goals")
+    objective = fields.GOAL_FIELDS["objective"](objective)
+    if not objective:
+        raise BadValue(
+            "the objective is empty", 'Say what should be true: git goal set "Make the suite pass"'
+        )
+    with ws.lock():
+        index, wanted = ws.index(), objective_digest(objective)
+        for header in index.headers.values():
+            if (
+                header.objective_digest == wanted
+                and header.status not in ENDED
+                and goal_id in (None, header.id)
+            ):
+                return Created(ws.load(header.path), new=False)
+        edits = dict(edits or {})
+        title = fields.GOAL_FIELDS["title"](str(edits.pop("title", None) or "")) or default_title(objective)
+        goal_id = _free_id(ws, index, goal_id, title)
+        editor = GoalEditor()
+        for key, value in (("id", goal_id), ("title", title), ("status", status)):
+            editor.set_key(key, value)
+        _apply(ws, editor, goal_id, edits)
+        editor.set_key("created", format_time(time.time()))
+        editor.set_objective(objective)
+        for text in key_results:
+            append_key_result(editor, text, {})
+        for command in dict.fromkeys(checks):
+            append_key_result(editor, "", {"check": command})
+        path, change = goal_path(goal_id), Change(ws)
+        goal = parse_edited(path, editor.content())
+        replaced = _abandon_current(ws, change, goal_id) if replace else None
+        change.write(path, editor.content())
+        change.save(goal_id, f"replace {replaced} with {goal_id}" if replaced else f"set {goal_id}")
+        ws.paths[goal_id] = path
+        others = sum(header.status in OPEN and header.id != replaced for header in index.headers.values())
+        return Created(ws.state_of(goal), True, replaced, others + (status == "active"))
+
+
+def _free_id(ws: Workspace, index: Index, wanted: str | None, title: str) -> str:
+    taken = {
+        "readme",
+        *map(str.casefold, index.headers),
+        *(stem_of(p.file).casefold() for p in index.problems),
+    }
+
+    def is_free(goal_id: str) -> bool:
+        files = (goal_path(goal_id), events_path(goal_id))
+        return goal_id.casefold() not in taken and not any(map(ws.store.exists, files))
+
+    goal_id = parse_id(wanted) if wanted else short_slug(title, 32)
+    if is_free(goal_id):
+        return goal_id
+    if wanted:
+        raise GoalError(
+            f"the id {goal_id} is taken", f"Choose another, or change that goal: git goal edit {goal_id}"
+        )
+    return f"{goal_id}-{digest(f'{title}{time.time()}')[:4]}"
+
+
+def _abandon_current(ws: Workspace, change: Change, successor: str) -> str | None:
+    from gitgoal.goals.status import end
+
+    resolution = resolve(ws)
+    # Beside a file that cannot be read, only `current` knows whether the goal is beyond doubt.
+    state = current(ws) if resolution.candidates or resolution.state else None
+    if not state or not state.open:
+        return None
+    ws.refuse_pinned_agent("abandon goals", state.id)
+    end(ws, change, state, "abandon", f"Replaced by {successor}.")
+    return state.id
+
+
+def _apply(ws: Workspace, editor: GoalEditor, goal_id: str, edits: Edits) -> None:
+    for key, typed in edits.items():
+        if typed is None:
+            continue
+        if key in fields.BUDGET_FIELDS:
+            ws.refuse_agent("set a budget")
+            unlimited = str(typed).lower() in NO_LIMIT
+            editor.set_budget({key: None if unlimited else _read(key, fields.BUDGET_FIELDS[key], str(typed))})
+        elif isinstance(typed, bool):
+            editor.set_key(key, typed or None)
+        elif key in fields.LIST_FIELDS:
+            items = [typed] if isinstance(typed, str) else typed
+            values = [_read(key, fields.LIST_FIELDS[key], item) for item in items if item.strip()]
+            # No `protect` key means the gentle watch; an empty list turns that off.
+            editor.set_key(key, values if values or (key == "protect" and typed != "") else None)
+        elif (
+            not (value := str(typed).strip() and _read(key, fields.GOAL_FIELDS[key], str(typed)))
+            and value != 0
+        ):
+            if key in ("objective", "title"):
+                raise BadValue(f"the {key} cannot be empty", "Give it some text.")
+            editor.set_key(key, None)
+        elif key in ("objective", "title"):
+            (editor.set_title if key == "title" else editor.set_objective)(value)
+        else:
+            editor.set_key(key, _parent(ws, goal_id, value) if key == "parent" else value)
+
+
+def _read(key: str, parse: Callable[[str], Any], text: str) -> Any:
+    try:
+        return parse(text)
+    except BadValue as error:
+        raise BadValue(f"{key.replace('_', ' ')}: {error.message}", error.hint) from None
+
+
+def _parent(ws: Workspace, goal_id: str, name: str) -> str:
+    parent = find(ws, name)
+    chain, ancestor = [goal_id], parent
+    while ancestor.id not in chain:
+        chain.append(ancestor.id)
+        above = ancestor.goal.parent and by_id(ws, ancestor.goal.parent)
+        if not above:
+            return parent.id
+        ancestor = above
+    raise GoalError(f"that makes a cycle: {' > '.join([*chain, ancestor.id])}", "Choose another parent.")
+
+
+def parse_edited(path: str, content: bytes) -> Goal:
+    try:
+        return parse_goal_file(path, content)
+    except FileError as error:
+        raise BadValue(error.problem.message, error.hint) from None
+
+
+def rewrite(
+    ws: Workspace, name: str | None, subject: str, work: Callable[[GoalEditor, Goal], None]
+) -> GoalState:
+    """Let `work` edit a goal's file, and commit the result if it still reads. `{}` in `subject` is the id."""
+    with ws.lock():
+        state = current(ws, name)
+        ws.refuse_pinned_agent("edit goals", state.id)
+        path = ws.paths[state.id]
+        content = ws.store.read(path)
+        editor = GoalEditor(content)
+        work(editor, state.goal)
+        if editor.content() == content:
+            return state
+        return _save(ws, path, editor.content(), state.goal, parse_edited(path, editor.content()), subject)
+
+
+def _save(
+    ws: Workspace, path: str, content: bytes, before: Goal | None, after: Goal, subject: str
+) -> GoalState:
+    if before and before.budget != after.budget:
+        ws.refuse_agent("set a budget")
+    change = Change(ws)
+    change.write(path, content)
+    change.save(after.id, subject.format(after.id))
+    if after.status == "queued":
+        from gitgoal.goals.queue import approve
+
+        approve(ws, [after])
+    if before and before.id in ws.pinned_ids():
+        from gitgoal.guard.pinning import follow_edit
+
+        follow_edit(ws, before, after)
+    ws.paths[after.id] = path
+    return ws.state_of(after)
+
+
+def edit(ws: Workspace, name: str | None, edits: Edits) -> GoalState:
+    given = {key for key, value in edits.items() if value is not None}
+    subject = "set the budget of {}" if given <= fields.BUDGET_FIELDS.keys() else "edit {}"
+    return rewrite(ws, name, subject, lambda editor, goal: _apply(ws, editor, goal.id, edits))
+
+
+def replace_text(ws: Workspace, path: str, content: bytes, seen: str) -> GoalState:
+    """Save a goal's whole file. `seen` is the digest of the content that the edit began from."""
+    with ws.lock():
+        old = ws.store.read(path)
+        if digest(old) != seen:
+            raise GoalError(
+                f"{path} changed while you were editing it", "Make your change to the new version."
+            )
+        after, before = parse_goal_file(path, content), None
+        try:
+            before = parse_goal_file(path, old)
+        except FileError:
+            ws.problems[:] = [problem for problem in ws.problems if problem.file != path]
+        ws.refuse_pinned_agent("edit goals", (before or after).id)
+        if before and before.id != after.id and (ws.store.event_files(before.id) or by_id(ws, after.id)):
+            raise GoalError(
+                f"the id must stay {before.id}", "A goal's history hangs on its id. Change the title."
+            )
+        return ws.load(path) if content == old else _save(ws, path, content, before, after, "edit {}")
+
+
+def remove(ws: Workspace, state: GoalState) -> None:
+    """Delete a goal and its log. What was committed stays in git's history."""
+    from gitgoal.guard.pinning import follow_status
+
+    ws.refuse_pinned_agent("remove goals", state.id)
+    with ws.lock():
+        change = Change(ws)
+        change.write(ws.paths[state.id], None)
+        for name in ws.store.event_files(state.id):
+            change.write(event_path(state.id, stem_of(name)), None)
+        change.save(state.id, f"remove {state.id}")
+        follow_status(ws, state.id, "abandoned")
+        ws.runs.forget(state.id)

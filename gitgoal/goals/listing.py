@@ -1,0 +1,121 @@
+"""All goals at a glance."""
+
+import time
+from collections.abc import Collection, Mapping, Sequence
+from typing import TYPE_CHECKING
+
+from gitgoal.model.goal import ENDED
+from gitgoal.model.state import GoalState, Summary, stale_days, summarise
+from gitgoal.store.goals import FOLDER
+from gitgoal.workspace.workspace import Workspace
+
+if TYPE_CHECKING:
+    from gitgoal.model.tree import Node, Tree
+
+
+def summaries(ws: Workspace, under: str | None = None) -> list[Summary]:
+    """Every goal that can be read, or those `under` one, newest first."""
+    index = ws.index()
+    only = index.descendants(under) if under else None
+    if under and not only:
+        return []
+    special = ws.ledger.goal_ids() | {run.goal for run in ws.runs.marked().values()}
+    rows = index.summaries(special, lambda header: ws.load(header.path), only)
+    ws.paths |= {goal_id: header.path for goal_id, header in index.headers.items()}
+    ws.report(index.problems)
+    if ws.caller.agent:  # A goal that waits its turn would only distract it.
+        parents = {row.parent for row in rows}
+        rows = [row for row in rows if row.status != "queued" or row.id in parents]
+    return sorted(_dated(ws, rows), key=lambda row: row.created or 0, reverse=True)
+
+
+def tree_of(ws: Workspace, every: Sequence[Summary]) -> "Tree":
+    """The tree of `summaries`. A cycle or a missing parent is reported as a problem of its file."""
+    from gitgoal.model.tree import build_tree
+
+    tree = build_tree(every)
+    ws.report([fault.in_file(ws.paths[fault.goal]) for fault in tree.faults])
+    return tree
+
+
+def parents_among(every: Sequence[Summary]) -> dict[str, "Node"]:
+    """The goals that have sub-goals, rolled up. It costs next to nothing where few goals have a parent."""
+    named = {row.parent for row in every if row.parent}
+    if not named:
+        return {}
+    from gitgoal.model.tree import build_tree
+
+    nodes = build_tree([row for row in every if row.parent or row.id in named]).nodes
+    return {node.summary.id: node for node in nodes if node.children}
+
+
+def paced_summary(ws: Workspace, state: GoalState) -> Summary | None:
+    """The goal as a list has it, dated and rolled up. That scans the goals, so only for one with a pace."""
+    return with_sub_goals(ws, state)[0] if state.goal.due and state.status not in ENDED else None
+
+
+def with_sub_goals(ws: Workspace, state: GoalState) -> tuple[Summary, list[Summary]]:
+    """The goal and those right under it, each rolled up."""
+    own, known = summary_of(ws, state), list(ws.problems)
+    others = summaries(ws, under=own.id)
+    ws.problems[:] = known  # Another goal's broken file is not this command's failure.
+    first, *rest = rolled_up([own, *others])
+    return first, [row for row in rest if row.parent == own.id]
+
+
+def rolled_up(every: Sequence[Summary], parents: Mapping[str, "Node"] | None = None) -> list[Summary]:
+    parents = parents_among(every) if parents is None else parents
+    return [parents[row.id].summary if row.id in parents else row for row in every]
+
+
+def with_status(rows: Sequence[Summary], statuses: Collection[str], everything: bool) -> list[Summary]:
+    if statuses:
+        return [row for row in rows if row.status in statuses]
+    return [row for row in rows if everything or row.status not in ENDED]
+
+
+def summary_of(ws: Workspace, state: GoalState) -> Summary:
+    return _dated(ws, [summarise(state)])[0]
+
+
+def days_stale(ws: Workspace, summary: Summary) -> int | None:
+    return stale_days(summary, time.time(), ws.settings.stale_days)
+
+
+def _dated(ws: Workspace, rows: list[Summary]) -> list[Summary]:
+    """A hand-written goal has no `created` key, so it dates from the commit that added it."""
+    undated = {ws.paths[row.id] for row in rows if row.created is None}
+    if not undated:
+        return rows
+    added = _first_commits(ws, undated)
+    now = time.time()
+    return [row if row.created else row._replace(created=added.get(ws.paths[row.id], now)) for row in rows]
+
+
+def _first_commits(ws: Workspace, paths: set[str]) -> dict[str, float]:
+    head, cached = ws.repo.commit_id(), ws.store.cache.load("added")
+    if head and cached.get("head") != head:
+        from gitgoal.git.commits import is_ancestor
+
+        # History only grows as a rule, so read just the commits that are new.
+        grew = cached and is_ancestor(ws.repo, cached["head"], head)
+        times: dict[str, float] = cached["times"] if grew else {}
+        span = f"{cached['head']}..{head}" if grew else head
+        options = (
+            "-z",
+            "--name-only",
+            "--no-renames",
+            "--no-show-signature",
+            "--diff-filter=A",
+            "--format=/%at",
+        )
+        at = 0.0
+        for record in ws.repo.paths("log", *options, span, "--", f":(glob){FOLDER}/*.md"):
+            if record.startswith("/"):
+                at = float(record[1:])
+            else:
+                path = record.lstrip("\n")
+                times[path] = min(at, times.get(path, at))
+        cached = {"head": head, "times": times}
+        ws.store.cache.save("added", cached)
+    return {path: at for path, at in cached.get("times", {}).items() if path in paths}

@@ -1,0 +1,52 @@
+"""A goal's status: requiring one, and putting a new one into a change."""
+
+from typing import Any
+
+from gitgoal.model.errors import GoalError
+from gitgoal.model.event import STATUS_AFTER
+from gitgoal.model.state import GoalState, refuse_ended
+from gitgoal.workspace.change import Change
+from gitgoal.workspace.workspace import Workspace
+
+
+def require_open(state: GoalState) -> None:
+    refuse_ended(state)
+    if state.status == "queued":
+        raise GoalError(f"{state.id} is queued", f"Make it active now: git goal resume {state.id}")
+
+
+def require_active(state: GoalState) -> None:
+    require_open(state)
+    if state.status != "active":
+        what = "budget {} --turns N (or another limit)" if state.status == "budget_limited" else "resume {}"
+        why = f": {state.reason}" if state.reason else ""
+        raise GoalError(
+            f"{state.id} is not active but {state.status}{why}", f"Next: git goal {what.format(state.id)}"
+        )
+
+
+def set_status(ws: Workspace, change: Change, goal_id: str, status: str) -> None:
+    from gitgoal.guard.pinning import follow_status
+    from gitgoal.store.markdown.goal_editor import GoalEditor
+
+    editor = GoalEditor(ws.store.read(ws.paths[goal_id]))
+    editor.set_key("status", status)
+    if ws.store.goal(ws.paths[goal_id]).status == "queued":
+        editor.set_key("order", None)
+    if status == "completed":
+        editor.set_boxes(True)
+    change.write(ws.paths[goal_id], editor.content())
+    follow_status(ws, goal_id, status)
+    ws.runs.forget(goal_id)
+
+
+def end(ws: Workspace, change: Change, state: GoalState, kind: str, note: str, **data: Any) -> None:
+    # Completing ticks every box, so note which were open, for `reopen` to restore.
+    ticked = [kr.id for kr in state.goal.key_results if kr.box is False and kind == "complete"]
+    change.event(state.id, kind, note, ticked=ticked, **data)
+    set_status(ws, change, state.id, STATUS_AFTER[kind])
+
+
+def require_readable(state: GoalState) -> None:
+    if state.errors:
+        raise GoalError(f"the log of {state.id} cannot be read in full", "Fix that file first.")

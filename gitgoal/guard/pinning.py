@@ -1,0 +1,70 @@
+"""Taking, holding and releasing a goal's pin."""
+
+from gitgoal.git.snapshot import Snapshot, take_snapshot
+from gitgoal.guard.pin import Pin, pin_document
+from gitgoal.model.goal import ENDED, Goal
+from gitgoal.model.state import GoalState
+from gitgoal.workspace.workspace import Workspace
+
+RUN = "run"
+"""The holder that a run is. Sessions and schedules are `session:ID` and `schedule:ID`."""
+
+
+def load_pin(ws: Workspace, goal_id: str) -> Pin | None:
+    document = ws.local.read(f"pins/{goal_id}")
+    return Pin(ws.repo, ws.store, ws.local, document) if document else None
+
+
+def hold_pin(ws: Workspace, state: GoalState, holder: str, snapshot: Snapshot) -> Pin:
+    """Pin the goal as it stands, or join the pin that it already has. Joining accepts nothing."""
+    with ws.lock():
+        pin = load_pin(ws, state.id)
+        if not pin:
+            path = ws.paths[state.id]
+            pin = Pin(ws.repo, ws.store, ws.local, pin_document(state.goal, path))
+            pin.take(state.goal, path, state.log, snapshot)
+        pin.holders = list(dict.fromkeys([*pin.holders, holder]))
+        pin.save()
+        return pin
+
+
+def release_pin(ws: Workspace, goal_id: str, holder: str) -> None:
+    """A pin with something to answer for outlives its holders, so that starting again does not clear it."""
+    with ws.lock():
+        if pin := load_pin(ws, goal_id):
+            pin.holders = [each for each in pin.holders if each != holder]
+            state, snapshot = ws.state_of(pin.goal), take_snapshot(ws.repo)
+            held = state.hold is not None and state.hold.data.get("cause") == "pin"
+            if pin.holders or held or pin.breaks(state.log, snapshot) or pin.weakened_tests(snapshot):
+                pin.save()
+            else:
+                pin.delete()
+
+
+def follow_edit(ws: Workspace, before: Goal, after: Goal) -> None:
+    """A person's edit at a terminal re-pins what it changed. Any other edit leaves the pin to notice."""
+    if ws.caller.terminal and (pin := load_pin(ws, before.id)):
+        pin.follow_edit(before, after, take_snapshot(ws.repo))
+        pin.save()
+    elif before.id in ws.pinned_ids() and before != after:
+        ws.warnings.append(
+            f"{before.id} is pinned, so work stops until: git goal resume {before.id} --accept"
+        )
+
+
+def follow_status(ws: Workspace, goal_id: str, status: str) -> None:
+    """Keep the pin in step with a status that an operation has set."""
+    if pin := load_pin(ws, goal_id):
+        if status in ENDED:
+            pin.delete()
+        else:
+            pin.goal = pin.goal._replace(status=status)
+            pin.save()
+
+
+def pinned_state(ws: Workspace, goal: Goal) -> GoalState:
+    """The goal under its pinned definition, which a person's edit may have moved since `goal` was read."""
+    pin = load_pin(ws, goal.id)
+    if pin or not ws.store.exists(ws.paths[goal.id]):
+        return ws.state_of(pin.goal if pin else goal._replace(status="abandoned"))
+    return ws.load(ws.paths[goal.id])

@@ -1,0 +1,1 @@
+"""The past: `log`, `show --at`, `backfill` and `bisect`."""

@@ -1,0 +1,1 @@
+"""The judge: one model call without tools. What it says is a claim."""

@@ -1,0 +1,106 @@
+"""What the judge proposes, each item accepted or refused on its own."""
+
+from collections.abc import Iterator, Mapping
+from functools import partial
+from typing import Any, NamedTuple
+
+from gitgoal.judge.call import JUDGE
+from gitgoal.judge.material import AT_SIGN
+from gitgoal.model.errors import GoalError
+from gitgoal.model.goal import ENDED
+from gitgoal.model.scoring import SATISFIED
+from gitgoal.model.secrets import without_secrets
+from gitgoal.model.state import GoalState
+from gitgoal.model.text import clip, one_line
+from gitgoal.model.values import parse_percent, tidy
+from gitgoal.store.markdown.fields import in_unit
+from gitgoal.workspace import references
+from gitgoal.workspace.change import Change
+from gitgoal.workspace.workspace import Workspace
+
+_MAX_VALUES, _MAX_REFERENCES = 30, 10
+
+
+class Item(NamedTuple):
+    kind: str
+    """`value`, `pct`, `note` or `drift`."""
+    text: str
+    refused: str | None = None
+    """Why it was not accepted."""
+
+
+def sentence(value: Any, limit: int = 500) -> str:
+    """A model's words, fit for a terminal and a commit."""
+    text = one_line(value).replace(AT_SIGN, "@") if isinstance(value, str) else ""
+    return "" if text.lower().rstrip(".") in ("null", "none", "n/a") else clip(without_secrets(text), limit)
+
+
+def add_proposals(ws: Workspace, change: Change, state: GoalState, said: Mapping[str, Any]) -> list[Item]:
+    """Put what can be accepted into `change`, as the judge's claims."""
+    claim, items, seen = partial(change.event, state.id, agent=JUDGE), [], set[str]()
+    for kind, text, given in _claims(said):
+        try:
+            if state.status in ENDED:
+                raise GoalError(f"the goal is {state.status}")
+            claim(
+                "progress", **(_value(ws, state, given, seen) if kind == "value" else _estimate(state, given))
+            )
+            items.append(Item(kind, text))
+        except GoalError as error:
+            items.append(Item(kind, text, one_line(error.message)))
+    for kind in ("note", "drift"):
+        if text := sentence(said.get(kind)):
+            # A check-in counts as progress, so a note on work that led nowhere would hide a stale goal.
+            moved = kind == "note" and said["advanced"]
+            claim("progress" if moved else "drift", text)
+            items.append(Item("note" if moved else "drift", text))
+    return items
+
+
+def _claims(said: Mapping[str, Any]) -> Iterator[tuple[str, str, Any]]:
+    values = said.get("values") or []
+    if isinstance(values, dict):
+        values = [
+            {"kr": kr, **(given if isinstance(given, dict) else {"value": given})}
+            for kr, given in values.items()
+        ]
+    for given in values[:_MAX_VALUES] if isinstance(values, list) else [values]:
+        text = f"{given.get('kr')}={given.get('value')}" if isinstance(given, dict) else str(given)
+        yield "value", sentence(text, 100), given
+    if said.get("pct") is not None:
+        yield "pct", sentence(f"{said['pct']}%", 100), said["pct"]
+
+
+def _estimate(state: GoalState, given: Any) -> dict[str, Any]:
+    if state.key_results:
+        raise GoalError("the key results give this goal's progress")
+    return {"pct": tidy(parse_percent(str(given)))}
+
+
+def _value(ws: Workspace, state: GoalState, given: Any, seen: set[str]) -> dict[str, Any]:
+    name = given.get("kr") if isinstance(given, dict) else None
+    each = next((each for each in state.key_results if each.kr.id == name), None)
+    if not each:
+        raise GoalError("it names no key result")
+    kr, value = each.kr, str(given.get("value")).lower()
+    if kr.command:
+        raise GoalError("its command decides that")
+    if kr.id in seen:
+        raise GoalError("it was given twice")
+    if each.state == SATISFIED and not each.claimed_by_agent:
+        raise GoalError("a person has recorded it as satisfied")
+    data: dict[str, Any]
+    if kr.target:
+        number = tidy(in_unit(value, kr.unit))
+        data, ticks = {"values": {kr.id: number}}, kr.target.met_by(number)
+    elif value in ("done", "true"):
+        data, ticks = {"done": [kr.id]}, True
+    else:
+        raise GoalError('it has no target, so it can only be "done"')
+    cited = given.get("evidence") or []
+    cited = [str(ref).replace(AT_SIGN, "@") for ref in (cited if isinstance(cited, list) else [cited])]
+    data["evidence"] = references.checked(ws.repo, cited[:_MAX_REFERENCES])
+    if ticks and not data["evidence"]:
+        raise GoalError("it gives no evidence")
+    seen.add(kr.id)
+    return data

@@ -1,0 +1,96 @@
+"""Asking the judge whether work advanced a goal. Its failure changes nothing."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import NamedTuple
+
+from gitgoal.clients.adapter import Adapter
+from gitgoal.guard.pinning import pinned_state
+from gitgoal.judge import material
+from gitgoal.judge.call import Model, why_failed
+from gitgoal.judge.proposals import Item, add_proposals, sentence
+from gitgoal.model.errors import GoalError
+from gitgoal.model.state import GoalState
+from gitgoal.store.files import read_tail
+from gitgoal.workspace.change import Change
+from gitgoal.workspace.outputs import transcript_path
+from gitgoal.workspace.workspace import Workspace
+
+
+class Judgement(NamedTuple):
+    state: GoalState
+    """With whatever was recorded."""
+    judge: str | None = None
+    """The client or command that was asked."""
+    advanced: bool | None = None
+    reason: str = ""
+    items: Sequence[Item] = ()
+    recorded: bool = False
+    """Whether the items that were not refused are in the log."""
+    usage: Mapping[str, float] = {}
+    failure: str | None = None
+
+
+def review_goal(
+    ws: Workspace, state: GoalState, *, base: str | None = None, record: bool = False
+) -> Judgement:
+    """Judge the work since this branch left `base`, or else since the goal was set."""
+    if base:
+        commit = ws.repo.commit_id(base)
+        since = commit and ws.repo.ask("merge-base", commit, "HEAD")
+        if not since:
+            return Judgement(state, failure=f"{sentence(base)} is no commit that shares history with HEAD")
+    else:
+        path = f":(literal){ws.paths[state.id]}"
+        added = ws.repo.ask("log", "-1", "--no-show-signature", "--format=%H", "--diff-filter=A", "--", path)
+        since = added or ws.repo.commit_id()
+    transcript = transcript_path(ws, state.id, state.turns[-1].data.get("id", "")) if state.turns else None
+    return _review(ws, state, None, since, transcript, record, lambda: None)
+
+
+def review_turn(
+    ws: Workspace,
+    state: GoalState,
+    adapter: Adapter,
+    since_commit: str | None,
+    transcript: str | None,
+    *,
+    should_stop: Callable[[], str | None] = lambda: None,
+) -> Judgement:
+    """Judge a turn that began at `since_commit`, and record what is accepted. `transcript` is a path."""
+    return _review(ws, state, adapter, since_commit, transcript, True, should_stop)
+
+
+def _review(
+    ws: Workspace,
+    state: GoalState,
+    adapter: Adapter | None,
+    since: str | None,
+    transcript: str | None,
+    record: bool,
+    should_stop: Callable[[], str | None],
+) -> Judgement:
+    judgement = Judgement(state)
+    try:
+        model = Model(ws, adapter)
+        judgement = judgement._replace(judge=model.name)
+        tail = read_tail(transcript, material.TRANSCRIPT_LIMIT) if transcript else b""
+        parts = {
+            "goal and measurements": material.goal_facts(state),
+            "commits": material.commits(ws.repo, since),
+            "changes": material.changes(ws.repo, since),
+            "end of the agent's transcript": tail.decode(errors="replace"),
+        }
+        said, usage = model.ask(material.REVIEW, material.sections(parts), "advanced", should_stop)
+        with ws.lock():
+            # Someone may have recorded something while the model thought.
+            state = pinned_state(ws, state.goal) if record else state
+            change = Change(ws, state)
+            items = add_proposals(ws, change, state, said)
+            if recorded := record and any(not item.refused for item in items):
+                change.save(state.id, f"record the judge's review of {state.id}")
+                state = pinned_state(ws, state.goal)
+    except (GoalError, OSError) as error:
+        return judgement._replace(failure=why_failed(error))
+    return Judgement(
+        state, model.name, said["advanced"], sentence(said.get("reason")), items, recorded, usage
+    )

@@ -1,0 +1,1 @@
+"""Running a goal's commands, and reading their results."""

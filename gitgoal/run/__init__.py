@@ -1,0 +1,1 @@
+"""`run` and `continue`: the loop that keeps an agent at work."""

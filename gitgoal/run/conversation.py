@@ -1,0 +1,133 @@
+"""One agent's side of a run: launching it, resuming its session, and counting what it spent."""
+
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from typing import NamedTuple
+
+from gitgoal.clients.adapter import (
+    STRANGE_SHAPE,
+    Adapter,
+    Outcome,
+    Request,
+    growth,
+    read_line,
+    sounds_transient,
+)
+from gitgoal.git.repo import child_environment
+from gitgoal.model.goal import Goal
+from gitgoal.model.text import clip, inert
+from gitgoal.process import Finished, run_process
+from gitgoal.program import with_program_on_path
+from gitgoal.store.files import open_private
+from gitgoal.workspace.caller import AGENT_VARIABLE, GOAL_VARIABLE, RUN_VARIABLE
+from gitgoal.workspace.workspace import Workspace
+
+MAX_TRANSCRIPT = 16 * 1024 * 1024
+_TEMPORARY_FAILURE = 75
+
+
+class Attempt(NamedTuple):
+    usage: dict[str, float]
+    failure: str | None
+    """Fit for a commit: it quotes nothing that the agent printed."""
+    detail: str
+    transient: bool
+    stopped: str | None
+    denied: list[tuple[str, str]]
+
+
+def agent_environment(goal_id: str, agent: str, run_id: str) -> dict[str, str]:
+    ours = {GOAL_VARIABLE: goal_id, AGENT_VARIABLE: agent, RUN_VARIABLE: run_id}
+    return with_program_on_path(child_environment() | ours)
+
+
+class Conversation:
+    def __init__(self, ws: Workspace, adapter: Adapter, goal: Goal, run_id: str) -> None:
+        self._ws = ws
+        self._adapter = adapter
+        self._goal = goal
+        self._env = agent_environment(goal.id, adapter.name, run_id)
+        self._name = f"conversations/{goal.id}"
+        saved = ws.local.read(self._name) or {}
+        same = (saved.get("agent"), saved.get("created")) == (adapter.name, goal.created)
+        self._session: str | None = saved.get("session") if same else None
+        self._totals: dict[str, float] = saved.get("totals", {}) if same else {}
+
+    def attempt(
+        self,
+        request: Request,
+        transcript: str,
+        show: Callable[[str], None],
+        should_stop: Callable[[], str | None],
+    ) -> Attempt:
+        outcome, done = self._launch(request._replace(session=self._session), transcript, show, should_stop)
+        if (
+            self._session
+            and done.exit_code
+            and not done.stopped
+            and not outcome.usage
+            and _lost(outcome, done)
+        ):
+            show("That session is gone, so a new one starts.")
+            self._session, self._totals = None, {}
+            outcome, done = self._launch(request, transcript, show, should_stop)
+        usage = self._spent(outcome)
+        failed = not done.stopped and not outcome.limited and bool(outcome.error or done.exit_code)
+        detail = outcome.error or (done.stderr.strip() or done.stdout.strip())[-600:]
+        transient = outcome.transient
+        if transient is None:
+            transient = done.exit_code == _TEMPORARY_FAILURE or sounds_transient(detail)
+        cause = "a rate limit or outage" if transient else "a model error" if outcome.error else None
+        failure = f"the agent failed ({cause or f'exit {done.exit_code}'})" if failed else None
+        return Attempt(usage, failure, clip(detail, 600), failed and transient, done.stopped, outcome.denied)
+
+    def _launch(
+        self,
+        request: Request,
+        transcript: str,
+        show: Callable[[str], None],
+        should_stop: Callable[[], str | None],
+    ) -> tuple[Outcome, Finished]:
+        launch, outcome = self._adapter.launch(request), Outcome()
+        with open_private(transcript) as log:
+            log.write(f"{request.context}\n{request.prompt}\n\n---\n\n".encode(errors="replace"))
+
+            def on_line(stream: str, line: str) -> None:
+                for text in map(inert, read_line(self._adapter, stream, line, outcome)):
+                    show(text)
+                    if not log.closed and log.tell() < MAX_TRANSCRIPT:
+                        log.write(f"{text}\n".encode())
+                        log.flush()
+
+            env = {**self._env, **launch.env}
+            try:
+                done = run_process(
+                    launch.argv,
+                    request.root,
+                    env,
+                    stdin=launch.stdin,
+                    should_stop=should_stop,
+                    on_line=on_line,
+                )
+            except OSError as error:
+                done = Finished(126, "", f"{launch.argv[0]} cannot start: {error.strerror}", 0, None)
+        with suppress(*STRANGE_SHAPE):
+            self._adapter.finish(outcome, done.exit_code)
+        return outcome, done
+
+    def _spent(self, outcome: Outcome) -> dict[str, float]:
+        usage: Mapping[str, float] = outcome.usage
+        if outcome.session and outcome.session != self._session:
+            self._session, self._totals = outcome.session, {}
+        if self._adapter.running_totals:
+            earlier, self._totals = self._totals, self._totals | outcome.usage
+            usage = {key: growth(earlier.get(key, 0), now) for key, now in usage.items()}
+        if self._session:
+            saved = {"agent": self._adapter.name, "created": self._goal.created, "session": self._session}
+            self._ws.local.write(self._name, saved | {"totals": self._totals})
+        return {key: round(amount, 6) for key, amount in usage.items()}
+
+
+def _lost(outcome: Outcome, done: Finished) -> bool:
+    """Whether a launch failed for want of the session that it was to resume."""
+    return not outcome.session or "no conversation found" in f"{outcome.error}{done.stderr}".lower()

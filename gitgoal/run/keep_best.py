@@ -1,0 +1,211 @@
+"""`run --keep-best`: a turn's code stays on the branch only if the measurements got better."""
+
+import os
+from collections.abc import Iterator, Sequence
+from textwrap import indent
+from typing import NamedTuple
+
+from gitgoal.audit.evidence import Audit, run_audit
+from gitgoal.git.commit import commit_only, message
+from gitgoal.git.set_aside import code_diff, move_out, rewind_code
+from gitgoal.git.snapshot import Snapshot, take_snapshot
+from gitgoal.guard.pinning import load_pin
+from gitgoal.measure.auditor import Auditor, Interrupted
+from gitgoal.model.errors import GoalError
+from gitgoal.model.gains import Result, reading, step
+from gitgoal.model.goal import OPEN, KeyResult
+from gitgoal.model.state import GoalState
+from gitgoal.model.text import clip, inert, one_line, some
+from gitgoal.run.turns import OpenTurn, Ruling
+from gitgoal.workspace.change import Change
+from gitgoal.workspace.leftovers import load_leftovers, save_leftovers, uncommitted
+from gitgoal.workspace.workspace import Workspace
+
+UNDER_WAY = "trial"
+"""The local note of a turn whose code is not yet ruled on."""
+_RULE = (
+    "Only gains are kept. Try one idea in this turn, and say what it is with `git goal progress --note`. "
+    "Your code is undone unless a key result gains beyond its tolerance and none regresses."
+)
+_DIFFS_SHOWN, _DIFF_LIMIT, _OUTPUT_LIMIT = 3, 900, 600
+_Scores = dict[str, tuple[KeyResult, Result]]
+"""By label: a key result's id, or `GOAL/ID` for that of a guarded goal."""
+
+
+class Trial(NamedTuple):
+    turn: int
+    """0 is the code before the first turn."""
+    kept: bool
+    reason: str
+    readings: dict[str, str]
+    ref: str | None = None
+    folder: str | None = None
+    """Where its files went that could not be committed."""
+
+
+class Keeper:
+    """Works in a worktree of the run's own, which is clean at the start of every turn."""
+
+    def __init__(self, ws: Workspace, state: GoalState) -> None:
+        self._ws, self._id, self._branch = ws, state.id, ws.repo.branch()
+        others = [each for each in ws.index().headers.values() if each.id != state.id]
+        goals = [ws.store.goal(each.path) for each in others if each.status in (*OPEN, "completed")]
+        self._guarded = [goal for goal in goals if goal.guard]
+        self._best: _Scores = {}
+        self._weakened: Sequence[str] = ()
+        self._base = self._ref = self._output = ""
+        self.trials: list[Trial] = []
+        if crashed := ws.local.read(UNDER_WAY):
+            self._base, self._ref = crashed
+            ws.warnings.append(f"the last run died in a turn, whose code is now in {self._set_aside()}")
+        if uncommitted_paths := self._uncommitted(take_snapshot(ws.repo)):
+            raise GoalError(
+                f"{ws.repo.root} has uncommitted work: {some(uncommitted_paths)}",
+                "Commit or remove it there.",
+            )
+
+    def baseline(self, state: GoalState, audit: Audit, auditor: Auditor) -> Audit:
+        """Take the first audit as the one to beat. Returns it with what the guarded goals left behind."""
+        self._best, audit = self._score(state, audit, auditor)
+        self._weakened = self._weakened_tests(audit.snapshot)
+        self.trials.append(Trial(0, True, "", _readings(self._best)))
+        return audit
+
+    def begin(self, turn: OpenTurn) -> None:
+        self._base = self._ws.repo.commit_id() or ""
+        self._ref = f"refs/goal/attempts/{self._id}/{turn.number}-{turn.id[:4]}"
+        self._ws.local.write(UNDER_WAY, [self._base, self._ref])
+
+    def rule(self, state: GoalState, turn: OpenTurn, audit: Audit, auditor: Auditor, changed: bool) -> Ruling:
+        """Keep the turn's code or set it aside. With no measurements, the turn was cut short."""
+        scores: _Scores = {}
+        try:
+            if audit.measurements:
+                scores, audit = self._score(state, audit, auditor) if changed else (_own(state, audit), audit)
+        except Interrupted:
+            scores = {}
+        kept, reason = self._verdict(scores, audit.snapshot) if changed else (False, "it changed no code")
+        trial = Trial(turn.number, kept, reason, _readings(scores))
+        if kept or not changed:
+            self._best = scores if kept else self._best
+            self._output = ""
+            self._ws.local.delete(UNDER_WAY)
+            self.trials.append(trial)
+            return Ruling(audit, False, {"kept": True} if kept else {})
+        self._output = next((each.output for each in audit.measurements.values() if each.result["exit"]), "")
+        self._set_aside()
+        self._explain(state, turn, reason)
+        folder = self._folder()
+        self.trials.append(trial._replace(ref=self._ref, folder=folder if os.path.isdir(folder) else None))
+        attempt = {"ref": self._ref, "base": self._base, "reason": reason}
+        restored = Audit(audit.goal, {}, take_snapshot(self._ws.repo), audit.leftovers)
+        return Ruling(restored, True, {"kept": False, "attempt": attempt})
+
+    def _score(self, state: GoalState, audit: Audit, auditor: Auditor) -> tuple[_Scores, Audit]:
+        scores = _own(state, audit)
+        save_leftovers(self._ws, audit.leftovers)
+        for goal in self._guarded:
+            guard = run_audit(self._ws, goal, auditor, audit.snapshot)
+            save_leftovers(self._ws, guard.leftovers)
+            audit = audit._replace(snapshot=guard.snapshot, leftovers=guard.leftovers)
+            for kr_id, measurement in guard.measurements.items():
+                scores[f"{goal.id}/{kr_id}"] = goal.key_result(kr_id), measurement.result
+        return scores, audit
+
+    def _verdict(self, scores: _Scores, snapshot: Snapshot) -> tuple[bool, str]:
+        if not scores:
+            return False, "it was cut short before it was measured"
+        if uncommitted_paths := self._uncommitted(snapshot):
+            return False, f"it left files that cannot be committed: {some(uncommitted_paths, 3)}"
+        if weakened := [each for each in self._weakened_tests(snapshot) if each not in self._weakened]:
+            return False, f"it weakened the tests: {some(weakened, 3)}"
+        moves: dict[int, list[str]] = {-1: [], 0: [], 1: []}
+        for label, (kr, tried) in scores.items():
+            best = self._best[label][1] if label in self._best else tried
+            move, was, now = step(kr, best, tried), reading(kr, best), reading(kr, tried)
+            # A guarded goal must not get worse, but its gains are not what this run is for.
+            if move < 0 or (was != now and "/" not in label):
+                moves[move].append(f"{label} {was} → {now}")
+        if moves[-1]:
+            return False, f"regressed: {some(moves[-1], 3)}"
+        if moves[1]:
+            return True, f"gained: {some(moves[1], 3)}"
+        return False, f"within the tolerance: {some(moves[0], 3)}" if moves[0] else "no key result moved"
+
+    def _weakened_tests(self, snapshot: Snapshot) -> list[str]:
+        pin = load_pin(self._ws, self._id)
+        return pin.weakened_tests(snapshot) if pin else []
+
+    def _uncommitted(self, snapshot: Snapshot) -> list[str]:
+        modified, untracked = uncommitted(snapshot, load_leftovers(self._ws))
+        return sorted(modified | untracked)
+
+    def _folder(self) -> str:
+        return self._ws.shared.path(self._ref.removeprefix("refs/goal/"))
+
+    def _set_aside(self) -> str:
+        """Returns where the code went."""
+        ws, repo = self._ws, self._ws.repo
+        if repo.branch() != self._branch or repo.operation():
+            raise GoalError(f"{repo.root} is no longer simply on {self._branch}", "Put that right there.")
+        with ws.lock():
+            move_out(repo, self._uncommitted(take_snapshot(repo)), self._folder())
+            records = rewind_code(repo, self._base, self._ref)
+            # The turn's own .gitignore may have hidden more.
+            move_out(repo, self._uncommitted(take_snapshot(repo)), self._folder())
+            # Hooks have seen these files once already.
+            commit_only(repo, records, message(f"keep the notes on {self._id}", self._id), verify=False)
+            ws.local.delete(UNDER_WAY)
+        return self._ref + (f" and {self._folder()}" if os.path.isdir(self._folder()) else "")
+
+    def _explain(self, state: GoalState, turn: OpenTurn, reason: str) -> None:
+        """Log what was tried as a failed approach, and take back what the agent claimed for it."""
+        said = [
+            each for each in state.events if each.name > turn.after and each.kind == "progress" and each.agent
+        ]
+        files = code_diff(self._ws.repo, self._base, self._ref, "--name-only").splitlines()
+        note = f"Turn {turn.number} was set aside ({reason})."
+        note += "".join(f" It tried: {clip(one_line(each.note), 300)}" for each in said[-1:] if each.note)
+        note += f" [{some(files, 4)}]" if files else ""
+        with self._ws.lock():
+            change = Change(self._ws)
+            for each in said:
+                change.event(self._id, "retract", "Its code was set aside.", event=each.name, agent=None)
+            change.event(self._id, "drift", note, cause="set_aside", agent=None)
+            change.save(self._id, f"set aside turn {turn.number} of {self._id}")
+
+    def briefing(self, state: GoalState) -> str:
+        """For the prompt. Unlike the log, it may quote code and output."""
+        return inert("\n\n".join([_RULE, *self._lessons(state)]))
+
+    def _lessons(self, state: GoalState) -> Iterator[str]:
+        attempts = [
+            turn.data["attempt"] for turn in state.turns if isinstance(turn.data.get("attempt"), dict)
+        ]
+        for attempt in attempts[-_DIFFS_SHOWN:]:
+            base, ref = str(attempt.get("base")), str(attempt.get("ref"))
+            if diff := code_diff(self._ws.repo, base, ref, "--unified=1"):
+                why = clip(one_line(str(attempt.get("reason"))), 200)
+                yield f"This was tried and undone ({why}):\n{indent(clip(diff, _DIFF_LIMIT), '    ')}"
+        if self._output:
+            yield f"The last failing command said:\n{indent(self._output[-_OUTPUT_LIMIT:], '    ')}"
+
+
+def require_measures(state: GoalState) -> None:
+    if not any(kr.command for kr in state.goal.key_results):
+        raise GoalError(
+            f"--keep-best has nothing to compare: no key result of {state.id} has a command",
+            f'Add one: git goal kr add {state.id} "TEXT" --measure "COMMAND" --target "<= N" --tolerance 5%',
+        )
+
+
+def _own(state: GoalState, audit: Audit) -> _Scores:
+    """A claim counts only as met or not, since that takes evidence and a claimed number does not."""
+    measured = {kr_id: each.result for kr_id, each in audit.measurements.items()}
+    return {
+        each.kr.id: (each.kr, measured.get(each.kr.id, {"state": each.state})) for each in state.key_results
+    }
+
+
+def _readings(scores: _Scores) -> dict[str, str]:
+    return {label: reading(kr, result) for label, (kr, result) in scores.items() if "/" not in label}

@@ -1,0 +1,47 @@
+"""What an agent is asked in a turn, and whether it can be asked that at all."""
+
+from tempfile import TemporaryDirectory
+
+from gitgoal.clients.adapter import Request, require_installed
+from gitgoal.model.errors import GoalError
+from gitgoal.model.goal import RISKS
+from gitgoal.model.state import GoalState
+from gitgoal.run.context import build_context
+from gitgoal.run.options import RunOptions
+from gitgoal.workspace.workspace import Workspace
+
+FIRST_PROMPT = "Work toward the current goal."
+NEXT_PROMPT = "The goal is not met yet. Its current state is in your instructions. Keep working toward it."
+
+
+def risk_of(state: GoalState, options: RunOptions) -> str:
+    return min(options.risk, state.goal.risk or "full", key=RISKS.index)
+
+
+def require_fit(ws: Workspace, state: GoalState, options: RunOptions, *, installed: bool = True) -> None:
+    """Refuse an agent that cannot be held to the goal's limits, or arguments that cannot work."""
+    adapter = options.adapter
+    if installed:
+        require_installed(adapter, ws.repo.root)
+    for name in sorted(state.goal.budget.given().keys() - {"turns", "seconds", *adapter.reports}):
+        raise GoalError(
+            f"{state.id} has a budget for {name.replace('_', ' ')}, which {adapter.name} does not report",
+            f"Use another agent, or drop it: git goal budget {state.id} --{name.replace('_', '-')} none",
+        )
+    adapter.permissions(risk_of(state, options))
+    with TemporaryDirectory(prefix="git-goal-") as scratch:
+        adapter.launch(request_for(ws, state, options, FIRST_PROMPT, scratch))
+
+
+def request_for(ws: Workspace, state: GoalState, options: RunOptions, prompt: str, scratch: str) -> Request:
+    return Request(
+        prompt=prompt,
+        context=build_context(ws, state),
+        risk=risk_of(state, options),
+        commands=[kr.command for kr in state.goal.key_results if kr.command],
+        args=options.args,
+        session=None,
+        scratch=scratch,
+        root=ws.repo.root,
+        left=state.budget_left,
+    )

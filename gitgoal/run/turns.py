@@ -1,0 +1,232 @@
+"""One turn of an agent, from its start to the decision after it. The loop and the stop hook share this."""
+
+import os
+import time
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from gitgoal.audit.completion import add_completion, completion_verdict
+from gitgoal.audit.evidence import Audit, add_audit, keep_locally, run_audit
+from gitgoal.git.snapshot import Snapshot, take_snapshot
+from gitgoal.guard.pinning import load_pin, pinned_state
+from gitgoal.measure.auditor import Auditor, Interrupted
+from gitgoal.model.completion import Verdict, pending_request
+from gitgoal.model.event import Event
+from gitgoal.model.goal import Goal
+from gitgoal.model.scoring import movement
+from gitgoal.model.state import GoalState, project
+from gitgoal.model.stop import Decision, Facts, Tries, decide
+from gitgoal.workspace.change import Change
+from gitgoal.workspace.leftovers import load_leftovers
+from gitgoal.workspace.workspace import Workspace
+
+
+class OpenTurn(NamedTuple):
+    """A turn under way. Plain values, so that a hook can keep it between calls."""
+
+    id: str
+    number: int
+    started: float
+    tree: str
+    after: str
+    """The name of the newest event when the turn began."""
+    labels: dict[str, str]
+    """Goes into the turn's event: `agent`, and perhaps `run` or `job`."""
+
+
+class TurnEnd(NamedTuple):
+    """How the agent's part of a turn ended."""
+
+    usage: Mapping[str, float] = {}
+    failure: str | None = None
+    interrupted: str | None = None
+    evidence: Sequence[str] = ()
+    """The files that it left as proof of its work."""
+
+
+class TurnResult(NamedTuple):
+    decision: Decision
+    before: GoalState
+    state: GoalState
+    audit: Audit
+    event: Event | None
+    audited: bool = False
+    """Whether the turn ran to its end, and its code stands and was measured."""
+
+
+class Ruling(NamedTuple):
+    """What became of a turn's code, where only gains are kept."""
+
+    audit: Audit
+    """Of the code that now stands."""
+    undone: bool = False
+    labels: Mapping[str, Any] = {}
+
+
+Rule = Callable[[GoalState, OpenTurn, Audit, Auditor, bool], Ruling]
+"""Given also whether the turn changed any code."""
+
+
+def check_pin(
+    ws: Workspace, state: GoalState, snapshot: Snapshot, *, mid_turn: bool = False
+) -> Decision | None:
+    """Before any command runs: stop the goal if its pin broke since the last turn."""
+    pin = load_pin(ws, state.id)
+    breaks = pin.breaks(state.log, snapshot, mid_turn=mid_turn) if pin else []
+    return stop_between_turns(ws, state, Facts(Verdict(False, ""), breaks)) if breaks else None
+
+
+def stop_between_turns(ws: Workspace, state: GoalState, facts: Facts) -> Decision:
+    """Decide with no turn to record, and record the stop if there is one."""
+    with ws.lock():
+        state = pinned_state(ws, state.goal)
+        decision, change = decide(state, facts), Change(ws, state)
+        if _add_stop(change, state.id, decision):
+            change.save(state.id, f"stop work on {state.id}")
+        return decision
+
+
+def begin_turn(
+    ws: Workspace, state: GoalState, snapshot: Snapshot, labels: dict[str, str], started: float | None = None
+) -> OpenTurn:
+    with ws.lock():
+        if pin := load_pin(ws, state.id):
+            pin.admit(state.log)
+    turn = OpenTurn(
+        id=os.urandom(6).hex(),
+        number=int(state.usage.turns or 0) + 1,
+        started=started or time.time(),
+        tree=snapshot.tree(load_leftovers(ws)),
+        after=state.log[-1].name if state.log else "",
+        labels=labels,
+    )
+    note_spending(ws, state.goal, turn, {})
+    return turn
+
+
+def note_spending(ws: Workspace, goal: Goal, turn: OpenTurn, usage: Mapping[str, float]) -> dict[str, float]:
+    spent = {**usage, "seconds": round(max(0.0, time.time() - turn.started), 2)}
+    ws.ledger.note(goal, turn.id, spent)
+    return spent
+
+
+def finish_turn(
+    ws: Workspace,
+    goal: Goal,
+    turn: OpenTurn,
+    ended: TurnEnd,
+    auditor: Auditor,
+    *,
+    snapshot: Snapshot | None = None,
+    cap: Callable[[], str | None] = lambda: None,
+    tries: Tries | None = None,
+    rule: Rule | None = None,
+) -> TurnResult:
+    """Audit, record and decide. `snapshot` is the code as the agent left it, if the caller has it."""
+    note_spending(ws, goal, turn, ended.usage)
+    snapshot = snapshot or take_snapshot(ws.repo)
+    changed = snapshot.tree(load_leftovers(ws)) != turn.tree
+    with ws.lock():
+        state = pinned_state(ws, goal)
+        breaks = _pin_breaks(ws, state, snapshot)
+    audit = Audit(state.goal, {}, snapshot, load_leftovers(ws))
+    if state.open and state.status != "paused" and not (breaks or ended.failure or ended.interrupted):
+        try:
+            audit = run_audit(ws, state.goal, auditor, snapshot)
+        except Interrupted as stop:
+            ended = ended._replace(interrupted=stop.message)
+    ruling = rule(state, turn, audit, auditor, changed) if rule else Ruling(audit)
+    with ws.lock():
+        state = pinned_state(ws, goal)
+        breaks = breaks or _pin_breaks(ws, state, ruling.audit.snapshot)
+        why = "its code was set aside" if ruling.undone else "it was not audited"
+        facts = Facts(Verdict(False, why), breaks, ended.interrupted, ended.failure, cap(), tries)
+        return _record(ws, state, turn, ended, ruling, facts, changed)
+
+
+def _pin_breaks(ws: Workspace, state: GoalState, snapshot: Snapshot) -> list[str]:
+    if pin := load_pin(ws, state.id):
+        return pin.breaks(state.log, snapshot, mid_turn=True)
+    # Ending a goal drops its pin, and leaves an event. Nothing else may.
+    removed = not ws.store.exists(ws.paths[state.id]) and not state.log
+    return [] if state.ending or removed else ["the pin itself was deleted"]
+
+
+def _record(
+    ws: Workspace,
+    state: GoalState,
+    turn: OpenTurn,
+    ended: TurnEnd,
+    ruling: Ruling,
+    facts: Facts,
+    changed: bool,
+) -> TurnResult:
+    audit = ruling.audit
+    before = project(state.goal, [event for event in state.log if event.name <= turn.after])
+    if not state.open and not state.log:
+        return TurnResult(Decision("abandoned", "ended", "the goal was removed"), before, state, audit, None)
+    request, change = pending_request(state), Change(ws, state)
+    event, after = add_audit(
+        ws,
+        change,
+        state,
+        audit,
+        "turn",
+        id=turn.id,
+        **turn.labels,
+        day=time.strftime("%Y-%m-%d", time.localtime(turn.started)),
+        usage=note_spending(ws, state.goal, turn, ended.usage),
+        failed=bool(ended.failure) or None,
+        evidence=list(ended.evidence),
+        **ruling.labels,
+    )
+    cut_short = bool(facts.pin_breaks or ended.failure or ended.interrupted or state.status == "paused")
+    audited = state.open and not cut_short and audit.goal.fingerprint() == state.goal.fingerprint()
+    moves = _moves(before, after, turn, changed) if audited else {}
+    event = event._replace(
+        data=event.data | {key: value for key, value in moves.items() if value or key == "changed"}
+    )
+    after = ws.with_events(state, event)
+    audited = audited and not ruling.undone
+    evidence = request.data.get("evidence", ()) if request else ()
+    if audited:
+        facts = facts._replace(verdict=completion_verdict(ws, after, audit.snapshot, evidence=evidence))
+    decision = decide(after, facts)
+    event = change.put(
+        state.id, event._replace(note=decision.reason), outcome=decision.outcome, cause=decision.cause
+    )
+    keep_locally(ws, audit, event)
+    if decision.cause == "evidence":
+        add_completion(ws, change, after, decision.reason, evidence=list(evidence), agent=None)
+    else:
+        moved = moves.get("gained") or moves.get("regressed") or before.estimate != after.estimate
+        if audited and not moved and (state.key_results or not changed):
+            note = f"Turn {turn.number} moved no key result{'' if changed else ' and changed no code'}."
+            change.event(state.id, "drift", note, cause="no_progress", agent=None)
+        _add_stop(change, state.id, decision)
+    verb = "complete {} in turn {}" if decision.cause == "evidence" else "record turn {1} of {0}"
+    change.save(state.id, verb.format(state.id, turn.number))
+    return TurnResult(decision, before, pinned_state(ws, state.goal), audit, event, audited)
+
+
+def _moves(before: GoalState, after: GoalState, turn: OpenTurn, changed: bool) -> dict[str, Any]:
+    moved = {
+        new.kr.id: movement(old, new) for old, new in zip(before.key_results, after.key_results, strict=True)
+    }
+    blocker = any(event.kind == "block" and event.name > turn.after for event in after.events)
+    return {
+        "changed": changed,
+        "gained": [kr_id for kr_id, step in moved.items() if step > 0],
+        "regressed": [kr_id for kr_id, step in moved.items() if step < 0],
+        "blocker": blocker or None,
+        "idle": not (changed or any(moved.values()) or before.estimate != after.estimate) or None,
+    }
+
+
+def _add_stop(change: Change, goal_id: str, decision: Decision) -> Event | None:
+    why: dict[str, Any] = {"cause": decision.cause, "agent": None}
+    if decision.cause in ("interrupted", "failure"):
+        return change.event(goal_id, "pause", decision.reason, **why)
+    if decision.cause in ("pin", "tests", "blocker", "idle", "retries"):
+        return change.event(goal_id, "block", decision.reason, status=decision.outcome, **why)
+    return None

@@ -1,0 +1,1 @@
+"""`schedule`: turns that cron or CI starts."""

@@ -1,0 +1,157 @@
+"""Answering a client's hooks. Every prompt comes through here, so whatever is heavy is imported late."""
+
+import os
+import time
+
+from gitgoal.git.repo import GitError, Repo
+from gitgoal.model.errors import GoalError
+from gitgoal.model.state import GoalState
+from gitgoal.run.context import build_context
+from gitgoal.session.protocol import PER_REQUEST, Call, Reply
+from gitgoal.workspace.caller import GOAL_VARIABLE, Caller
+from gitgoal.workspace.resolve import resolve
+from gitgoal.workspace.sessions import Session, load_session, save_session
+from gitgoal.workspace.workspace import Workspace
+
+COMMAND_WORDS = ("/git-goal", "$git-goal", "/git-goal:git-goal")
+"""Claude Code spells out the plugin's name when it completes the command."""
+_PROMPT_HEAD = 80
+
+
+def respond(call: Call) -> Reply:
+    if call.data.get("agent_id") or not (ws := _workspace(call)):
+        return Reply()
+    try:
+        reply = _HANDLERS[call.event](ws, call, _session(ws, call))
+    except GoalError as error:
+        reply = Reply(notice=f"git goal: {error.message}. {error.hint}")
+    remarks = [f"git goal: {each}" for each in [*ws.warnings, *ws.problems[:3]] if call.event != "request"]
+    return reply._replace(notice="\n".join(filter(None, [reply.notice, *remarks])))
+
+
+def _workspace(call: Call) -> Workspace | None:
+    """A hook acts for the person, whatever marks the client leaves in the environment."""
+    caller = Caller(session=call.session or None, goal=os.environ.get(GOAL_VARIABLE) or None)
+    found = None
+    # Claude Code's `cwd` follows the agent, into a submodule too.
+    for folder in filter(None, (call.text("cwd") or ".", os.environ.get("CLAUDE_PROJECT_DIR"))):
+        try:
+            ws = Workspace(Repo.discover(folder), caller)
+        except (GitError, OSError):
+            continue
+        if session := load_session(ws, call.session):
+            ws.caller = caller._replace(goal=None) if session.attached else caller
+            return ws
+        found = found or ws
+    return found
+
+
+def _session(ws: Workspace, call: Call) -> Session:
+    known = load_session(ws, call.session)
+    session = (known or Session(call.session))._replace(client=call.client)
+    session = session if session.attached else session._replace(root=ws.repo.root)
+    if session.id and (call.event == "start" or (call.launch and not known and call.event == "prompt")):
+        from gitgoal.session.opening import open_session
+
+        return open_session(ws, call, session)
+    return session
+
+
+def _keep(ws: Workspace, session: Session) -> None:
+    try:
+        if session.id:
+            save_session(ws, session._replace(seen=time.time()))
+    except OSError as error:
+        ws.warnings.append(f"this session cannot be remembered: {error.strerror}")
+
+
+def _start(ws: Workspace, call: Call, session: Session) -> Reply:
+    _keep(ws, session)
+    state = resolve(ws).state
+    if call.text("source") == "compact":
+        return Reply(context=build_context(ws, state) if state else "")
+    if state and state.id == session.goal and not session.attached:
+        resume = f"To have the agent go on until it is met: {call.command_name} resume"
+        return Reply(notice=f"This session is only reminded of the goal {state.id}. {resume}")
+    return Reply()
+
+
+def _prompt(ws: Workspace, call: Call, session: Session) -> Reply:
+    prompt, notice = call.text("prompt").strip(), ""
+    word, *rest = prompt.split(None, 1) or [""]
+    if word in COMMAND_WORDS and prompt not in session.scheduled:
+        from gitgoal.session.slash_command import run_slash_command
+
+        reply = run_slash_command(ws, call, session, "".join(rest))
+        if reply.answer:
+            return reply
+        session, notice = load_session(ws, session.id) or session, reply.notice
+        ws.caller = ws.caller._replace(goal=None)
+    state = resolve(ws).state
+    if state and session.attached and (session.goal, session.root) == (state.id, ws.repo.root):
+        state, session = _open_turn(ws, call, session, state)
+    context = build_context(ws, state) if state else ""
+    told = state.id if state and context else None
+    _keep(ws, session._replace(told=told, prompt=prompt[:_PROMPT_HEAD] if call.client == "gemini" else ""))
+    if call.client in PER_REQUEST:
+        return Reply(notice=notice)
+    if session.told and session.told != told:
+        # The history still holds the old goal.
+        gone = f"The goal {session.told} is paused or over. Do not work toward it unless the user asks."
+        context = f"{gone}\n\n{context}".strip()
+    elif notice and not context:
+        context = notice
+    return Reply(context=context, notice=notice)
+
+
+def _open_turn(ws: Workspace, call: Call, session: Session, state: GoalState) -> tuple[GoalState, Session]:
+    """Only notes where the turn began. The stop hook does the costly part."""
+    if state.status != "active":
+        return state, session
+    if session.turn:
+        from gitgoal.session.turn import continue_turn
+
+        return state, continue_turn(call, session)
+    if session.unstarted and state.key_results and not state.proved:
+        from gitgoal.session.opening import measure_before_prompt
+
+        state = measure_before_prompt(ws, state)
+    return state, session._replace(turn=turn_mark(state, time.time()), stretch=(0, 0), unstarted=False)
+
+
+def turn_mark(state: GoalState, started: float) -> dict[str, float | str]:
+    newest = state.log[-1].name if state.log else ""
+    return {"since": started, "started": started, "after": newest, "events": len(state.log)}
+
+
+def _request(ws: Workspace, call: Call, session: Session) -> Reply:
+    if call.client == "gemini":
+        # A subagent's request has the same session id, but neither the prompt nor a summary of it.
+        texts = [str(each.get("content")) for each in call.data["llm_request"]["messages"]]
+        if not any(session.prompt in text or "<state_snapshot>" in text for text in texts):
+            return Reply()
+    state = resolve(ws).state
+    return Reply(context=build_context(ws, state) if state else "")
+
+
+def _stop(ws: Workspace, call: Call, session: Session) -> Reply:
+    crons = [str(each.get("prompt", "")).strip() for each in call.data.get("session_crons") or ()]
+    scheduled = tuple(prompt for prompt in crons if prompt.startswith(COMMAND_WORDS))
+    if set(scheduled) - set(session.scheduled):
+        _keep(ws, session := session._replace(scheduled=(*session.scheduled, *scheduled)))
+    if not session.attached:
+        return Reply()
+    from gitgoal.session.turn import end_turn
+
+    return end_turn(ws, call, session)
+
+
+def _end(ws: Workspace, call: Call, session: Session) -> Reply:
+    if session.attached:
+        from gitgoal.session.turn import release_session
+
+        release_session(ws, call, session)
+    return Reply()
+
+
+_HANDLERS = {"start": _start, "prompt": _prompt, "request": _request, "stop": _stop, "end": _end}

@@ -1,0 +1,141 @@
+"""The /git-goal command. The prompt hook saw the person type it, so it acts with a person's rights."""
+
+from gitgoal.audit.complete import complete as complete_goal
+from gitgoal.goals import define, lifecycle, queue
+from gitgoal.judge.agreement import agreement
+from gitgoal.model.errors import BadValue, GoalError, NoGoal
+from gitgoal.model.state import GoalState
+from gitgoal.model.text import clip, is_id, one_line
+from gitgoal.session import links
+from gitgoal.session.protocol import Call, Reply
+from gitgoal.session.turn import release_session, warn_of_uncounted_cost
+from gitgoal.store.index import objective_digest
+from gitgoal.workspace.resolve import by_id, current, resolve
+from gitgoal.workspace.sessions import Session, save_session
+from gitgoal.workspace.workspace import Workspace
+
+_HELP = """{0} OBJECTIVE          set a goal, and work until it is met
+{0} [status]           say where the goal stands
+{0} replace OBJECTIVE  abandon the goal for a new one
+{0} next OBJECTIVE     queue a goal for afterwards
+{0} pause              stop working on the goal
+{0} resume [GOAL]      work on it again; add --accept for changes under its pin
+{0} complete           complete it, if an audit agrees
+{0} clear              abandon it (also stop, off, reset, cancel)
+{0} set OBJECTIVE      for an objective that starts with one of these words"""
+_ALIASES = {"": "status", "-h": "help", "--help": "help"}
+_ALIASES |= dict.fromkeys(("stop", "off", "reset", "cancel"), "clear")
+_WITH_OBJECTIVE = ("set", "replace", "next")
+_WITH_GOAL = ("status", "pause", "resume", "complete", "clear", "help")
+
+
+def run_slash_command(ws: Workspace, call: Call, session: Session, typed: str) -> Reply:
+    """An `answer` ends the prompt there. A `notice` lets the agent start."""
+    word, *more = typed.split(None, 1) or [""]
+    verb, rest = _ALIASES.get(word.lower(), word.lower()), "".join(more)
+    command = _Command(ws, call, session)
+    try:
+        if verb == "resume" and "--accept" in rest.split():
+            rest, command.accepts = rest.replace("--accept", "").strip(), True
+        # "stop the leak" is an objective; "stop" and "stop GOAL" are not.
+        if verb in _WITH_OBJECTIVE or (verb in _WITH_GOAL and (not rest or _is_goal(ws, rest))):
+            reply: Reply = getattr(command, verb)(rest)
+            return reply
+        return command.resume(typed) if _is_goal(ws, typed) else command.set(typed)
+    except GoalError as error:
+        hint = error.hint.replace("git goal resume", f"{call.command_name} resume")
+        return Reply(answer=f"git goal: {error.message}\n{hint}".strip())
+
+
+def _is_goal(ws: Workspace, text: str) -> bool:
+    return is_id(text) and by_id(ws, text) is not None
+
+
+def _headline(state: GoalState) -> str:
+    return f"Goal {state.status.replace('_', ' ')}: {clip(one_line(state.goal.title), 200)} ({state.id})"
+
+
+class _Command:
+    def __init__(self, ws: Workspace, call: Call, session: Session) -> None:
+        self._ws, self._call, self._session = ws, call, session
+        self._name = call.command_name
+        self.accepts = False
+
+    def help(self, _: str) -> Reply:
+        return Reply(answer=_HELP.format(self._name))
+
+    def status(self, name: str) -> Reply:
+        try:
+            state = current(self._ws, name, reading=True)
+        except NoGoal as error:
+            raise NoGoal(error.message, f"Use {self._name} OBJECTIVE, or {self._name} resume GOAL") from None
+        lines = [f"{_headline(state)}, {int(state.progress)}% done", one_line(state.reason)]
+        lines += [f"  {each.kr.id}: {each.state}, {one_line(each.reason)}" for each in state.key_results]
+        if self._session.attached and self._session.goal == state.id and state.status == "active":
+            lines.append("This session works on it, from your next message until it is met.")
+        elif state.open:
+            lines.append(f"To have this session work on it until it is met: {self._name} resume")
+        return Reply(answer="\n".join(filter(None, lines)))
+
+    def set(self, objective: str) -> Reply:
+        self._require(objective, "set")
+        state = resolve(self._ws).state
+        same = state and objective_digest(state.goal.objective) == objective_digest(objective)
+        if state and state.id == self._session.goal and not same:
+            raise GoalError(
+                f"this session already has the goal {state.id}",
+                f"Use {self._name} replace OBJECTIVE, or {self._name} next OBJECTIVE",
+            )
+        created = define.create(self._ws, objective)
+        return self._start(created.state) if created.new else self.resume(created.state.id)
+
+    def replace(self, objective: str) -> Reply:
+        self._require(objective, "replace")
+        created = define.create(self._ws, objective, replace=True)
+        reply = self._start(created.state) if created.new else self.resume(created.state.id)
+        undo = f"\n{created.replaced} is abandoned. To undo that: git goal reopen {created.replaced}"
+        return reply._replace(notice=reply.notice + undo) if created.replaced else reply
+
+    def next(self, objective: str) -> Reply:
+        self._require(objective, "next")
+        state = queue.enqueue(self._ws, objective).state
+        if state.status != "queued":
+            return self.resume(state.id)
+        if self._session.id:
+            queued = {**(self._session.queued or {}), state.id: queue.seal(state.goal)}
+            save_session(self._ws, self._session._replace(queued=queued))
+        return Reply(answer=f"{_headline(state)}. It starts when the current goal completes.")
+
+    def pause(self, name: str) -> Reply:
+        return Reply(answer=f"{_headline(lifecycle.pause(self._ws, name))}. To go on: {self._name} resume")
+
+    def resume(self, name: str) -> Reply:
+        return self._start(lifecycle.resume(self._ws, name, accept=lambda _: self.accepts))
+
+    def complete(self, name: str) -> Reply:
+        self._ws.judge = agreement(self._ws)
+        return self._ended(complete_goal(self._ws, name), "")
+
+    def clear(self, name: str) -> Reply:
+        state = lifecycle.abandon(self._ws, name, "Cleared in an agent session.")
+        return self._ended(state, f" To undo that: git goal reopen {state.id}")
+
+    def _require(self, objective: str, verb: str) -> None:
+        if not objective:
+            raise BadValue("the objective is missing", f"Use {self._name} {verb} OBJECTIVE")
+
+    def _release(self) -> Session:
+        return release_session(self._ws, self._call, self._session)
+
+    def _start(self, state: GoalState) -> Reply:
+        if not self._session.id:
+            return Reply(notice=f"{_headline(state)}. This session has no id, so it is only reminded.")
+        switching = self._session.attached and self._session.goal != state.id
+        links.attach(self._ws, self._release() if switching else self._session, state)
+        warn_of_uncounted_cost(self._ws, self._call.client, state)
+        return Reply(notice=f"{_headline(state)}. To stop working on it: {self._name} pause")
+
+    def _ended(self, state: GoalState, undo: str) -> Reply:
+        if self._session.goal == state.id:
+            save_session(self._ws, self._release()._replace(goal=None))
+        return Reply(answer=f"{_headline(state)}.{undo}")

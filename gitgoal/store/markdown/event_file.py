@@ -1,0 +1,143 @@
+"""An event as a file: front matter, with the note as its body."""
+
+import re
+from collections.abc import Callable
+from typing import Any
+
+from gitgoal.model.errors import BadValue, FileError
+from gitgoal.model.event import KINDS, NAME, Event
+from gitgoal.model.goal import Usage
+from gitgoal.model.text import digest
+from gitgoal.model.values import format_time, parse_bool, parse_figure, parse_percent, parse_time, tidy
+from gitgoal.store.markdown.front_matter import (
+    Node,
+    decode,
+    field_name,
+    read_front_matter,
+    refuse_misspelling,
+    split_lines,
+)
+from gitgoal.store.markdown.yaml_text import flow, scalar
+
+_Reader = Callable[[str, Node], Any]
+
+
+def render_event(event: Event) -> str:
+    lines = ["---", f"at: {format_time(event.at)}", f"kind: {event.kind}", f"by: {scalar(event.by)}"]
+    for key, value in event.data.items():
+        if key == "results" and value:
+            lines += ["results:", *(f"  {scalar(kr)}: {flow(result)}" for kr, result in value.items())]
+        else:
+            lines.append(f"{key}: {flow(value)}")
+    return "\n".join([*lines, "---", *(["", event.note] if event.note else []), ""])
+
+
+def clean_note(text: str) -> str:
+    return re.sub(r"\r\n?", "\n", text).strip()
+
+
+def parse_event(name: str, content: bytes) -> Event:
+    stamp = re.match(NAME, name)
+    if not stamp:
+        fix = f"Rename it like 20270102T115100.123Z-{name}.md, or move it out of this folder."
+        raise FileError(1, "an event's name must start with its time", fix)
+    lines = split_lines(decode(content))
+    front = read_front_matter(lines)
+    fields = {key: node for key, node in front.fields.items() if not node.empty and key != "format"}
+    if "kind" not in fields:
+        raise FileError(1, "the event has no kind", "Start it with front matter that has `kind: progress`.")
+    kind = fields.pop("kind").read("kind", _kind)
+    at = fields.pop("at").read("at", parse_time) if "at" in fields else _time_of(stamp[0])
+    by = fields.pop("by").read("by", str) if "by" in fields else "unknown"
+    if kind == "retract" and "event" not in fields:
+        raise FileError(1, "the retraction names no event", "Add `event:` and the name of that event.")
+    for key in fields.keys() - _READERS.keys() if kind == "progress" else ():
+        refuse_misspelling(key, ["values", "add", "done", "pct", "evidence"], fields[key].line)
+        if type(_anything(key, fields[key])) in (int, float):
+            fix = f"To record a key result, write `values: {{{key}: {fields[key].value}}}`."
+            raise FileError(fields[key].line, f"the number under {key!r} would count for nothing", fix)
+    data = {key: _READERS.get(key, _anything)(key, node) for key, node in fields.items()}
+    return Event(name, at, kind, by, clean_note("".join(lines[front.body :])), data, digest(content))
+
+
+def _time_of(stamp: str) -> float:
+    try:
+        return parse_time(stamp)
+    except BadValue as error:
+        raise FileError(1, error.message, "Add `at:` with the event's time.") from None
+
+
+def _one_of(*choices: str) -> Callable[[str], str]:
+    def choose(text: str) -> str:
+        if field_name(text) not in choices:
+            raise BadValue(f"{text!r} is not known", f"Use one of {', '.join(choices)}, or upgrade git goal.")
+        return field_name(text)
+
+    return choose
+
+
+_kind = _one_of(*KINDS)
+
+
+def _scalar(parse: Callable[[str], Any]) -> _Reader:
+    return lambda name, node: node.read(name, parse)
+
+
+_text = _scalar(str)
+_flag = _scalar(parse_bool)
+_number = _scalar(lambda text: tidy(parse_figure(text)[0]))
+
+
+def _texts(name: str, node: Node) -> list[str]:
+    return [item.read(name, str) for item in (node.value if isinstance(node.value, list) else [node])]
+
+
+def _each(reader: _Reader) -> _Reader:
+    def read(name: str, node: Node) -> dict[str, Any]:
+        return {key: reader(key, item) for key, item in _filled(name, node)}
+
+    return read
+
+
+def _record(**readers: _Reader) -> _Reader:
+    def read(name: str, node: Node) -> dict[str, Any]:
+        return {key: readers.get(key, _anything)(key, item) for key, item in _filled(name, node)}
+
+    return read
+
+
+def _filled(name: str, node: Node) -> list[tuple[str, Node]]:
+    pairs = node.mapping(name).items()
+    for key, item in pairs:
+        if item.value == "" and item.bare and not node.bare:
+            fix = "Inside braces, put a space after each colon, and no comma inside a number."
+            raise FileError(item.line, f"{name}: {key!r} has no value", fix)
+    return [(key, item) for key, item in pairs if not item.empty]
+
+
+def _anything(name: str, node: Node) -> Any:
+    if isinstance(node.value, dict):
+        return {key: _anything(key, item) for key, item in node.value.items()}
+    if isinstance(node.value, list):
+        return [_anything(name, item) for item in node.value]
+    if node.bare and re.fullmatch(r"-?\d{1,30}(\.\d+)?(e[-+]\d\d)?", node.value):
+        return tidy(float(node.value))
+    return (
+        {"true": True, "false": False, "null": None}.get(node.value, node.value) if node.bare else node.value
+    )
+
+
+_READERS: dict[str, _Reader] = {
+    **dict.fromkeys(("agent", "id", "run", "job", "commit", "tree", "definition", "day"), _text),
+    **dict.fromkeys(("cause", "outcome"), _text),
+    **dict.fromkeys(("done", "undone", "evidence", "gained", "regressed", "ticked"), _texts),
+    **dict.fromkeys(("dirty", "backfill", "verified", "failed", "blocker", "idle", "impossible"), _flag),
+    **dict.fromkeys(("values", "add"), _each(_number)),
+    **dict.fromkeys(("pct", "score"), _scalar(lambda text: tidy(parse_percent(text)))),
+    "event": _scalar(lambda text: text.removesuffix(".md")),
+    "status": _scalar(_one_of("noted", "blocked", "needs_input")),
+    "usage": _record(**dict.fromkeys(Usage._fields, _number)),
+    "results": _each(
+        _record(state=_text, reason=_text, hash=_text, value=_number, exit=_number, seconds=_number)
+    ),
+}

@@ -1,1 +1,0 @@
-"""The operations that every front end shares."""

@@ -1,0 +1,30 @@
+"""A report as JSON."""
+
+from gitgoal.model.values import format_time
+from gitgoal.views.json.goal import Json, goal_json, usage_json
+from gitgoal.views.report import Entry, Report
+
+
+def report_json(report: Report) -> Json:
+    def ids(entries: list[Entry]) -> list[str]:
+        return [each.state.id for each in entries]
+
+    def goal(each: Entry) -> Json:
+        moves = [
+            {"id": move.after.kr.id, "from": move.before.current, "to": move.after.current}
+            for move in each.moves
+        ]
+        return goal_json(each.state, each.row.stale is not None, each.row.summary) | {
+            "rolled_up": round(each.row.summary.progress, 1),
+            "progress_before": round(each.before.progress, 1),
+            "moves": moves,
+            "spent": usage_json(each.spent),
+        }
+
+    return {
+        "since": format_time(report.since),
+        "until": format_time(report.now),
+        "goals": [goal(each) for each in report.entries],
+        **{name: ids(getattr(report, name)) for name in ("moved", "blocked", "stale")},
+        "spent": usage_json(report.spent),
+    }

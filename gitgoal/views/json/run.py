@@ -1,0 +1,30 @@
+"""Runs and scheduled jobs as JSON."""
+
+from gitgoal.model.values import format_time
+from gitgoal.schedule.jobs import Schedule
+from gitgoal.views.json.goal import Json, goal_json
+from gitgoal.workspace.worktrees import Place
+
+
+def place_json(place: Place) -> Json:
+    run = place.run
+    return {
+        "goal": goal_json(place.state, False),
+        "root": place.ws.repo.root,
+        "branch": place.ws.repo.branch(),
+        "running": run is not None,
+        "agent": run and run.agent,
+        "started": format_time(run.started) if run else None,
+    }
+
+
+def schedule_json(schedule: Schedule) -> Json:
+    job, firings = schedule.job, schedule.firings
+    return {
+        **{key: getattr(job, key) for key in ("id", "goal", "cron", "branch", "root", "retries")},
+        **firings._asdict(),
+        "last_run": format_time(firings.last_run) if firings.last_run else None,
+        "next_run": format_time(schedule.next_run),
+        "idle": schedule.idle,
+        "log": schedule.log,
+    }

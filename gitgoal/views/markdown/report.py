@@ -1,0 +1,85 @@
+"""A report as the weekly update, to paste into an issue or a chat."""
+
+from collections.abc import Sequence
+
+from gitgoal.model.goal import Usage
+from gitgoal.model.pace import HEALTHS
+from gitgoal.model.state import qualified_status
+from gitgoal.model.text import plural
+from gitgoal.views.markdown.escaping import escape, with_code
+from gitgoal.views.report import Entry, Report
+from gitgoal.views.words import percent, spending
+
+
+def render(report: Report) -> str:
+    board = report.board
+    counts = [(board.count(health), health.replace("_", " ")) for health in HEALTHS]
+    summary = [
+        plural(len(board.open()), "open goal"),
+        *(f"{count:,} {word}" for count, word in counts if count),
+    ]
+    spent = [f"- {_title(each)}: {_spending(each.spent)}" for each in report.spenders]
+    blocks = [
+        [f"# Goals of {escape(report.project)}, {report.period}"],
+        [", ".join(summary) + "."],
+        *_section("What moved", [line for each in report.moved for line in _moved(each)], "Nothing moved."),
+        *_section("What is blocked", [_blocked(each) for each in report.blocked], "Nothing is blocked."),
+        *_section("What is stale", [_stale(each) for each in report.stale], "Nothing is stale."),
+        *_section("What agents spent", spent, "No agent took a turn."),
+        [f"In all: {_spending(report.spent)}."] if len(spent) > 1 else [],
+        *_section("Where each goal stands", _table(report.entries), "There are no goals."),
+        *_section("Files to fix", [f"- {escape(str(problem))}" for problem in report.problems]),
+    ]
+    return "\n\n".join("\n".join(block) for block in blocks if block) + "\n"
+
+
+def _section(title: str, lines: list[str], otherwise: str = "") -> list[list[str]]:
+    return [[f"## {title}"], lines or [otherwise]] if lines or otherwise else []
+
+
+def _title(entry: Entry) -> str:
+    return f"**{escape(entry.state.goal.title)}**"
+
+
+def _spending(usage: Usage) -> str:
+    return spending(usage, Usage())
+
+
+def _moved(entry: Entry) -> list[str]:
+    return [
+        f"- {_title(entry)}: {entry.change}",
+        *(f"  - {with_code(f'{move.after.kr.text}: {move}', 400)}" for move in entry.moves),
+        *(
+            f"  - {'Drift' if note.kind == 'drift' else 'Note'} from {escape(note.speaker)}: "
+            f"{escape(note.note)}"
+            for note in entry.notes
+        ),
+    ]
+
+
+def _blocked(entry: Entry) -> str:
+    status = entry.state.status.replace("_", " ")
+    why = f": {escape(entry.obstacle)}" if entry.obstacle else ""
+    return f"- {_title(entry)} ({status}){why}"
+
+
+def _stale(entry: Entry) -> str:
+    owner = f" ({escape(entry.state.goal.owner)})" if entry.state.goal.owner else ""
+    return f"- {_title(entry)}{owner}: no progress for {plural(entry.row.stale or 0, 'day')}"
+
+
+def _table(entries: Sequence[Entry]) -> list[str]:
+    def cells(entry: Entry) -> tuple[str, ...]:
+        row, goal = entry.row, entry.row.summary
+        weakest = f", weakest: {escape(goal.weakest)}" if row.lagging and goal.weakest else ""
+        return (
+            "↳ " * min(row.node.depth, 4) + escape(goal.title),
+            qualified_status(goal).replace("_", " "),
+            percent(goal.progress),
+            row.pace.label + weakest if row.pace else "",
+            escape(goal.owner or ""),
+            goal.due or "",
+        )
+
+    head = [("Goal", "Status", "Progress", "Health", "Owner", "Due"), ("---", "---", "--:", *["---"] * 3)]
+    return [f"| {' | '.join(row)} |" for row in [*head, *map(cells, entries)]] if entries else []

@@ -1,0 +1,83 @@
+"""An assessment or a comparison in the terminal and as JSON."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+from gitgoal.audit.assess import Report
+from gitgoal.measure.auditor import Measurement
+from gitgoal.model.state import GoalState
+from gitgoal.model.text import inert, one_line
+from gitgoal.views import review
+from gitgoal.views.terminal import judgement
+from gitgoal.views.terminal.goal import headline, key_result_lines, mark
+from gitgoal.views.terminal.ink import Ink, fit, pad, width
+
+_TAIL = 8
+
+
+def audited_lines(ink: Ink, state: GoalState, measurements: Mapping[str, Measurement]) -> list[str]:
+    """Each key result, with the end of the output of any command that failed or gave no number."""
+    lines: list[str] = []
+    shown: set[str] = set()
+    for each, line in zip(state.key_results, key_result_lines(ink, state.key_results), strict=True):
+        lines.append(line + (ink("  claimed", "dim") if each.source == "claimed" else ""))
+        lines += _tail(ink, measurements.get(each.kr.id), shown)
+    return lines
+
+
+def _tail(ink: Ink, measurement: Measurement | None, shown: set[str]) -> list[str]:
+    failed = measurement and (measurement.result["exit"] or measurement.result["state"] == "unknown")
+    if not measurement or not failed or measurement.output in shown:
+        return []
+    shown.add(measurement.output)
+    tail = inert(measurement.output).expandtabs().splitlines()[-_TAIL:]
+    # The bar also keeps a CI runner from taking a line that starts with `::` for a command.
+    return [ink(f"    │ {fit(text, ink.columns - 6)}", "dim") for text in tail if text.strip()]
+
+
+def text(ink: Ink, report: Report, cards: Sequence[review.Card]) -> list[str]:
+    assessed = {each.state.id: each for each in report.assessments}
+    lines = [ink(review.compared_with(report), "dim"), ""] if report.comparison else []
+    for card in cards:
+        assessment = assessed.get(card.state.id)
+        measurements = assessment.audit.measurements if assessment else {}
+        if card.pair:
+            lines += _compared_lines(ink, card, measurements)
+        else:
+            lines += [headline(ink, card.state), *audited_lines(ink, card.state, measurements)]
+        if assessment and (verdict := assessment.verdict) and not card.state.unmet:
+            lines.append(f"  {'Completed' if verdict.met else 'Not completed'}: {one_line(verdict.reason)}")
+        lines += [*(judgement.lines(ink, card.judgement) if card.judgement else ()), ""]
+    for finding in report.findings:
+        if finding.kind != "broken":
+            label = ink(review.finding_label(finding), "red" if finding.fails else "yellow")
+            lines.append(f"{label}: {finding.goal}: {one_line(finding.detail)}")
+    summary = review.verdict(report, cards)
+    return [*lines, ink(summary, "red") if report.failed else summary]
+
+
+def _compared_lines(ink: Ink, card: review.Card, measurements: Mapping[str, Measurement]) -> Iterator[str]:
+    tags = ["new"] if card.change == "new" else []
+    tags += ["this branch's goal"] if card.serves else []
+    progress = "" if card.change == "removed" else card.progress
+    parts = (
+        ink(card.state.id, "bold"),
+        ink.status(card.state.status, card.status),
+        progress,
+        ink(", ".join(tags), "cyan"),
+    )
+    yield "  ".join(filter(None, parts))
+    values = [
+        (f"{row.before} → {row.after}" if row.before and row.moved else row.after)
+        + (f" (target {one_line(str(row.now.kr.target))})" if row.now.kr.target else "")
+        for row in card.rows
+    ]
+    names = [row.now.kr.id for row in card.rows]
+    columns = [min(36, max(map(width, cells), default=0)) for cells in (names, values)]
+    shown: set[str] = set()
+    for row, name, value in zip(card.rows, names, values, strict=True):
+        how = ", ".join(filter(None, (row.how, "" if row.moved else "unchanged")))
+        cells = (pad(name, columns[0]), pad(value, columns[1]), ink(how, "dim"))
+        yield f"  {mark(ink, row.now.state)} {'  '.join(cells)}".rstrip()
+        yield from _tail(ink, measurements.get(name), shown)
+    for label, said in card.remarks():
+        yield f"  {label}: {said}"

@@ -1,0 +1,70 @@
+"""Why a goal stands as it does: each criterion's verdict, and each turn's decision."""
+
+import time
+from collections.abc import Container
+from typing import Any
+
+from gitgoal.model.event import Event
+from gitgoal.model.goal import Usage
+from gitgoal.model.scoring import KeyResultState
+from gitgoal.model.state import GoalState
+from gitgoal.model.text import one_line
+from gitgoal.model.values import format_duration
+from gitgoal.views import words
+from gitgoal.views.terminal.goal import headline, mark, stop_lines
+from gitgoal.views.terminal.ink import Ink
+from gitgoal.views.words import ago, provenance, references
+
+
+def turn_usage(turn: Event) -> Usage:
+    usage: dict[str, Any] = turn.data.get("usage", {})
+    return Usage(None, *(usage.get(name) for name in Usage._fields[1:]))
+
+
+def text(ink: Ink, state: GoalState, outdated: Container[str]) -> list[str]:
+    now = time.time()
+    lines = [headline(ink, state), *stop_lines(ink, state)]
+    if state.ending and state.ending.data.get("unmet"):
+        lines.append(
+            f"Forced by {one_line(state.ending.by)}, although {one_line(str(state.ending.data['unmet']))}"
+        )
+    lines += ["", ink("Criteria", "bold")]
+    for each in state.key_results:
+        lines += _criterion(ink, state, each, each.kr.id in outdated, now)
+    if not state.key_results:
+        lines.append("  None: this goal has no key results.")
+    if state.turns:
+        lines += ["", ink("Turns", "bold")]
+    for number, turn in enumerate(state.turns, 1):
+        job = f"job {turn.data['job']}" if "job" in turn.data else None
+        spent = words.spending(turn_usage(turn), Usage())
+        facts = (turn.agent, job, ago(now - turn.at), spent, turn.data.get("commit", "")[:7])
+        outcome = one_line(turn.data.get("outcome", "ended"))
+        lines.append(
+            f"  {number}. {ink.status(outcome)}  {ink(one_line(' · '.join(filter(None, facts))), 'dim')}"
+        )
+        lines += ink.wrap(one_line(turn.note), "     ")
+        if isinstance(attempt := turn.data.get("attempt"), dict):
+            lines += ink.wrap(one_line(f"{attempt.get('reason')}; see {attempt.get('ref')}"), "     ")
+        if files := turn.data.get("evidence"):
+            lines += ink.wrap(one_line(f"evidence: {', '.join(files)}"), "     ")
+    return lines
+
+
+def _criterion(ink: Ink, state: GoalState, each: KeyResultState, outdated: bool, now: float) -> list[str]:
+    data = each.event.data if each.event else {}
+    result = data.get("results", {}).get(each.kr.id, {})
+    source = provenance(each, outdated, now)
+    if "exit" in result:
+        source += f", exit {result['exit']} in {format_duration(result.get('seconds', 0))}"
+    source += ", with uncommitted changes" if data.get("dirty") else ""
+    details = {
+        "verdict": f"{each.state}: {each.reason}",
+        "command": each.kr.command,
+        "source": source,
+        "see": ", ".join(references(state, each)),
+    }
+    return [
+        f"  {mark(ink, each.state)} {one_line(each.kr.text)}  {ink(f'[{each.kr.id}]', 'dim')}",
+        *(f"    {ink(f'{label:8}', 'dim')} {one_line(value)}" for label, value in details.items() if value),
+    ]

@@ -1,0 +1,174 @@
+"""One goal in the terminal."""
+
+import re
+import time
+from collections.abc import Container, Sequence
+
+from gitgoal.model.event import Event
+from gitgoal.model.pace import pace_of
+from gitgoal.model.scoring import SATISFIED, UNKNOWN, KeyResultState
+from gitgoal.model.state import GoalState, Summary, summarise
+from gitgoal.model.text import clip, inert, one_line, plural
+from gitgoal.model.values import format_number, format_time
+from gitgoal.views import words
+from gitgoal.views.terminal.ink import HEALTH_COLOURS, Ink, fit, pad, sparkline, width
+from gitgoal.views.words import ago, percent, provenance
+
+_NOTES = 5
+
+
+def mark(ink: Ink, state: str) -> str:
+    return ink(words.MARKS[state], "green" if state == SATISFIED else "yellow" if state == UNKNOWN else "red")
+
+
+def status_text(ink: Ink, state: GoalState, stale: int | None = None) -> str:
+    text = ink.status(state.status)
+    if state.unverified:
+        text += ink(" (unverified)", "yellow")
+    return text + (ink(f", stale: no progress for {plural(stale, 'day')}", "yellow") if stale else "")
+
+
+def headline(ink: Ink, state: GoalState, stale: int | None = None) -> str:
+    return f"{ink(state.id, 'bold')}  {status_text(ink, state, stale)}  {percent(state.progress)}"
+
+
+def key_result_lines(ink: Ink, states: Sequence[KeyResultState]) -> list[str]:
+    """One line each, for the output of a command that has just changed or measured them."""
+    column = min(32, max((width(each.kr.id) for each in states), default=0))
+    return [f"  {mark(ink, s.state)} {pad(s.kr.id, column)}  {one_line(words.standing(s))}" for s in states]
+
+
+def next_line(ink: Ink, state: GoalState) -> list[str]:
+    step = words.next_step(state)
+    # It breaks only between clauses, so that a command can be copied.
+    clauses = re.split(r"(?<=[,:]) (?=or |git goal )", step or "")
+    return ink.flow([f"{ink('Next:', 'bold')} {clauses[0]}", *clauses[1:]], " ", " " * 6) if step else []
+
+
+def stop_lines(ink: Ink, state: GoalState) -> list[str]:
+    if state.reason:
+        label = state.status.replace("_", " ").capitalize()
+        first, *rest = ink.wrap(f"{label}: {clip(inert(state.reason), 2000)}")
+        return [ink.status(state.status, label) + first[len(label) :], *rest]
+    return ink.wrap(f"Blocker noted: {clip(inert(state.blocker.note), 2000)}") if state.blocker else []
+
+
+def status(ink: Ink, state: GoalState, stale: int | None, under_way: bool = False) -> list[str]:
+    title = fit(one_line(state.goal.title), ink.columns)
+    lines = [headline(ink, state, stale), title, *key_result_lines(ink, state.key_results)]
+    return [*lines, *stop_lines(ink, state), *(() if under_way else next_line(ink, state))]
+
+
+def show(
+    ink: Ink,
+    state: GoalState,
+    stale: int | None,
+    outdated: Container[str] = (),
+    now: float | None = None,
+    summary: Summary | None = None,
+    schedule: Sequence[str] = (),
+    sub_goals: Sequence[str] = (),
+) -> list[str]:
+    """Progress and pace come from `summary`, which may know more than the state: see `paced_summary`."""
+    summary = summary or summarise(state)
+    goal, now = state.goal, now or time.time()
+    facts = [goal.id, goal.owner, goal.due and f"due {goal.due}", goal.parent and f"part of {goal.parent}"]
+    facts += [f"#{tag}" for tag in goal.tags]
+    facts += ["ongoing" if goal.ongoing else None, "guarded" if goal.guard else None]
+    is_parent = sub_goals or summary.progress != state.progress
+    rolled_up = ink(" with its sub-goals", "dim") if is_parent else ""
+    spent = words.spending(state.usage, goal.budget)
+    overall = f"{ink.bar(summary.progress, 24)} {percent(summary.progress)}{rolled_up}{estimate(ink, state)}"
+    blocks = [
+        [
+            ink(one_line(goal.title), "bold"),
+            *(ink(line, "dim") for line in ink.flow([one_line(fact or "") for fact in facts], " · ")),
+            *ink.flow([overall, status_text(ink, state, stale)]),
+            *_pace(ink, summary, now),
+        ],
+        ink.wrap(inert(goal.objective)) if goal.objective.rstrip(".") != goal.title else [],
+        stop_lines(ink, state),
+        _section(
+            ink,
+            "Key results",
+            [line for s in state.key_results for line in _key_result(ink, s, outdated, now)],
+        ),
+        _section(ink, "Sub-goals", [f"  {line}" for line in sub_goals]),
+        [f"{ink('Budget used:' if goal.budget.given() else 'Spent:', 'bold')} {spent}"] if spent else [],
+        _section(ink, "Schedule", [f"  {line}" for line in schedule]),
+        _section(ink, "Latest notes", _notes(ink, _latest_checkins(state), now)),
+        _section(ink, "Drift", _notes(ink, words.drift_notes(state), now)),
+        [] if sub_goals and state.status == "active" and not state.key_results else next_line(ink, state),
+    ]
+    return [line for block in blocks if block for line in ("", *block)][1:]
+
+
+def estimate(ink: Ink, state: GoalState) -> str:
+    """What `--pct` said, where key results decide the progress."""
+    beside = state.estimate is not None and state.key_results and state.open
+    return ink(f" (estimate {state.estimate:g}%)", "dim") if beside else ""
+
+
+def _pace(ink: Ink, summary: Summary, now: float) -> list[str]:
+    pace = pace_of(summary, now)
+    if not pace:
+        return []
+    health = ink(f"{pace.label.capitalize()}:", HEALTH_COLOURS[pace.health])
+    return [f"{health} {words.pace_detail(pace, summary.due)}"]
+
+
+def _section(ink: Ink, title: str, lines: list[str]) -> list[str]:
+    return [ink(title, "bold"), *lines] if lines else []
+
+
+def _key_result(ink: Ink, each: KeyResultState, outdated: Container[str], now: float) -> list[str]:
+    old = each.kr.id in outdated
+    told = one_line(provenance(each, old, now))
+    source = ink(told, "yellow" if old else "dim")
+    figures = f"{ink.bar(each.progress)} {percent(each.progress):>4}  {one_line(words.standing(each))}"
+    text = [line.strip() for line in ink.wrap(one_line(each.kr.text), "    ")]
+    *first, last = [f"  {mark(ink, each.state)} {text[0]}", *(f"    {line}" for line in text[1:])]
+    beside_bar = " " * max(4, min(31, ink.columns - width(told)))
+    return [
+        *first,
+        *ink.flow([last, ink(f"[{each.kr.id}]", "dim")], indent="    "),
+        *ink.flow([f"    {figures}", source], indent=beside_bar),
+        *trend_lines(ink, each),
+    ]
+
+
+def trend_lines(ink: Ink, each: KeyResultState) -> list[str]:
+    """A sparkline as wide as the bar above it, once there are two readings."""
+    readings, kr = words.readings(each), each.kr
+    if len(readings) < 2:
+        return []
+    values = [value for _, value, _ in readings]
+    if kr.check:
+        course = f"passed {int(sum(values)):,} of {len(values):,} times"
+    else:
+        course = f"{format_number(values[0], kr.unit)} → {format_number(values[-1], kr.unit)}"
+    line = ink(sparkline(values, 20, (0, 1) if kr.check else ()), "cyan")
+    return [
+        f"    {pad(line, 25)}  {ink(one_line(f'{course}, since {format_time(readings[0][0])[:10]}'), 'dim')}"
+    ]
+
+
+def _latest_checkins(state: GoalState) -> list[Event]:
+    """Bare values show above already, so they do not push out what someone wrote."""
+    checkins = [event for event in state.events if event.kind == "progress"]
+    kept = sorted(checkins[:-1], key=lambda event: bool(event.note))[1 - _NOTES :] + checkins[-1:]
+    return sorted(kept, key=lambda event: event.name)
+
+
+def _notes(ink: Ink, events: Sequence[Event], now: float) -> list[str]:
+    ages = [ago(now - event.at) for event in events]
+    column = max(map(len, ages), default=0)
+    lines = []
+    for event, age in reversed(list(zip(events, ages, strict=True))):
+        values = words.recorded(event)
+        text = f"{event.note[:1000]} ({values})" if event.note and values else event.note[:1000] or values
+        text = f"{event.agent}: {text}" if event.agent else text
+        label = f"  {one_line(words.short_name(event))[:6]:6}  {age:{column}}  "
+        first, *rest = ink.wrap(clip(one_line(text), 400), " " * len(label))
+        lines += [ink(label, "dim") + first.lstrip(), *rest]
+    return lines

@@ -1,0 +1,104 @@
+"""A run in the terminal."""
+
+from collections.abc import Sequence
+
+from gitgoal.model.goal import Usage
+from gitgoal.model.text import one_line, plural, some
+from gitgoal.model.values import format_duration
+from gitgoal.run.keep_best import Trial
+from gitgoal.run.options import Opening, RunResult
+from gitgoal.run.turns import TurnResult
+from gitgoal.run.work import Work
+from gitgoal.views import words
+from gitgoal.views.terminal.evidence import turn_usage
+from gitgoal.views.terminal.goal import key_result_lines, next_line
+from gitgoal.views.terminal.ink import Ink, pad, width
+from gitgoal.views.terminal.worktrees import review_lines
+
+
+def opening(ink: Ink, opened: Opening) -> list[str]:
+    state = opened.state
+    caps = [plural(opened.max_turns, "turn")] if opened.max_turns else []
+    caps += [format_duration(opened.max_seconds)] if opened.max_seconds else []
+    limits = [f"{' or '.join(caps)} in this run"] if caps else []
+    if state.goal.budget.given():
+        limits.append(f"budget used: {words.spending(state.usage, state.goal.budget)}")
+    committing = "kept only if it measures better" if opened.keep_best else "committed each turn"
+    facts = {
+        "Goal": f"{state.id}: {state.goal.title}",
+        "Branch": opened.branch or "none (detached HEAD)",
+        "Worktree": opened.worktree,
+        "Agent": opened.agent,
+        "Permissions": opened.permissions,
+        "Limits": "; ".join(limits),
+        "Code": f"left uncommitted, because {opened.uncommitted}" if opened.uncommitted else committing,
+    }
+    return [f"{ink(f'{label:12}', 'dim')} {one_line(text)}" for label, text in facts.items() if text]
+
+
+def work(ink: Ink, done: Work) -> list[str]:
+    new = f"; new: {one_line(some(done.added, 20))}" if done.added else ""
+    lines = [f"  Committed {done.commit[:7]}{new}"] if done.commit else []
+    for reason in dict.fromkeys(done.left_out.values()):
+        paths = some([path for path, why in done.left_out.items() if why == reason], 20)
+        lines.append(ink(f"  Left uncommitted: {one_line(paths)} ({reason})", "yellow"))
+    return lines
+
+
+def turn(ink: Ink, result: TurnResult) -> list[str]:
+    spent = words.spending(turn_usage(result.event), Usage()) if result.event else ""
+    lines = key_result_lines(ink, result.state.key_results) if result.audit.measurements else []
+    if result.state.blocker and not result.decision.stops:
+        lines.append(f"  Blocker noted: {one_line(result.state.blocker.note)}")
+    met = not result.state.unmet and not result.decision.stops
+    going_on = f"Not done yet{f': {one_line(result.decision.reason)}' if met else ''}"
+    going_on = f"Failed: {one_line(result.decision.reason)}" if result.decision.cause == "retry" else going_on
+    return [*lines, ink(f"  {'Turn over' if result.decision.stops else going_on} ({spent or '0s'})", "dim")]
+
+
+def ruling(ink: Ink, trial: Trial) -> list[str]:
+    lines = [
+        ink(f"  {_fate(trial).capitalize()}: {one_line(trial.reason)}", "green" if trial.kept else "yellow")
+    ]
+    return lines + [f"    Its code is in {one_line(place)}" for place in (trial.ref, trial.folder) if place]
+
+
+def _fate(trial: Trial) -> str:
+    return "kept" if trial.kept else "set aside" if trial.ref else "nothing to keep"
+
+
+def attempts(ink: Ink, trials: Sequence[Trial]) -> list[str]:
+    if len(trials) < 2:
+        return []
+    labels = list(trials[0].readings)
+    rows = [["turn", *labels, "result", "why"]]
+    for trial in trials:
+        told = [_fate(trial), trial.reason] if trial.turn else ["", ""]
+        rows.append(
+            [str(trial.turn or "start"), *(trial.readings.get(label, "-") for label in labels), *told]
+        )
+    rows = [list(map(one_line, row)) for row in rows]
+    widths = [max(map(width, column)) for column in zip(*rows, strict=True)]
+    head, *lines = ["  " + "  ".join(map(pad, row, widths)).rstrip() for row in rows]
+    refs = [trial.ref.rpartition("/")[0] for trial in trials if trial.ref]
+    found = [f"What was set aside: git for-each-ref {one_line(refs[0])}"] if refs else []
+    return ["", ink("Attempts", "bold"), ink(head, "dim"), *lines, *found]
+
+
+def closing(ink: Ink, result: RunResult, queue: Sequence[str] = ()) -> list[str]:
+    state, decision = result.state, result.decision
+    label = {"continue": "Still active", "capped": "Stopped, still active"}.get(decision.outcome)
+    label = label or decision.outcome.replace("_", " ").capitalize()
+    after = f" after {plural(result.turns, 'turn')}" if result.turns else " with no turn spent"
+    lines = [
+        *attempts(ink, result.trials),
+        "",
+        f"{ink.status(decision.outcome, label)}{after}: {one_line(decision.reason)}",
+    ]
+    if spent := words.spending(state.usage, state.goal.budget):
+        lines.append(f"Spent on this goal: {spent}")
+    if result.worktree and result.branch:
+        held = next_line(ink, state) if state.status != "active" else []
+        again = [f"To go on, run this again: it takes up {one_line(result.branch)}."] if state.open else []
+        return [*lines, *held, *again, *review_lines(ink, result.branch, result.worktree)]
+    return [*lines, *(next_line(ink, state) or [f"The proof: git goal evidence {state.id}"]), *queue]

@@ -1,0 +1,34 @@
+"""The goal in one short line, for a status line, a shell prompt or tmux."""
+
+import re
+
+from gitgoal.model.state import GoalState
+from gitgoal.model.text import one_line
+from gitgoal.views.terminal.ink import STATUS_COLOURS, Ink, fit
+from gitgoal.views.words import percent
+
+COLUMNS = 54
+
+
+def status_line(state: GoalState, colour: bool = True, host: str = "") -> str:
+    """Empty unless the goal is open. `host` is `bash`, `zsh` or `tmux`, where that is to show it."""
+    if not state.open:
+        return ""
+    done = f" ({percent(state.progress)})" if state.key_results or state.progress else ""
+    summary = fit(one_line(state.goal.title), COLUMNS - len(done)) + done
+    return _line(
+        f"Goal {state.status.replace('_', ' ')}:", summary, STATUS_COLOURS[state.status], colour, host
+    )
+
+
+def unreadable_line(file: str, colour: bool = True, host: str = "") -> str:
+    return _line("Goal unreadable:", fit(one_line(file), COLUMNS), "red", colour, host)
+
+
+def _line(label: str, summary: str, shade: str, colour: bool, host: str) -> str:
+    if host == "tmux":
+        return f"{f'#[fg={shade}]{label}#[default]' if colour else label} {summary.replace('#', '##')}"
+    line = f"{Ink(colour)(label, shade)} {summary.replace('%', '%%') if host == 'zsh' else summary}"
+    # A shell must be told which characters take no room.
+    unseen = {"bash": "\x01\\g<0>\x02", "zsh": r"%{\g<0>%}"}.get(host)
+    return re.sub(r"\x1b\[\d+m", unseen, line) if unseen else line

@@ -1,0 +1,60 @@
+"""A goal's timeline, in the terminal and as JSON."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from gitgoal.model.event import Event
+from gitgoal.model.goal import Goal, Usage
+from gitgoal.model.state import GoalState
+from gitgoal.model.text import inert, one_line
+from gitgoal.model.values import format_number
+from gitgoal.views import words
+from gitgoal.views.terminal.evidence import turn_usage
+from gitgoal.views.terminal.goal import headline
+from gitgoal.views.terminal.ink import Ink
+from gitgoal.views.words import local_time
+
+if TYPE_CHECKING:
+    from gitgoal.history.timeline import Entry
+
+_COLOURS = {"definition": "magenta", "commit": "blue", "drift": "yellow", "block": "red", "complete": "green"}
+
+
+def text(ink: Ink, state: GoalState, entries: Sequence["Entry"]) -> list[str]:
+    """Newest first, as in `git log`."""
+    lines = [headline(ink, state), ""]
+    numbers = {turn.name: number for number, turn in enumerate(state.turns, 1)}
+    for entry in reversed(entries):
+        event = entry.event
+        name = one_line(words.short_name(event) if event else entry.commit or "")[:7]
+        kind = f"{entry.kind} {numbers[event.name]}" if event and event.name in numbers else entry.kind
+        said = event_lines(state.goal, event) if event else list(map(str, entry.shifts)) or [entry.note]
+        remark = ", retracted" if entry.retracted else "" if event or entry.commit else ", not committed"
+        first, *rest = ink.wrap(inert("\n".join(said)), " " * 6)
+        who = ink(one_line(event.speaker if event else entry.by), "dim") + ink(remark, "yellow")
+        label = ink(f"{kind:10}", _COLOURS.get(entry.kind, "bold"))
+        lines.append(f"{ink(f'{local_time(entry.at)}  {name:7}', 'dim')}  {label}  {who}")
+        lines += [first, *rest] if first else rest
+    return lines
+
+
+def event_lines(goal: Goal, event: Event) -> list[str]:
+    data = event.data
+    facts = [
+        words.recorded(event),
+        _measured(goal, event),
+        words.spending(turn_usage(event), Usage()),
+        f"takes back {str(data['event']).rpartition('-')[2]}" if event.kind == "retract" else "",
+        "needs input" if data.get("status") == "needs_input" else "",
+        "unverified" if event.kind == "complete" and not data.get("verified") else "",
+    ]
+    return list(filter(None, [" · ".join(filter(None, facts)), event.note]))
+
+
+def _measured(goal: Goal, event: Event) -> str:
+    units = {kr.id: kr.unit for kr in goal.key_results}
+    return ", ".join(
+        f"{words.MARKS.get(result.get('state'), '?')} {kr_id}"
+        + (f" {format_number(result['value'], units.get(kr_id, ''))}" if "value" in result else "")
+        for kr_id, result in event.data.get("results", {}).items()
+    )

@@ -1,0 +1,152 @@
+"""One change to the goals: files written together, then one commit."""
+
+import os
+import time
+from contextlib import suppress
+from typing import Any
+
+from gitgoal.git.commit import Ignored, commit_only, message, stage
+from gitgoal.git.repo import GitError
+from gitgoal.model.errors import BadValue, GoalError
+from gitgoal.model.event import Event, next_name
+from gitgoal.model.secrets import without_secrets
+from gitgoal.model.state import GoalState
+from gitgoal.model.text import digest
+from gitgoal.model.values import parse_bool
+from gitgoal.store.goals import FOLDER, event_path
+from gitgoal.store.markdown.event_file import clean_note, render_event
+from gitgoal.store.pending import Pending
+from gitgoal.workspace.workspace import Workspace
+
+SPARSE_HINT = f"Check them out: git sparse-checkout add {FOLDER}"
+
+
+class Change:
+    """Collects files, and writes nothing until `save`. Hold the workspace's lock throughout."""
+
+    def __init__(self, ws: Workspace, state: GoalState | None = None) -> None:
+        self._ws = ws
+        self._files: dict[str, bytes | None] = {}
+        self._newest = {state.id: state.log[-1].name} if state and state.log else {}
+        self._events: dict[str, tuple[str, Event]] = {}
+
+    def event(
+        self, goal_id: str, kind: str, note: str = "", *, at: float | None = None, **data: Any
+    ) -> Event:
+        """Add an event, leaving out empty fields. It is the caller's word unless `agent` says otherwise."""
+        if goal_id not in self._newest:
+            log = self._ws.store.log(goal_id)[0]
+            self._newest[goal_id] = log[-1].name if log else ""
+        now = round(time.time(), 3)
+        name = self._newest[goal_id] = next_name(now, self._newest[goal_id], os.urandom(3).hex())
+        event = Event(name, now if at is None else at, kind, self._ws.repo.author(), clean_note(note), {})
+        return self.put(goal_id, event, **{"agent": self._ws.caller.agent, **data})
+
+    def put(self, goal_id: str, event: Event, /, **data: Any) -> Event:
+        """Add an event that has its name, or replace it with one that has more fields."""
+        filled = {key: value for key, value in data.items() if value not in (None, "", [], {}, ())}
+        if (note := event.note and without_secrets(event.note)) != event.note:
+            self._ws.warnings.append("notes are committed, so what looks like a secret was taken out")
+        event = event._replace(note=note, data=event.data | filled)
+        content = render_event(event).encode(errors="replace")
+        path, event = event_path(goal_id, event.name), event._replace(digest=digest(content))
+        self._files[path], self._events[path] = content, (goal_id, event)
+        return event
+
+    def write(self, path: str, content: bytes | None) -> None:
+        """None deletes the file."""
+        self._files[path] = content
+
+    def save(self, goal_id: str, subject: str) -> None:
+        """An error means that nothing was saved. Once the files are on disk, trouble is only a warning."""
+        ws, verify = self._ws, verifies(self._ws)
+        for path in ws.repo.hidden(FOLDER).intersection(self._files):
+            raise GoalError(f"this sparse checkout leaves out goals, {path} among them", SPARSE_HINT)
+        pending = Pending(ws.store, ws.local)
+        # Noted first, so that whatever a crash leaves on disk goes in with the next commit.
+        writable = pending.note(self._files)
+        pinned = ws.pinned_ids() if writable else []
+        for owner, event in self._events.values():
+            if owner in pinned:
+                ws.local.append(f"pins/{owner}", [event.name, event.digest])
+        self._write()
+        try:
+            if not writable:
+                raise GitError("the git directory cannot be written")
+            self._commit(pending, message(subject, goal_id), verify)
+        except GitError as error:
+            self._warn(error.message, error.hint)
+        except OSError as error:
+            self._warn(error.strerror or str(error))
+        except KeyboardInterrupt:
+            self._warn("the commit was interrupted")
+            raise
+
+    def _write(self) -> None:
+        """New files go first, since those can be taken back on a full disk."""
+        store = self._ws.store
+        contents = {path: content for path, content in self._files.items() if content is not None}
+        new = {path for path in contents if not store.exists(path)}
+        try:
+            for path in sorted(contents, key=lambda path: path not in new):
+                store.write(path, contents[path])
+        except BaseException:
+            for path in new:
+                with suppress(OSError, GoalError):
+                    store.delete(path)
+            raise
+        for path in self._files:
+            if path not in contents:
+                store.delete(path)
+
+    def _commit(self, pending: Pending, text: str, verify: bool) -> None:
+        ws = self._ws
+        paths = pending.paths() if ws.commit else list(self._files)
+
+        def hand_over(paths: list[str]) -> None:
+            if ws.commit:
+                commit_only(ws.repo, paths, text, verify=verify)
+            elif not ws.repo.operation():
+                stage(ws.repo, paths)
+
+        try:
+            hand_over(paths)
+        except Ignored as ignored:
+            hand_over([path for path in paths if path not in ignored.paths])
+            ws.warnings.append(f"saved on disk only, since {ignored.message}")
+        except GitError:
+            pending.note_again(paths)
+            raise
+        if ws.commit:
+            pending.clear()
+
+    def _warn(self, cause: str, hint: str = "") -> None:
+        self._ws.warnings.append(
+            f"saved on disk, but not committed: {cause}\n"
+            f"Do not record it again. It goes in with the next git goal commit. {hint}".rstrip()
+        )
+
+
+def verifies(ws: Workspace) -> bool:
+    try:
+        return ws.verify and not parse_bool(ws.repo.settings.get("goal.noverify") or "false")
+    except BadValue as error:
+        raise GoalError(f"goal.noVerify: {error.message}", "Set it: git config goal.noVerify true") from None
+
+
+def record(
+    ws: Workspace, state: GoalState, subject: str, kind: str, note: str = "", **data: Any
+) -> GoalState:
+    """Commit one event, and return how the goal then stands."""
+    change = Change(ws, state)
+    event = change.event(state.id, kind, note, **data)
+    change.save(state.id, subject)
+    return ws.with_events(state, event)
+
+
+def reload_unchanged(ws: Workspace, state: GoalState) -> GoalState:
+    """The goal once more, under the lock, provided that it is still the one that was audited."""
+    fresh = ws.reload(state)
+    if fresh.goal != state.goal:
+        raise GoalError(f"{state.id} changed while its commands were running", "Run this again.")
+    return fresh

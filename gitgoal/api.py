@@ -6,14 +6,14 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Literal, TypeVar
 
-from gitgoal.audit.assess import Assessment, Options, assess
+from gitgoal.audit.assess import Options, assess
 from gitgoal.audit.complete import NotComplete
 from gitgoal.audit.complete import complete as complete_goal
+from gitgoal.audit.report import Assessment
 from gitgoal.git.repo import Repo
 from gitgoal.goals import checkins, lifecycle
 from gitgoal.goals.checkins import assignments
 from gitgoal.goals.listing import summaries, with_status
-from gitgoal.judge.agreement import agreement
 from gitgoal.model.errors import GoalError, NoGoal
 from gitgoal.model.scoring import KeyResultState
 from gitgoal.model.state import GoalState, Summary
@@ -60,7 +60,6 @@ class Goals:
     @contextmanager
     def _workspace(self) -> Iterator[Workspace]:
         ws = Workspace(Repo.discover(self.root), self._caller, commit=self._commit, verify=self._verify)
-        ws.judge = agreement(ws)
         try:
             yield ws
         finally:

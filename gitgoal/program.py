@@ -1,4 +1,4 @@
-"""How another process starts this very installation of git goal."""
+"""How another process starts this very installation of git goal, and the variables that it gets."""
 
 import os
 import sys
@@ -11,3 +11,16 @@ PROGRAM = (sys.executable, "-P", "-m", "gitgoal")
 def with_program_on_path(env: Mapping[str, str]) -> dict[str, str]:
     """An agent must find `git goal` even if we were started by path, from a venv that is not active."""
     return {**env, "PATH": os.pathsep.join([env.get("PATH", os.defpath), os.path.dirname(sys.executable)])}
+
+
+RUN_VARIABLE = "GIT_GOAL_RUN"
+
+
+AGENT_VARIABLE = "GIT_GOAL_AGENT"
+
+
+GOAL_VARIABLE = "GIT_GOAL"
+SESSION_VARIABLE = "GIT_GOAL_SESSION"
+
+
+LAUNCH_VARIABLE = "GIT_GOAL_LAUNCH"

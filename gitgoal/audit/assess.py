@@ -1,57 +1,22 @@
 """`assess`: audit goals, and say what should fail a job."""
 
-from collections.abc import Collection, Mapping, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
 
 from gitgoal.audit.completion import add_completion, completion_verdict, turn_will_decide
-from gitgoal.audit.evidence import Audit, add_audit, audit_as_caller, keep_locally
-from gitgoal.audit.findings import Baselines, audit_findings
+from gitgoal.audit.evidence import Audit, add_audit, audit_as_caller
+from gitgoal.audit.findings import audit_findings
+from gitgoal.audit.report import Assessment, Report
 from gitgoal.git.snapshot import take_snapshot
 from gitgoal.measure.auditor import Auditor, Watcher
-from gitgoal.model.completion import Verdict
+from gitgoal.model.event import Complete, Evidence
 from gitgoal.model.finding import Finding, settle
-from gitgoal.model.goal import OPEN
 from gitgoal.model.state import GoalState
+from gitgoal.model.status import OPEN
 from gitgoal.workspace.change import Change, reload_unchanged
 from gitgoal.workspace.leftovers import load_leftovers, new_leftovers
 from gitgoal.workspace.resolve import current
 from gitgoal.workspace.workspace import Workspace
-
-if TYPE_CHECKING:
-    from gitgoal.gate.pairs import Comparison
-
-
-class Assessment(NamedTuple):
-    state: GoalState
-    """With the fresh audit, recorded or not."""
-    audit: Audit
-    verdict: Verdict | None
-    """What the completion rule said, where it was asked."""
-
-
-class Report(NamedTuple):
-    assessments: list[Assessment]
-    findings: list[Finding]
-    paths: Mapping[str, str]
-    """Each goal's file."""
-    baselines: Baselines
-    comparison: "Comparison | None" = None
-    ran: bool = True
-    """False for a comparison of what was recorded."""
-
-    @property
-    def failed(self) -> bool:
-        return any(finding.fails for finding in self.findings)
-
-    def with_states(self, states: Mapping[str, GoalState]) -> "Report":
-        """The same report, after more was recorded on these goals."""
-        assessments = [
-            each._replace(state=states.get(each.state.id, each.state)) for each in self.assessments
-        ]
-        if not self.comparison:
-            return self._replace(assessments=assessments)
-        pairs = [pair._replace(state=states.get(pair.id, pair.state)) for pair in self.comparison.pairs]
-        return self._replace(assessments=assessments, comparison=self.comparison._replace(pairs=pairs))
 
 
 class Options(NamedTuple):
@@ -96,7 +61,7 @@ def assess_states(
     """Audit the goals together, so that each sees the same code and the same leftovers."""
     if not states:
         return []
-    auditor = Auditor(ws.repo.root, watcher=watcher)
+    auditor = Auditor(ws.repo, watcher=watcher)
     auditor.expect(state.goal for state in states)
     before, pinned = take_snapshot(ws.repo), ws.pinned_ids()
     for state in states:
@@ -112,7 +77,9 @@ def assess_states(
         if options.record:
             assessments.append(record_audit(ws, state, audit))
         else:
-            assessments.append(Assessment(add_audit(ws, Change(ws, state), state, audit)[1], audit, None))
+            assessments.append(
+                Assessment(add_audit(ws, Change(ws, state), state, audit, Evidence())[1], audit, None)
+            )
     return assessments
 
 
@@ -121,12 +88,11 @@ def record_audit(ws: Workspace, state: GoalState, audit: Audit, *, may_complete:
     with ws.lock():
         state = reload_unchanged(ws, state)
         change = Change(ws, state)
-        event, audited = add_audit(ws, change, state, audit)
-        keep_locally(ws, audit, event)
+        _, audited = add_audit(ws, change, state, audit, Evidence())
         asked = state.open and may_complete and not turn_will_decide(ws, state)
         verdict = completion_verdict(ws, audited, audit.snapshot) if asked else None
         if verdict and verdict.met:
-            add_completion(ws, change, audited, verdict.reason)
+            add_completion(ws, change, audited, Complete(note=verdict.reason, verified=True))
             change.save(state.id, f"complete {state.id}")
             return Assessment(ws.reload(state), audit, verdict)
         change.save(state.id, f"record evidence for {state.id}")

@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 
 from gitgoal.audit.completion import add_completion, completion_verdict, turn_will_decide
-from gitgoal.audit.evidence import Audit, add_audit, audit_as_caller, keep_locally
+from gitgoal.audit.evidence import Audit, add_audit, audit_as_caller
 from gitgoal.goals.status import end, require_open
 from gitgoal.measure.auditor import Auditor, Watcher
 from gitgoal.model.completion import Verdict
 from gitgoal.model.errors import BadValue, GoalError
+from gitgoal.model.event import Close, Complete, Evidence, Request
 from gitgoal.model.state import GoalState
 from gitgoal.workspace import references
 from gitgoal.workspace.change import Change, record, reload_unchanged
@@ -44,29 +45,33 @@ def complete(
         if not reason.strip():
             raise BadValue("--force needs a reason", 'Say why it counts as done: --force --reason "..."')
     evidence = references.checked(ws.repo, evidence)
-    audit = audit_as_caller(ws, state, Auditor(ws.repo.root, watcher=watcher))
+    audit = audit_as_caller(ws, state, Auditor(ws.repo, watcher=watcher))
     with ws.lock():
         state = reload_unchanged(ws, state)
         change = Change(ws, state)
-        event, audited = add_audit(ws, change, state, audit)
-        if only_asks := turn_will_decide(ws, state):
-            ws.judge = None  # The end of the turn asks it, once, and from outside the agent's sandbox.
+        _, audited = add_audit(ws, change, state, audit, Evidence())
+        only_asks = turn_will_decide(ws, state)
+        # The end of a turn asks the judge, once, and from outside the agent's sandbox.
         verdict = completion_verdict(
-            ws, audited, audit.snapshot, by_person=not ws.caller.agent, evidence=evidence
+            ws,
+            audited,
+            audit.snapshot,
+            by_person=not ws.caller.agent,
+            evidence=evidence,
+            ask_judge=not only_asks,
         )
         if only_asks and (verdict.met or verdict.needs_look):
-            return record(ws, state, f"ask to complete {state.id}", "request", reason, evidence=evidence)
+            return record(ws, state, f"ask to complete {state.id}", Request(note=reason, evidence=evidence))
         if verdict.met:
-            add_completion(ws, change, audited, "\n\n".join([verdict.reason, reason]), evidence=evidence)
+            note = f"{verdict.reason}\n\n{reason}"
+            add_completion(ws, change, audited, Complete(note=note, verified=True, evidence=evidence))
         elif force:
-            add_completion(
-                ws, change, audited, reason, verified=False, evidence=evidence, unmet=verdict.reason
-            )
+            forced = Complete(note=reason, verified=False, evidence=evidence, unmet=verdict.reason)
+            add_completion(ws, change, audited, forced)
         elif or_close:
-            end(ws, change, audited, "close", reason, score=round(audited.progress, 1))
+            end(ws, change, audited, Close(note=reason, score=round(audited.progress, 1)))
         else:
             raise NotComplete(audited, audit, verdict, _hint(ws, audited))
-        keep_locally(ws, audit, event)
         change.save(state.id, f"{'complete' if verdict.met or force else 'close'} {state.id}")
         return ws.reload(state)
 

@@ -1,13 +1,15 @@
 """Whether a fresh audit completes a goal, and recording that it does. Every path comes through here."""
 
 from collections.abc import Sequence
-from typing import Any
 
 from gitgoal.git.snapshot import Snapshot
 from gitgoal.goals import queue
 from gitgoal.goals.status import end
 from gitgoal.guard.pinning import load_pin
+from gitgoal.judge.agreement import objection
 from gitgoal.model.completion import Verdict, completion
+from gitgoal.model.event import Complete
+from gitgoal.model.record import replace
 from gitgoal.model.state import GoalState
 from gitgoal.workspace import references
 from gitgoal.workspace.change import Change
@@ -22,6 +24,7 @@ def completion_verdict(
     *,
     by_person: bool = False,
     evidence: Sequence[str] = (),
+    ask_judge: bool = True,
 ) -> Verdict:
     """The completion rule, with all that it needs from outside the log. `state` must be freshly audited."""
     verdict = completion(state, by_person=by_person, evidence=evidence)
@@ -37,23 +40,18 @@ def completion_verdict(
     ]
     doubts += [f"the pin is broken: {each}" for each in pin.breaks(state.log, snapshot)] if pin else []
     weakened = pin.weakened_tests(snapshot) if pin and verdict.met else []
-    if (
-        verdict.met
-        and claimed
-        and ws.judge
-        and not (doubts or weakened or (by_person and evidence == claimed))
-    ):
-        objection = ws.judge(state, claimed)
-        doubts += [f"the judge disagrees: {objection}"] if objection else []
+    own_word = by_person and evidence == claimed
+    if ask_judge and verdict.met and claimed and not (doubts or weakened or own_word):
+        disagreement = objection(ws, state, claimed)
+        doubts += [f"the judge disagrees: {disagreement}"] if disagreement else []
     return completion(state, by_person=by_person, evidence=evidence, doubts=doubts, weakened_tests=weakened)
 
 
-def add_completion(
-    ws: Workspace, change: Change, state: GoalState, how: str, *, verified: bool = True, **data: Any
-) -> None:
+def add_completion(ws: Workspace, change: Change, state: GoalState, event: Complete) -> None:
     """Put the goal's completion into `change`. Every path to `completed` comes through here."""
     following = queue.successor(ws, state)
-    end(ws, change, state, "complete", how, verified=verified, next=following and following.id, **data)
+    ticked = [kr.id for kr in state.goal.key_results if kr.box is False]
+    end(ws, change, state, replace(event, ticked=ticked, next=following.id if following else None))
     if following:
         queue.promote(ws, change, following, state.id)
 

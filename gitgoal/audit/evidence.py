@@ -1,18 +1,22 @@
 """A fresh audit of one goal, and the event that records it."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple, TypeVar
 
 from gitgoal.git.snapshot import Snapshot, take_snapshot
 from gitgoal.guard.pinning import load_pin
+from gitgoal.guard.seal import fingerprint
 from gitgoal.measure.auditor import Auditor, Measurement
 from gitgoal.model.errors import GoalError
-from gitgoal.model.event import Event
+from gitgoal.model.event import Evidence, Result
 from gitgoal.model.goal import Goal
+from gitgoal.model.record import replace
 from gitgoal.model.state import GoalState, project
 from gitgoal.workspace.change import Change
-from gitgoal.workspace.leftovers import code_identity, load_leftovers, new_leftovers, save_leftovers
+from gitgoal.workspace.leftovers import load_leftovers, new_leftovers, save_leftovers, uncommitted
 from gitgoal.workspace.outputs import save_outputs
 from gitgoal.workspace.workspace import Workspace
+
+_E = TypeVar("_E", bound=Evidence)
 
 
 class Audit(NamedTuple):
@@ -32,28 +36,31 @@ def run_audit(ws: Workspace, goal: Goal, auditor: Auditor, before: Snapshot | No
 
 
 def add_audit(
-    ws: Workspace, change: Change, state: GoalState, audit: Audit, kind: str = "evidence", **data: Any
-) -> tuple[Event, GoalState]:
-    """Put the audit into `change` as an event. Returns it, and how the goal stands with it."""
-    results = {kr_id: measurement.result for kr_id, measurement in audit.measurements.items()}
-    identity = code_identity(audit.snapshot, audit.leftovers) | {"definition": audit.goal.fingerprint()}
-    event = change.event(state.id, kind, **data)
-    draft = event._replace(data=event.data | {"results": results})
+    ws: Workspace, change: Change, state: GoalState, audit: Audit, event: _E
+) -> tuple[_E, GoalState]:
+    """Put `event` into `change`, filled in with the audit. Returns it, and how the goal stands with it."""
+    measured = {kr_id: measurement.result for kr_id, measurement in audit.measurements.items()}
+    event = change.add(state.id, event)
     # A claim or a streak has no command to say that it was unsatisfied, so the projection says it.
-    states = {each.kr.id: each.state for each in project(state.goal, [*state.log, draft]).key_results}
-    results = {
-        kr.id: results.get(kr.id, {}) | {"state": states[kr.id]}
-        for kr in state.goal.key_results
-        if kr.id in results or not kr.command
+    projected = project(state.goal, [*state.log, replace(event, results=measured)])
+    results: dict[str, Result] = {
+        each.kr.id: {**measured.get(each.kr.id, {}), "state": each.state}
+        for each in projected.key_results
+        if each.kr.id in measured or not each.kr.command
     }
-    event = change.put(state.id, event, **identity, results=results)
+    event = replace(
+        event,
+        commit=audit.snapshot.commit,
+        tree=audit.snapshot.tree(audit.leftovers),
+        dirty=any(uncommitted(audit.snapshot, audit.leftovers)),
+        definition=fingerprint(audit.goal),
+        results=results,
+    )
+    event = change.put(state.id, event)
+    outputs = {kr_id: each.output for kr_id, each in audit.measurements.items()}
+    save_outputs(ws, state.id, event.name, outputs, change.batch)
+    save_leftovers(ws, audit.leftovers, change.batch)
     return event, ws.with_events(state, event)
-
-
-def keep_locally(ws: Workspace, audit: Audit, event: Event) -> None:
-    """Keep the part of a recorded audit that must stay out of commits."""
-    save_leftovers(ws, audit.leftovers)
-    save_outputs(ws, audit.goal.id, event.name, {kr: each.output for kr, each in audit.measurements.items()})
 
 
 def audit_as_caller(ws: Workspace, state: GoalState, auditor: Auditor) -> Audit:

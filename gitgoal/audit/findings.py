@@ -3,9 +3,11 @@
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
+from gitgoal.model.comparison import Reading, compare
 from gitgoal.model.finding import Finding
-from gitgoal.model.scoring import SATISFIED, UNKNOWN, KeyResultState
+from gitgoal.model.scoring import KeyResultState
 from gitgoal.model.state import GoalState, project, unticked
+from gitgoal.model.status import SATISFIED, UNKNOWN, UNSATISFIED
 from gitgoal.model.values import format_number
 
 MEASURED, RECORDED, CLAIMED = "measured", "recorded", "claimed"
@@ -49,27 +51,28 @@ def audit_findings(
 
 def _as_earned(state: GoalState) -> GoalState:
     """Without the boxes that a forced completion ticked."""
-    ticked = state.ending.data.get("ticked", ()) if state.ending and not state.verified else ()
+    ticked = state.ending.ticked if state.ending and not state.verified else ()
     return project(unticked(state.goal, ticked), state.log) if ticked else state
 
 
 def check_passed(each: KeyResultState) -> bool | None:
     """A check's last run, whatever its streak. None without one."""
-    if not each.kr.check or each.state == UNKNOWN or not each.event:
-        return None
-    return bool(each.event.data["results"][each.kr.id].get("exit") == 0)
+    return each.result.get("exit") == 0 if each.kr.check and each.state != UNKNOWN else None
+
+
+def _last_run(each: KeyResultState) -> Reading:
+    """A branch cannot be blamed for the length of a streak."""
+    return Reading(SATISFIED if check_passed(each) else UNSATISFIED) if each.kr.check else each.reading
 
 
 def _regression(goal_id: str, baseline: Baseline, now: KeyResultState) -> Finding | None:
     was, kr = baseline.state, now.kr
-    if baseline.basis not in (MEASURED, RECORDED) or now.state in (SATISFIED, UNKNOWN):
+    if baseline.basis not in (MEASURED, RECORDED) or not kr.command or now.state in (SATISFIED, UNKNOWN):
         return None
-    if kr.check:
-        if not check_passed(was) or check_passed(now):
-            return None
+    if compare(kr, _last_run(was), _last_run(now)) != "worse":
+        return None
+    if was.current is None or now.current is None or kr.check:
         detail = "the check passed at the base and fails now"
-    elif was.current is None or now.current is None or kr.change(was.current, now.current) >= 0:
-        return None
     else:
         before, after = (format_number(value, kr.unit) for value in (was.current, now.current))
         detail = (

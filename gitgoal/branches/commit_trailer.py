@@ -6,31 +6,31 @@ the editor gets it afterwards, in `commit-msg`, so that leaving it empty still a
 
 import os
 
-from gitgoal.git.message import above_scissors, has_trailer, is_empty, with_trailer
+from gitgoal.git.message import above_scissors, goals_named, is_empty, with_trailer, without_comments
 from gitgoal.git.repo import Repo
 from gitgoal.model.errors import FileError
-from gitgoal.store.files import Local
-
-_TEMPLATE = "commit-template"
+from gitgoal.store.cache import Cache
+from gitgoal.store.local import Local
+from gitgoal.store.sources import Worktree
 
 
 def prepare_message(repo: Repo, goal_id: str, path: str, *, template: bool) -> None:
-    local = Local(repo.git_dir)
+    local = Local(repo.git_dir, repo.common_dir)
     if template:
         # git also aborts when its template comes back untouched.
-        local.write(_TEMPLATE, _without_comments(repo, _read(path)))
+        local.commit_template.put("", without_comments(repo, _read(path)))
         return
-    local.delete(_TEMPLATE)
+    local.commit_template.delete()
     if not _edited():
         finish_message(repo, goal_id, path)
 
 
 def finish_message(repo: Repo, goal_id: str, path: str) -> None:
     text = _read(path)
-    if has_trailer(text) and not _edited():
+    if goals_named(text) and not _edited():
         return
-    template = Local(repo.git_dir).read(_TEMPLATE)
-    message = _without_comments(repo, text) if _edited() or template is not None else above_scissors(text)
+    template = Local(repo.git_dir, repo.common_dir).commit_template.get()
+    message = without_comments(repo, text) if _edited() or template is not None else above_scissors(text)
     if template and message.startswith(template) and is_empty(message[len(template) :], goal_id):
         return
     finished = with_trailer(text, message, goal_id)
@@ -49,18 +49,15 @@ def _read(path: str) -> str:
         return os.fsdecode(file.read())
 
 
-def _without_comments(repo: Repo, text: str) -> str:
-    return repo.git("stripspace", "--strip-comments", stdin=os.fsencode(above_scissors(text)))
-
-
 def _under_way(repo: Repo, goal_id: str) -> bool:
     """False once the goal has ended or is gone, so that a long-lived branch stops naming it."""
-    from gitgoal.model.goal import ENDED
+    from gitgoal.model.status import ENDED
     from gitgoal.store.goals import Store, goal_path
 
-    store = Store(repo.root, Local(repo.git_dir))
+    files = Worktree(repo.root)
+    store = Store(files, Cache(Local(repo.git_dir, repo.common_dir).cache))
     try:
-        goal = store.goal(goal_path(goal_id)) if store.exists(goal_path(goal_id)) else None
+        goal = store.goal(goal_path(goal_id)) if files.exists(goal_path(goal_id)) else None
     except FileError:
         return True
     if goal and goal.id == goal_id:

@@ -4,11 +4,13 @@ import os
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from gitgoal.git.repo import GitError, complaint
+from gitgoal.git.branches import check_out, has_branch, is_branch_name
+from gitgoal.git.objects import blob_id
+from gitgoal.git.repo import GitError
 from gitgoal.model.errors import BadValue, GoalError
-from gitgoal.model.goal import ENDED
 from gitgoal.model.state import GoalState, refuse_ended
-from gitgoal.workspace.bindings import bindings, bound_goal, has_branch, inferred_goal, write_binding
+from gitgoal.model.status import ENDED
+from gitgoal.workspace.bindings import bindings, bound_goal, inferred_goal, write_binding
 from gitgoal.workspace.workspace import Workspace
 
 
@@ -28,7 +30,7 @@ def start(ws: Workspace, state: GoalState, branch: str | None = None, worktree: 
     """Check out the goal's branch, here or in a new worktree. Unless it exists, it is cut from HEAD."""
     refuse_ended(state)
     repo, branch = ws.repo, branch or f"goal/{state.id}"
-    if repo.ask("check-ref-format", "--branch", branch) != branch:
+    if not is_branch_name(repo, branch):
         raise BadValue(f"{branch!r} cannot be the name of a branch", "Choose one with --branch NAME.")
     existed = has_branch(repo, branch)
     if existed and bindings(ws).get(branch) != state.id:
@@ -39,25 +41,21 @@ def start(ws: Workspace, state: GoalState, branch: str | None = None, worktree: 
     worktree = worktree and os.path.abspath(worktree)
     if worktree:
         _refuse_worktree(ws, state, worktree)
-        command = ("worktree", "add", *((worktree, branch) if existed else ("-b", branch, worktree, "HEAD")))
-    else:
-        command = ("switch", *(() if existed else ("--create",)), branch)
     # Bound first, or the checkout hook would guess a goal for it.
     write_binding(repo, branch, state.id)
-    done = repo.run(*command, "--quiet")
-    if done.returncode:
+    if failure := check_out(repo, branch, new=not existed, folder=worktree):
         if not (os.path.exists(f"{worktree}/.git") if worktree else repo.branch() == branch):
             if not has_branch(repo, branch):
-                repo.run("config", "--local", "--unset", f"branch.{branch}.goal")
-            raise GitError(complaint(done), "Put that right, or choose another name with --branch.")
-        ws.warnings.append(f"the post-checkout hook failed: {complaint(done)}")
+                write_binding(repo, branch, None)
+            raise GitError(failure, "Put that right, or choose another name with --branch.")
+        ws.warnings.append(f"the post-checkout hook failed: {failure}")
     return Started(branch, not existed, worktree)
 
 
 def _refuse_worktree(ws: Workspace, state: GoalState, folder: str) -> None:
     if os.path.lexists(folder) and not (os.path.isdir(folder) and not os.listdir(folder)):
         raise GoalError(f"{folder} already exists", "Work there, or choose another folder with --path.")
-    if ws.repo.ask("cat-file", "-e", f"HEAD:{ws.paths[state.id]}") is None:
+    if not blob_id(ws.repo, "HEAD", ws.paths[state.id]):
         raise GoalError(
             f"{ws.paths[state.id]} is not committed, so a new worktree would not have it", "Commit it first."
         )

@@ -1,4 +1,4 @@
-"""Making another worktree fit to measure: it lacks ignored files, and installs point at the main one."""
+"""The variables that point commands at another checkout's code, since installs point at the user's."""
 
 import json
 import os
@@ -9,36 +9,12 @@ from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
 from gitgoal.git.repo import Repo, child_environment
-from gitgoal.model.text import clip, one_line
-from gitgoal.model.values import format_duration
-from gitgoal.process import run_process, shell, time_limit
+from gitgoal.git.snapshot import is_tracked
+from gitgoal.process import run_process
 
-SETUP_TIMEOUT = 1800.0
 _SEARCH_PATHS = ("PATH", "PYTHONPATH", "NODE_PATH", "RUBYLIB", "PERL5LIB", "CLASSPATH", "LD_LIBRARY_PATH")
 # Tools take these for "the project", so they must name the worktree that is measured.
 _PLACES = ("VIRTUAL_ENV", "GITHUB_WORKSPACE", "CI_PROJECT_DIR", "BUNDLE_GEMFILE", "GOWORK")
-
-
-def run_setup(main: Repo, folder: str, command: str | None = None) -> str | None:
-    """Run `command`, or else `git config goal.setup`, in `folder`. Returns why it failed.
-
-    The reason ends with a line of the command's output, so it must not go into a commit.
-    """
-    command = main.settings.get("goal.setup") if command is None else command
-    if not command:
-        return None
-    done = run_process(
-        shell(command),
-        folder,
-        child_environment() | checkout_environment(main, folder),
-        should_stop=time_limit(SETUP_TIMEOUT),
-    )
-    if done.stopped:
-        return f"the set-up command timed out after {format_duration(SETUP_TIMEOUT)}"
-    if not done.exit_code:
-        return None
-    said = clip(one_line((done.stderr.strip() or done.stdout.strip()).rpartition("\n")[2]), 200)
-    return f"the set-up command failed (exit {done.exit_code})" + (f": {said}" if said else "")
 
 
 def checkout_environment(main: Repo, folder: str) -> dict[str, str]:
@@ -60,7 +36,7 @@ def checkout_environment(main: Repo, folder: str) -> dict[str, str]:
             moved = twin(entry)
             yield moved or entry
             # A venv or node_modules holds tools, not our code, and is the only copy until set-up makes one.
-            if moved and not main.ask("ls-files", "--", os.path.realpath(entry)):
+            if moved and not is_tracked(main, os.path.realpath(entry)):
                 yield entry
 
     paths = {name: os.environ[name].split(os.pathsep) for name in _SEARCH_PATHS if os.environ.get(name)}

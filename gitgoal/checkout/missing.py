@@ -6,6 +6,7 @@ from functools import cached_property
 from glob import escape, glob
 
 from gitgoal.git.repo import Repo
+from gitgoal.git.snapshot import ignored, submodules
 from gitgoal.measure.auditor import Measurement
 
 _COMPLAINT = re.compile(r"(?im)^.*(?:no such file|not found|cannot find|can't open|does not exist|ENOENT).*$")
@@ -20,10 +21,7 @@ class MissingFiles:
 
     @cached_property
     def _extras(self) -> list[str]:
-        ignored = self._main.paths("ls-files", "-zoi", "--exclude-standard", "--directory")
-        entries = self._main.paths("ls-files", "-zs")
-        submodules = [entry.split("\t", 1)[1] for entry in entries if entry.startswith("160000")]
-        return [path.rstrip("/") for path in (*ignored, *submodules)]
+        return [path.rstrip("/") for path in (*sorted(ignored(self._main)), *submodules(self._main))]
 
     def _absent(self, path: str) -> bool:
         there = os.path.join(self._folder, path)

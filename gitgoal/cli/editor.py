@@ -16,11 +16,11 @@ from gitgoal.store.goals import stem_of
 def edit_in_editor(env: Env, path: str) -> GoalState:
     ws = env.ws
     ws.refuse_pinned_agent("edit goals", stem_of(path))
-    editor = ws.repo.ask("var", "GIT_EDITOR")
+    editor = ws.repo.editor()
     if not editor or (editor in ("vi", "editor") and not os.isatty(0)):
         raise GoalError("there is no editor to open", "Set core.editor, or use flags: git goal edit -h")
-    original = ws.store.read(path)
-    draft = ws.local.path(f"drafts/{stem_of(path)}.{os.urandom(2).hex()}.md")
+    original = ws.files.read(path)
+    draft = ws.local.draft(f"{stem_of(path)}.{os.urandom(2).hex()}.md")
     write_atomically(draft, original, private=True)
     while True:
         done = subprocess.run(

@@ -8,9 +8,7 @@ from gitgoal.git.repo import Repo, child_environment
 
 
 def show_in_pager(repo: Repo, text: str) -> None:
-    # With `pager.goal` set to a command, git has already put us behind it.
-    wanted = repo.ask("config", "--type=bool", "pager.goal") != "false"
-    pager = repo.ask("var", "GIT_PAGER") if wanted else None
+    pager = repo.pager()
     if not pager or pager == "cat":
         sys.stdout.write(text)
         return

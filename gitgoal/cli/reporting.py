@@ -7,7 +7,7 @@ from typing import Annotated, NamedTuple
 
 from typer import Option
 
-from gitgoal.audit.assess import Report
+from gitgoal.audit.report import Report
 from gitgoal.cli.env import Env
 from gitgoal.model.errors import BadValue
 from gitgoal.views import review

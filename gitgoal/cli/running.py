@@ -6,12 +6,13 @@ from collections.abc import Iterable, Sequence
 from contextlib import closing
 from typing import Any
 
-from gitgoal import clients
 from gitgoal.cli.env import Env, silence_stdout
 from gitgoal.cli.progress_display import ProgressDisplay
 from gitgoal.cli.status_change import waiting, waiting_lines
 from gitgoal.cli.turn_flags import TurnFlags
+from gitgoal.clients.choosing import choose
 from gitgoal.judge.review import Judgement
+from gitgoal.model.limits import RunLimits
 from gitgoal.model.state import GoalState
 from gitgoal.model.text import one_line
 from gitgoal.model.values import parse_duration
@@ -21,7 +22,7 @@ from gitgoal.run.runner import run_goal
 from gitgoal.run.turns import TurnResult
 from gitgoal.run.work import Work
 from gitgoal.schedule.firing import fire
-from gitgoal.schedule.jobs import Job
+from gitgoal.store.local import Job
 from gitgoal.store.markdown.fields import parse_risk
 from gitgoal.views.json.assessment import judgement_json
 from gitgoal.views.json.goal import event_json, key_result_json, usage_json
@@ -30,13 +31,13 @@ from gitgoal.views.terminal import run as view
 from gitgoal.views.terminal.goal import key_result_lines
 
 
-def run_options(env: Env, flags: TurnFlags, args: Sequence[str]) -> RunOptions:
+def run_options(env: Env, flags: TurnFlags, args: Sequence[str], max_turns: int | None = None) -> RunOptions:
     return RunOptions(
-        adapter=clients.choose(flags.agent, args, env.ws.repo.settings.get("goal.agent")),
+        adapter=choose(flags.agent, args, env.ws.repo.settings.get("goal.agent")),
         args=args,
         prompt=flags.prompt,
         risk=parse_risk(flags.risk),
-        max_seconds=parse_duration(flags.max_time) if flags.max_time else None,
+        limits=RunLimits(max_turns, (parse_duration(flags.max_time) or None) if flags.max_time else None),
         wait=parse_duration(flags.wait) if flags.wait else 0,
         assess=flags.assess,
     )

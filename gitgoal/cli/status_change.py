@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from gitgoal.cli.env import Env
-from gitgoal.model.goal import WAITING
 from gitgoal.model.state import GoalState
+from gitgoal.model.status import WAITING
 from gitgoal.model.text import one_line, some
 from gitgoal.views.terminal.goal import headline, next_line, stop_lines
 

@@ -1,49 +1,29 @@
-"""One small adapter per agent client, found by its module's name."""
+"""Agent clients. Each has a package here, found by its name, with everything about it.
 
-from collections.abc import Sequence
-from importlib import import_module
-from pkgutil import iter_modules
-from shutil import which
+`__init__.py` has its `CLIENT`, and loads with every command. `headless.py` has its `ADAPTER`, for runs and
+the judge. `interactive.py` has its `WIRING`, for the sessions that a person uses.
+"""
 
-from gitgoal.clients.adapter import Adapter
-from gitgoal.clients.plain import PlainCommand
-from gitgoal.model.errors import BadValue, GoalError
+import os
+
+from gitgoal.clients.protocol import Client
+from gitgoal.model.errors import BadValue
 
 
 def names() -> list[str]:
-    return sorted(module.name for module in iter_modules(__path__) if module.ispkg)
+    return sorted(name for name in os.listdir(__path__[0]) if name.isalnum())
 
 
-def client(name: str) -> Adapter:
+def named(name: str) -> Client:
     if name not in names():
-        hint = f"Choose from {', '.join(names())}, or give any command: git goal run -- COMMAND"
-        raise BadValue(f"{name!r} is not a known agent", hint)
-    adapter: Adapter = import_module(f"{__name__}.{name}.headless").ADAPTER
-    return adapter
+        raise BadValue(f"{name!r} is not a client with hooks", f"Choose from {', '.join(names())}.")
+    return _load(name)
 
 
-def installed() -> list[str]:
-    return [name for name in names() if which(client(name).program)]
+def every() -> list[Client]:
+    return [_load(name) for name in names()]
 
 
-def choose(name: str | None, args: Sequence[str], default: str | None) -> Adapter:
-    """The agent that is named, the command that is given, the default, or the only client installed."""
-    if name:
-        return client(name)
-    if args and not args[0].startswith("-"):
-        return PlainCommand(args[0])
-    if default:
-        if default not in names():
-            raise GoalError(
-                f"git config goal.agent is {default!r}, which is not a known agent",
-                f"Set it to one of {', '.join(names())}, or give any command: git goal run -- COMMAND",
-            )
-        return client(default)
-    present = installed()
-    if len(present) == 1:
-        return client(present[0])
-    raise GoalError(
-        f"several agents are installed: {', '.join(present)}" if present else "no known agent is installed",
-        f"Choose with --agent {'|'.join(present or names())} (or `git config goal.agent NAME`), "
-        "or give any command: git goal run -- COMMAND",
-    )
+def _load(name: str) -> Client:
+    client: Client = __import__(f"{__name__}.{name}", fromlist=["CLIENT"]).CLIENT
+    return client

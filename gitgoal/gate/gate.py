@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 
-from gitgoal.audit.assess import Options, Report, assess_states, broken_files
+from gitgoal.audit.assess import Options, assess_states, broken_files
 from gitgoal.audit.findings import audit_findings
+from gitgoal.audit.report import Report
 from gitgoal.gate.baseline import measure_base, recorded_baselines
 from gitgoal.gate.moved_goalposts import moved_goalposts
 from gitgoal.gate.pairs import compare_ends, named_pairs

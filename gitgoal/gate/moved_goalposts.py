@@ -1,22 +1,24 @@
 """What a branch did to the goalposts, and where its work strayed. This runs no goal's commands."""
 
-import os
 import time
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 
-from gitgoal.gate.pairs import Comparison, Pair
+from gitgoal.audit.report import Comparison, Pair
+from gitgoal.git.commits import Commit
 from gitgoal.git.objects import blob_ids, open_blobs
 from gitgoal.git.repo import GitError
 from gitgoal.git.snapshot import CODE, take_snapshot
-from gitgoal.git.span import Commit, changed_files, code_commits
-from gitgoal.guard.goalposts import compare
+from gitgoal.git.span import changed_files, own_commits
+from gitgoal.guard.goalposts import shifts_between
 from gitgoal.guard.weakened_tests import watched, weakening
 from gitgoal.model.finding import Finding
-from gitgoal.model.goal import ENDED, Goal
+from gitgoal.model.goal import Goal
 from gitgoal.model.state import GoalState
+from gitgoal.model.status import ENDED
 from gitgoal.model.text import clip, some
 from gitgoal.model.values import format_time
+from gitgoal.store.files import read_bytes
 from gitgoal.store.goals import FOLDER, events_path, is_event_file, stem_of
 from gitgoal.workspace.leftovers import load_leftovers, uncommitted
 from gitgoal.workspace.workspace import Workspace
@@ -56,7 +58,7 @@ def _definition(pair: Pair, before: GoalState) -> Iterator[Finding]:
     if pair.removed:
         yield _finding(pair, f"goal removed ({clip(before.goal.title, 120)})", binding)
         return
-    for shift in compare(before.goal, pair.state.goal):
+    for shift in shifts_between(before.goal, pair.state.goal):
         if shift.field == "status":
             if pair.state.goal.status in ("queued", "closed", "abandoned"):
                 detail, gives_up = _given_up(before.goal, pair.state)
@@ -120,7 +122,7 @@ class _Code:
 
     @cached_property
     def _commits(self) -> list[Commit]:
-        return code_commits(self._ws.repo, self._span)
+        return own_commits(self._ws.repo, self._span)
 
     def protected(self, pair: Pair) -> Iterator[Finding]:
         protect = pair.before.goal.protect if pair.before and pair.binding else None
@@ -145,7 +147,7 @@ class _Code:
         own = pair.id == self._comparison.serves
         commits = [each for each in self._commits if pair.id in each.goals or (own and not each.goals)]
         try:
-            within = code_commits(self._ws.repo, self._span, scope) if commits else []
+            within = own_commits(self._ws.repo, self._span, scope) if commits else []
         except GitError as error:
             yield _finding(pair, f"its scope was not compared: {error.message}")
             return
@@ -173,15 +175,8 @@ class _Code:
             for path, goal_id in owners.items():
                 before = blobs.read(old[path]) if path in old else None
                 if new is None:
-                    after = _read(f"{repo.root}/{path}")
+                    after = read_bytes(f"{repo.root}/{path}")
                 else:
                     after = blobs.read(new[path]) if path in new else None
                 if (before or after) and (detail := weakening(path, before, after)):
                     yield Finding(goal_id, "tests", detail, False, file=path)
-
-
-def _read(path: str) -> bytes | None:
-    if os.path.islink(path) or not os.path.isfile(path):
-        return None
-    with open(path, "rb") as file:
-        return file.read()

@@ -1,34 +1,61 @@
-"""Commits to measure: the main line of history, and a bisection of it."""
+"""Commits, and listing them."""
 
-import os
-import subprocess
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
-from gitgoal.git.repo import NO_HOOKS, GitError, Repo, child_environment
+from gitgoal.git.message import goals_named
+from gitgoal.git.repo import Repo
 from gitgoal.git.snapshot import CODE
 from gitgoal.model.errors import BadValue
 
-GOOD, BAD, SKIP = 0, 1, 125
-"""What `git bisect run` wants to hear."""
+FORMAT = ("-z", "--encoding=UTF-8", "--format=/%H%n%ct%n%at%n%an%n%ae%n%B")
+"""The options that `parse_commits` expects. No path starts with a slash."""
+_WITH_PATHS = ("--name-only", "--no-renames")
 
 
 class Commit(NamedTuple):
     id: str
     at: float
-    """When it was committed, which unlike the author's date follows the order of history."""
+    """When it was committed, which follows the order of history."""
+    authored: float
+    """When it was written, which a rebase leaves alone."""
     author: str
-    subject: str
+    email: str
+    message: str
+    paths: tuple[str, ...] = ()
+    """What git printed after it, if anything was asked for."""
 
     @property
     def short(self) -> str:
         return self.id[:7]
 
+    @property
+    def subject(self) -> str:
+        return " ".join(self.message.partition("\n\n")[0].split("\n"))
 
-def _log(repo: Repo, *selection: str) -> list[Commit]:
-    options = ("-z", "--no-show-signature", "--no-patch", "--encoding=UTF-8", "--format=%H%n%ct%n%an%n%s")
-    records = (record.split("\n", 3) for record in repo.paths("log", *options, *selection))
-    return [Commit(commit, float(at or 0), author, subject) for commit, at, author, subject in records]
+    @property
+    def goals(self) -> list[str]:
+        return goals_named(self.message)
+
+
+def parse_commits(records: Sequence[str]) -> list[Commit]:
+    listed: list[tuple[str, list[str]]] = []
+    for record in records:
+        if record.startswith("/"):
+            listed.append((record[1:], []))
+        else:
+            listed[-1][1].append(record.removeprefix("\n"))
+    commits = []
+    for header, paths in listed:
+        commit, at, authored, author, email, message = header.split("\n", 5)
+        times = float(at or 0), float(authored or 0)
+        commits.append(Commit(commit, *times, author, email, message.strip(), tuple(paths)))
+    return commits
+
+
+def log(repo: Repo, *selection: str) -> list[Commit]:
+    plain = ("-c", "log.follow=false", "log", "--no-show-signature", "--no-color", *FORMAT)
+    return parse_commits(repo.paths(*plain, *selection))
 
 
 def commit_named(repo: Repo, revision: str) -> Commit:
@@ -36,7 +63,7 @@ def commit_named(repo: Repo, revision: str) -> Commit:
     if not commit:
         fetch = " This clone is shallow: git fetch --unshallow" if is_shallow(repo) else ""
         raise BadValue(f"there is no commit {revision!r}", f"Name a commit, a tag or a branch.{fetch}")
-    return _log(repo, "-1", commit, "--")[0]
+    return log(repo, "-1", commit, "--")[0]
 
 
 def is_shallow(repo: Repo) -> bool:
@@ -49,37 +76,40 @@ def is_ancestor(repo: Repo, earlier: str, later: str) -> bool:
 
 def main_line(repo: Repo, tip: str, after: str | None = None) -> list[Commit]:
     """The first-parent commits that change more than `.goals/`, newest first."""
-    return _log(repo, "--first-parent", tip, *([f"^{after}"] if after else []), "--", *CODE)
+    return log(repo, "--first-parent", tip, *([f"^{after}"] if after else []), "--", *CODE)
 
 
-def run_bisect(worktree: Repo, good: str, bad: str, verdict: Callable[[Commit], int]) -> Sequence[Commit]:
-    """The first bad commit or, where skipped commits hide it, all that it could be. Newest first.
+def merge_base(repo: Repo, *commits: str) -> str | None:
+    return repo.ask("merge-base", "--end-of-options", *commits)
 
-    The script that git runs only passes the question on to us, so measuring stays in this process.
-    """
-    worktree.git(*NO_HOOKS, "bisect", "start", "--no-checkout", bad, good, "--")
-    question = os.urandom(8).hex()
-    script = f'printf "\\n%s\\n" {question}; read -r code || exit 255; exit "$code"'
-    said = []
-    with subprocess.Popen(
-        ["git", *NO_HOOKS, "bisect", "run", "sh", "-c", script],
-        cwd=worktree.root,
-        env=child_environment(),
-        stdin=subprocess.PIPE,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.STDOUT,
-        text=True,
-        errors="replace",
-        start_new_session=True,
-    ) as git:
-        assert git.stdin and git.stdout
-        for line in git.stdout:
-            if line.strip() == question:
-                print(verdict(commit_named(worktree, "BISECT_HEAD")), file=git.stdin, flush=True)
-            else:
-                said.append(line)
-    suspects = _log(worktree, "refs/bisect/bad", "--not", "--glob=refs/bisect/good-*", "--")
-    skipped = worktree.git("rev-parse", "--glob=refs/bisect/skip-*").split()
-    if len([commit for commit in suspects if commit.id not in skipped]) != 1:
-        raise GitError(f"git bisect stopped: {''.join(said[-3:]).strip()}")
-    return suspects
+
+def code_commits(
+    repo: Repo, tip: str, without: Sequence[str], pathspecs: Sequence[str] = CODE
+) -> list[Commit]:
+    """The commits that only `tip` has and that touch `pathspecs`, oldest first, each with those paths."""
+    own = ("--reverse", "--no-merges", "--full-history", tip, "--not", *without)
+    return log(repo, *_WITH_PATHS, *own, "--", *pathspecs)
+
+
+def recent_code_commits(repo: Repo, count: int, without: Sequence[str] = ()) -> list[Commit]:
+    """Newest first. None on an unborn branch."""
+    own = ("--no-merges", "--full-history", "--ignore-missing", "HEAD", "--not", *without)
+    return log(repo, f"--max-count={count}", *own, "--", *CODE)
+
+
+def commits_naming(repo: Repo, goal_id: str) -> list[Commit]:
+    """The code commits in HEAD's history that name the goal, oldest first."""
+    search = ("--reverse", "--no-merges", "--regexp-ignore-case", "--extended-regexp")
+    line = f"^[[:space:]]*Goal:[[:space:]]*{goal_id.replace('.', '[.]')}[[:space:]]*$"
+    found = repo.git("rev-list", *search, f"--grep={line}", "HEAD", "--")
+    if not found:
+        return []
+    # Given the paths, rev-list would compare the trees of every commit, not just of these.
+    changing = ("diff-tree", "--stdin", "-r", "--root", "--no-patch", *FORMAT, "--", *CODE)
+    commits = parse_commits(repo.paths(*changing, stdin=f"{found}\n".encode()))
+    return [commit for commit in commits if goal_id in commit.goals]
+
+
+def additions(repo: Repo, revisions: str, pathspec: str) -> list[Commit]:
+    """The commits that added matching files, newest first, each with those."""
+    return log(repo, *_WITH_PATHS, "--diff-filter=A", revisions, "--", pathspec)

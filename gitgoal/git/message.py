@@ -1,18 +1,24 @@
-"""Putting one `Goal:` trailer in a commit message.
+"""Reading a commit message's `Goal:` trailers, and putting one in.
 
 `git interpret-trailers` would take `-m "#12 Fix it"` for a comment and put the trailer above it, respell the
 user's own trailers, and turn an emptied message into one that git accepts.
 """
 
+import os
 import re
+
+from gitgoal.git.repo import Repo
 
 SCISSORS = " ------------------------ >8 ------------------------\n"
 
 
-def has_trailer(message: str) -> bool:
-    """Whether a line below the subject names a goal. Prose such as `Goal: make it faster` does not."""
-    lines = message.strip().split("\n")[1:]
-    return any(line[:5].lower() == "goal:" and len(line[5:].split()) == 1 for line in lines)
+def goals_named(message: str) -> list[str]:
+    """Each `Goal:` line below the subject counts, since a squash leaves trailers in the middle, indented.
+
+    Prose such as `Goal: make it faster` names none.
+    """
+    lines = [line.strip() for line in message.strip().split("\n")[1:]]
+    return [line[5:].strip() for line in lines if line[:5].lower() == "goal:" and len(line[5:].split()) == 1]
 
 
 def _trailers(message: str) -> list[str]:
@@ -33,7 +39,7 @@ def with_trailer(text: str, message: str, goal_id: str) -> str:
     if is_empty(message, goal_id):
         return re.sub(rf"(?m)^Goal: {re.escape(goal_id)}[ \t\r]*$", "", text)
     # Squashing joins messages, and the other one has the trailer.
-    if has_trailer(message) or message.startswith("squash! "):
+    if goals_named(message) or message.startswith("squash! "):
         return text
     last_line = message.rstrip().rpartition("\n")[2]
     *_, found = re.finditer(rf"(?m)^{re.escape(last_line)}[ \t\r]*$", above_scissors(text))
@@ -45,3 +51,7 @@ def above_scissors(text: str) -> str:
     """Without the diff that `git commit --verbose` shows."""
     above, scissors, _ = text.partition(SCISSORS)
     return above.rpartition("\n")[0] if scissors else text
+
+
+def without_comments(repo: Repo, text: str) -> str:
+    return repo.git("stripspace", "--strip-comments", stdin=os.fsencode(above_scissors(text)))

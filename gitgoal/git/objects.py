@@ -3,18 +3,12 @@
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
-
-import git
+from typing import TYPE_CHECKING
 
 from gitgoal.git.repo import LOCAL_VARIABLES, Repo
-from gitgoal.model.errors import GoalError
 
-
-def require_commit(repo: Repo, revision: str) -> str:
-    commit = repo.commit_id(revision)
-    if not commit:
-        raise GoalError(f"{revision!r} is not a commit in this repository", "Check its name, or fetch it.")
-    return commit
+if TYPE_CHECKING:
+    import git
 
 
 def blob_ids(repo: Repo, commit: str, *paths: str) -> dict[str, str]:
@@ -24,7 +18,7 @@ def blob_ids(repo: Repo, commit: str, *paths: str) -> dict[str, str]:
 
 
 class Blobs:
-    def __init__(self, command: git.Git) -> None:
+    def __init__(self, command: "git.Git") -> None:
         self._command = command
 
     def read(self, blob_id: str) -> bytes:
@@ -34,6 +28,8 @@ class Blobs:
 @contextmanager
 def open_blobs(repo: Repo) -> Iterator[Blobs]:
     """Reads any number of blobs through one `git cat-file`."""
+    import git
+
     command = git.Git(repo.root)
     # GitPython passes our environment on, with whatever a hook has put in it.
     if any(name in os.environ for name in LOCAL_VARIABLES):
@@ -42,3 +38,13 @@ def open_blobs(repo: Repo) -> Iterator[Blobs]:
         yield Blobs(command)
     finally:
         command.clear_cache()
+
+
+def read_file(repo: Repo, name: str) -> bytes | None:
+    """A blob's content, by its id or as `COMMIT:PATH`."""
+    done = repo.run("cat-file", "blob", name)
+    return None if done.returncode else done.stdout
+
+
+def blob_id(repo: Repo, commit: str, path: str) -> str | None:
+    return repo.ask("rev-parse", "--quiet", "--verify", f"{commit}:{path}")

@@ -108,7 +108,7 @@ def trunk_stamp(repo: Repo) -> list[str]:
 def trunks(repo: Repo) -> list[str]:
     """The refs that branches are merged into: the remote's default branch, and the usual names."""
     patterns = [f"refs/{folder}/{name}" for folder in ("heads", "remotes/*") for name in TRUNKS]
-    url = repo.ask("config", "remote.origin.url")
+    url = repo.origin_url()
     # In a clone of someone's checkout, origin/HEAD is just the branch that they were on.
     if url and not os.path.exists(os.path.join(repo.root, url.removeprefix("file://"), ".git")):
         patterns.append("refs/remotes/origin/HEAD")

@@ -56,6 +56,12 @@ class Repo:
         self.root = root
         self.git_dir = git_dir
         self.common_dir = common_dir
+        self.variables: Mapping[str, str] = {}
+        """What makes programs use this checkout's code, where it is not the user's own."""
+
+    def environment(self) -> dict[str, str]:
+        """For a program that runs in this checkout."""
+        return {**child_environment(), **self.variables}
 
     @classmethod
     def discover(cls, start: str | None = None) -> "Repo":
@@ -86,7 +92,7 @@ class Repo:
         kept = {name: value for name, value in os.environ.items() if name.startswith("GIT_CONFIG_")}
         if not os.path.exists(os.path.join(self.root, ".git")):
             kept |= {"GIT_DIR": self.git_dir, "GIT_WORK_TREE": self.root}
-        return _run(list(args), self.root, {**child_environment(), **kept, **(env or {})}, stdin, terminal)
+        return _run(list(args), self.root, {**self.environment(), **kept, **(env or {})}, stdin, terminal)
 
     def git(self, *args: str, stdin: bytes = b"", env: Mapping[str, str] | None = None) -> str:
         done = self.run(*args, stdin=stdin, env=env)
@@ -99,9 +105,9 @@ class Repo:
         done = self.run(*args)
         return None if done.returncode else os.fsdecode(done.stdout).rstrip("\n")
 
-    def paths(self, *args: str) -> list[str]:
+    def paths(self, *args: str, stdin: bytes = b"") -> list[str]:
         """The records that a `-z` command prints."""
-        return self.git(*args).split("\0")[:-1]
+        return self.git(*args, stdin=stdin).split("\0")[:-1]
 
     def commit_id(self, revision: str = "HEAD") -> str | None:
         return self.ask("rev-parse", "--quiet", "--verify", "--end-of-options", f"{revision}^{{commit}}")
@@ -140,6 +146,27 @@ class Repo:
         """The settings whose keys match, with section and variable names in lower case."""
         records = (self.ask("config", *scope, "-z", "--get-regexp", pattern) or "").split("\0")[:-1]
         return {key: value if sep else "true" for key, sep, value in (r.partition("\n") for r in records)}
+
+    def set_config(self, key: str, value: str | None) -> None:
+        """In the repository's own file. None removes the key."""
+        if value is None:
+            self.run("config", "--local", "--unset-all", key)
+        else:
+            self.git("config", "--local", "--replace-all", key, value)
+
+    def editor(self) -> str | None:
+        return self.ask("var", "GIT_EDITOR")
+
+    def pager(self) -> str | None:
+        # With `pager.goal` set to a command, git has already put us behind it.
+        wanted = self.ask("config", "--type=bool", "pager.goal") != "false"
+        return self.ask("var", "GIT_PAGER") if wanted else None
+
+    def hooks_folder(self) -> str:
+        return os.path.join(self.root, self.git("rev-parse", "--git-path", "hooks"))
+
+    def origin_url(self) -> str | None:
+        return self.ask("config", "remote.origin.url")
 
     @cached_property
     def settings(self) -> dict[str, str]:

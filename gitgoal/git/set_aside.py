@@ -31,8 +31,3 @@ def move_out(repo: Repo, paths: Iterable[str], folder: str) -> None:
         if os.path.lexists(source):
             os.makedirs(os.path.dirname(target), mode=0o700, exist_ok=True)
             shutil.move(source, target)
-
-
-def code_diff(repo: Repo, base: str, tip: str, *options: str) -> str:
-    plain = ("--no-color", "--no-ext-diff", *options, "--end-of-options")
-    return repo.ask("diff", *plain, base, tip, "--", *CODE) or ""

@@ -98,3 +98,26 @@ def ignored(repo: Repo) -> set[str]:
     status = ("status", "--porcelain", "-z", "--no-renames", "-unormal", "--ignored=matching")
     records = repo.paths("--no-optional-locks", *status, "--ignore-submodules")
     return {record[3:] for record in records if record.startswith("!!")}
+
+
+def snapshot_of(repo: Repo, commit: str) -> Snapshot:
+    records = (record.split("\t", 1) for record in repo.paths("ls-tree", "-r", "-z", commit))
+    files = {path: info.rpartition(" ")[2] for info, path in records if not path.startswith(".goals/")}
+    return Snapshot(commit, files, frozenset(), frozenset())
+
+
+def submodules(repo: Repo) -> dict[str, str]:
+    """The commit that the index has for each."""
+    if not os.path.exists(os.path.join(repo.root, ".gitmodules")):
+        return {}
+    entries = (record.split("\t", 1) for record in repo.paths("ls-files", "-zs") if record[:6] == "160000")
+    return {path: info.split()[1] for info, path in entries}
+
+
+def is_tracked(repo: Repo, path: str) -> bool:
+    """Whether git tracks this file, or any in this folder."""
+    return bool(repo.ask("ls-files", "--", f":(literal){path}"))
+
+
+def is_committed(repo: Repo, path: str) -> bool:
+    return not repo.git("--no-optional-locks", "status", "--porcelain", "--", f":(literal){path}")

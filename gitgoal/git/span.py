@@ -6,10 +6,9 @@ import shlex
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from gitgoal.git.objects import require_commit
+from gitgoal.git.commits import Commit, code_commits, merge_base
 from gitgoal.git.repo import Repo
 from gitgoal.git.snapshot import CODE
-from gitgoal.git.trailers import GOALS
 from gitgoal.model.errors import BadValue, GoalError
 
 
@@ -23,20 +22,17 @@ class Span(NamedTuple):
     """None is the working tree."""
 
 
-class Commit(NamedTuple):
-    id: str
-    subject: str
-    goals: list[str]
-    paths: list[str]
-
-
 def find_span(repo: Repo, base: str, head: str | None = None) -> Span:
     if not base.strip():
         raise BadValue("the base is empty", "Name the branch to compare with, such as origin/main.")
-    end = require_commit(repo, head or "HEAD")
+    end = repo.commit_id(head or "HEAD")
+    if not end:
+        raise GoalError(
+            f"{head or 'HEAD'!r} is not a commit in this repository", "Check its name, or fetch it."
+        )
     # A CI checkout has the remote's branches, and no local ones.
     tip = repo.commit_id(base) or repo.commit_id(f"refs/remotes/origin/{base}")
-    fork = repo.ask("merge-base", tip, end) if tip else None
+    fork = merge_base(repo, tip, end) if tip else None
     shallow = _shallow_commits(repo)
     if tip and fork and (fork == tip or not shallow or shallow.isdisjoint(_between(repo, fork, tip, end))):
         return Span(base, tip, fork, end if head else None)
@@ -91,16 +87,5 @@ def changed_files(repo: Repo, span: Span, pathspecs: Sequence[str]) -> dict[str,
     return dict.fromkeys(others, "added") | changed
 
 
-def code_commits(repo: Repo, span: Span, pathspecs: Sequence[str] = CODE) -> list[Commit]:
-    """The branch's own commits that touch `pathspecs`, oldest first, each with those paths."""
-    options = ("-z", "--reverse", "--no-merges", "--full-history", "--no-renames", "--no-show-signature")
-    fields = (f"--format=/%H%x09{GOALS}%x09%s", "--name-only")
-    commits: list[Commit] = []
-    own = (span.head or "HEAD", "--not", span.tip)
-    for record in repo.paths("-c", "log.follow=false", "log", *options, *fields, *own, "--", *pathspecs):
-        if record.startswith("/"):
-            commit, goals, subject = record[1:].split("\t", 2)
-            commits.append(Commit(commit, subject, goals.split(), []))
-        else:
-            commits[-1].paths.append(record.removeprefix("\n"))
-    return commits
+def own_commits(repo: Repo, span: Span, pathspecs: Sequence[str] = CODE) -> list[Commit]:
+    return code_commits(repo, span.head or "HEAD", [span.tip], pathspecs)

@@ -1,20 +1,38 @@
-"""A throwaway checkout of another commit, so that the user's own is never touched."""
+"""Adding, moving and removing worktrees. None of this runs the user's hooks."""
 
-import os
-from collections.abc import Iterator
-from contextlib import contextmanager
-from tempfile import TemporaryDirectory
+import shutil
 
 from gitgoal.git.repo import NO_HOOKS, Repo
 
 
-@contextmanager
-def temporary_worktree(repo: Repo, commit: str) -> Iterator[Repo]:
-    """A detached worktree at `commit`, outside the repository. It has none of the ignored files."""
-    with TemporaryDirectory(prefix="git-goal-", ignore_cleanup_errors=True) as parent:
-        folder = os.path.join(parent, os.path.basename(repo.root))
-        repo.git(*NO_HOOKS, "worktree", "add", "--quiet", "--detach", "--", folder, commit)
-        try:
-            yield Repo.discover(folder)
-        finally:
-            repo.run("worktree", "remove", "--force", "--force", folder)
+def add_worktree(repo: Repo, folder: str, commit: str, branch: str | None = None) -> Repo:
+    """With no `branch`, it is detached. A branch that exists is moved to `commit`."""
+    where = ("-B", branch) if branch else ("--detach",)
+    repo.git(*NO_HOOKS, "worktree", "add", "--quiet", *where, "--", folder, commit)
+    return Repo.discover(folder)
+
+
+def remove_worktree(repo: Repo, folder: str) -> None:
+    """Whatever is in it, and also if only the folder or only git's record of it is left."""
+    if repo.run("worktree", "remove", "--force", "--force", folder).returncode:
+        shutil.rmtree(folder, ignore_errors=True)
+        repo.run("worktree", "remove", "--force", "--force", folder)
+
+
+def worktrees(repo: Repo) -> dict[str, str | None]:
+    """The branch that each worktree has checked out, by its folder."""
+    found: dict[str, str | None] = {}
+    for line in repo.paths("worktree", "list", "--porcelain", "-z"):
+        key, _, value = line.partition(" ")
+        if key == "worktree":
+            folder = value
+            found[folder] = None
+        elif key == "branch":
+            found[folder] = value.removeprefix("refs/heads/")
+    return found
+
+
+def force_checkout(repo: Repo, commit: str) -> None:
+    """Make a worktree of ours hold this commit and nothing else, ignored files included."""
+    repo.git(*NO_HOOKS, "reset", "--quiet", "--hard", "--no-recurse-submodules", commit, "--")
+    repo.git("clean", "--quiet", "-ffdx")

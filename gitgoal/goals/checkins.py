@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from typing import Any
 
 from gitgoal.model.errors import BadValue, GoalError
-from gitgoal.model.event import ENDINGS, Event
+from gitgoal.model.event import Drift, Ending, Event, Progress, Reopen, Retract
 from gitgoal.model.goal import Goal
+from gitgoal.model.record import replace
 from gitgoal.model.state import GoalState, refuse_ended
 from gitgoal.model.text import some
 from gitgoal.model.values import fold, parse_percent, tidy
@@ -33,14 +33,16 @@ def record_progress(
         state = current(ws, name)
         if values or pct is not None:
             refuse_ended(state)
-        data = _readings(state.goal, values)
-        data["pct"] = None if pct is None else tidy(parse_percent(pct))
-        data["evidence"] = references.checked(ws.repo, evidence)
-        return record(ws, state, f"record progress on {state.id}", "progress", note, **data)
+        estimate = None if pct is None else tidy(parse_percent(pct))
+        cited = references.checked(ws.repo, evidence)
+        checkin = replace(_readings(state.goal, values), note=note, pct=estimate, evidence=cited)
+        return record(ws, state, f"record progress on {state.id}", checkin)
 
 
-def _readings(goal: Goal, assignments: Sequence[str]) -> dict[str, Any]:
-    data: dict[str, Any] = {"values": {}, "add": {}, "done": [], "undone": []}
+def _readings(goal: Goal, assignments: Sequence[str]) -> Progress:
+    values: dict[str, float] = {}
+    steps: dict[str, float] = {}
+    marked: dict[str, list[str]] = {"done": [], "undone": []}
     seen = set()
     for assignment in assignments:
         match = re.fullmatch(r"(.+?)\s*([-+]?)[=＝]\s*(.+)", assignment.strip())
@@ -53,11 +55,11 @@ def _readings(goal: Goal, assignments: Sequence[str]) -> dict[str, Any]:
         if (word := fold(match[3]).lower()) in ("done", "undone"):
             if kr.target:
                 raise BadValue(f"{kr.id} has the target {kr.target}", f"Record its value: --kr {kr.id}=N")
-            data[word].append(kr.id)
+            marked[word].append(kr.id)
         else:
             value = tidy(in_unit(match[3], kr.unit))
-            data["add" if match[2] else "values"][kr.id] = -value if match[2] == "-" else value
-    return data
+            (steps if match[2] else values)[kr.id] = -value if match[2] == "-" else value
+    return Progress(values=values, add=steps, done=marked["done"], undone=marked["undone"])
 
 
 def record_drift(ws: Workspace, name: str | None, note: str) -> GoalState:
@@ -65,7 +67,7 @@ def record_drift(ws: Workspace, name: str | None, note: str) -> GoalState:
         raise BadValue("the note is empty", "Say what went off course, or what did not work.")
     with ws.lock():
         state = current(ws, name)
-        return record(ws, state, f"record drift on {state.id}", "drift", note)
+        return record(ws, state, f"record drift on {state.id}", Drift(note=note))
 
 
 def retract(
@@ -76,12 +78,12 @@ def retract(
         state = _owner(ws, event_name) if event_name and not name else None
         state = state or current_or_latest(ws, name)
         event = _choose(state, event_name)
-        if event.kind in (*ENDINGS, "reopen"):
+        if isinstance(event, Ending | Reopen):
             raise GoalError("a change of status cannot be retracted", f"Use: git goal reopen {state.id}")
-        if not (event.agent and event.kind in ("progress", "drift")):
+        if not (event.agent and isinstance(event, Progress | Drift)):
             ws.refuse_agent("retract anything but an agent's check-in or drift note")
         subject = f"retract an event of {state.id}"
-        return record(ws, state, subject, "retract", reason, event=event.name), event
+        return record(ws, state, subject, Retract(note=reason, event=event.name)), event
 
 
 def _names(name: str, wanted: str) -> bool:
@@ -97,7 +99,7 @@ def _owner(ws: Workspace, event_name: str) -> GoalState | None:
 
 def _choose(state: GoalState, event_name: str | None) -> Event:
     if event_name is None:
-        said = [event for event in state.events if event.kind in ("progress", "drift")]
+        said = [event for event in state.events if isinstance(event, Progress | Drift)]
         if not said:
             raise GoalError(f"{state.id} has no check-in to retract", "Name an event from `git goal show`.")
         return said[-1]

@@ -4,9 +4,13 @@ import time
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
+from gitgoal.guard.pinning import follow_edit
+from gitgoal.guard.seal import approve_queued
 from gitgoal.model.errors import BadValue, FileError, GoalError
-from gitgoal.model.goal import ENDED, OPEN, Goal
+from gitgoal.model.event import Abandon
+from gitgoal.model.goal import Goal
 from gitgoal.model.state import GoalState
+from gitgoal.model.status import ENDED, OPEN, Status
 from gitgoal.model.text import digest, parse_id, short_slug
 from gitgoal.model.values import format_time
 from gitgoal.store.goals import event_path, events_path, goal_path, parse_goal_file, stem_of
@@ -39,7 +43,7 @@ def create(
     key_results: Sequence[str] = (),
     checks: Sequence[str] = (),
     edits: Edits | None = None,
-    status: str = "active",
+    status: Status = "active",
     replace: bool = False,
 ) -> Created:
     from gitgoal.goals.key_results import append_key_result
@@ -76,6 +80,7 @@ def create(
         goal = parse_edited(path, editor.content())
         replaced = _abandon_current(ws, change, goal_id) if replace else None
         change.write(path, editor.content())
+        approve_queued(ws, [goal] if status == "queued" else [], change.batch)
         change.save(goal_id, f"replace {replaced} with {goal_id}" if replaced else f"set {goal_id}")
         ws.paths[goal_id] = path
         others = sum(header.status in OPEN and header.id != replaced for header in index.headers.values())
@@ -91,7 +96,7 @@ def _free_id(ws: Workspace, index: Index, wanted: str | None, title: str) -> str
 
     def is_free(goal_id: str) -> bool:
         files = (goal_path(goal_id), events_path(goal_id))
-        return goal_id.casefold() not in taken and not any(map(ws.store.exists, files))
+        return goal_id.casefold() not in taken and not any(map(ws.files.exists, files))
 
     goal_id = parse_id(wanted) if wanted else short_slug(title, 32)
     if is_free(goal_id):
@@ -112,7 +117,7 @@ def _abandon_current(ws: Workspace, change: Change, successor: str) -> str | Non
     if not state or not state.open:
         return None
     ws.refuse_pinned_agent("abandon goals", state.id)
-    end(ws, change, state, "abandon", f"Replaced by {successor}.")
+    end(ws, change, state, Abandon(note=f"Replaced by {successor}."))
     return state.id
 
 
@@ -178,7 +183,7 @@ def rewrite(
         state = current(ws, name)
         ws.refuse_pinned_agent("edit goals", state.id)
         path = ws.paths[state.id]
-        content = ws.store.read(path)
+        content = ws.files.read(path)
         editor = GoalEditor(content)
         work(editor, state.goal)
         if editor.content() == content:
@@ -193,15 +198,10 @@ def _save(
         ws.refuse_agent("set a budget")
     change = Change(ws)
     change.write(path, content)
+    approve_queued(ws, [after] if after.status == "queued" else [], change.batch)
+    if before:
+        follow_edit(ws, before, after, change.batch)
     change.save(after.id, subject.format(after.id))
-    if after.status == "queued":
-        from gitgoal.goals.queue import approve
-
-        approve(ws, [after])
-    if before and before.id in ws.pinned_ids():
-        from gitgoal.guard.pinning import follow_edit
-
-        follow_edit(ws, before, after)
     ws.paths[after.id] = path
     return ws.state_of(after)
 
@@ -215,7 +215,7 @@ def edit(ws: Workspace, name: str | None, edits: Edits) -> GoalState:
 def replace_text(ws: Workspace, path: str, content: bytes, seen: str) -> GoalState:
     """Save a goal's whole file. `seen` is the digest of the content that the edit began from."""
     with ws.lock():
-        old = ws.store.read(path)
+        old = ws.files.read(path)
         if digest(old) != seen:
             raise GoalError(
                 f"{path} changed while you were editing it", "Make your change to the new version."
@@ -243,6 +243,6 @@ def remove(ws: Workspace, state: GoalState) -> None:
         change.write(ws.paths[state.id], None)
         for name in ws.store.event_files(state.id):
             change.write(event_path(state.id, stem_of(name)), None)
+        follow_status(ws, state.id, "abandoned", change.batch)
+        ws.runs.forget(state.id, change.batch)
         change.save(state.id, f"remove {state.id}")
-        follow_status(ws, state.id, "abandoned")
-        ws.runs.forget(state.id)

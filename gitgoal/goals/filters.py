@@ -71,7 +71,7 @@ def _mentions(ws: Workspace, row: Summary, words: list[str]) -> bool:
     from gitgoal.store.markdown.front_matter import decode
 
     path = ws.paths[row.id]
-    if not _has_all(decode(ws.store.read(path)), missing):
+    if not _has_all(decode(ws.files.read(path)), missing):
         return False
     goal = ws.store.goal(path)
     return _has_all(" ".join([goal.objective, *(kr.text for kr in goal.key_results)]), missing)

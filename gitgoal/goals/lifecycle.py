@@ -1,11 +1,15 @@
 """Pausing, blocking, resuming, abandoning and reopening."""
 
 from collections.abc import Callable, Sequence
+from typing import Literal
 
 from gitgoal.goals.status import end, require_open, set_status
 from gitgoal.model.errors import BadValue, GoalError, NoGoal
-from gitgoal.model.goal import ENDED
+from gitgoal.model.event import Abandon, Block, Pause, Reopen, Resume
+from gitgoal.model.record import replace
 from gitgoal.model.state import GoalState, spent_budget
+from gitgoal.model.status import ENDED
+from gitgoal.store.files import Batch
 from gitgoal.workspace.change import Change, record
 from gitgoal.workspace.resolve import by_id, current, current_or_latest
 from gitgoal.workspace.workspace import Workspace
@@ -40,7 +44,7 @@ def _pause(ws: Workspace, name: str | None, reason: str) -> GoalState:
         require_open(state)
         if state.status == "paused":
             return state
-        return record(ws, state, f"pause {state.id}", "pause", reason)
+        return record(ws, state, f"pause {state.id}", Pause(note=reason))
 
 
 def block(
@@ -49,16 +53,17 @@ def block(
     """An agent's plain blocker is only noted; the loop stops when it keeps coming back."""
     if not reason.strip():
         raise BadValue("the reason is empty", "Say what is in the way.")
-    status = "needs_input" if needs_input else "blocked" if impossible or not ws.caller.agent else "noted"
+    status: Literal["noted", "blocked", "needs_input"] = (
+        "needs_input" if needs_input else "blocked" if impossible or not ws.caller.agent else "noted"
+    )
 
     def block_in(where: Workspace, goal: str | None) -> GoalState:
         with where.lock():
             state = current(where, goal)
             require_open(state)
             subject = f"{'note a blocker on' if status == 'noted' else 'block'} {state.id}"
-            return record(
-                where, state, subject, "block", reason, status=status, impossible=impossible or None
-            )
+            event = Block(note=reason, status=status)
+            return record(where, state, subject, replace(event, impossible=True) if impossible else event)
 
     return _everywhere(ws, name, block_in)
 
@@ -94,22 +99,22 @@ def _resume(
     repin = _review_pin(ws, state, accept) if state.id in ws.pinned_ids() else None
     with ws.lock():
         state = ws.reload(state)
-        if repin:
-            repin()
-        ws.runs.forget(state.id)
         if state.status == "active" and not state.blocker and not repin:
             return state
         change = Change(ws, state)
-        change.event(state.id, "resume", reason)
+        change.add(state.id, Resume(note=reason))
+        ws.runs.forget(state.id, change.batch)
         if state.goal.status != "active":
             set_status(ws, change, state.id, "active")
+        if repin:
+            repin(change.batch)
         change.save(state.id, f"resume {state.id}")
         return ws.reload(state)
 
 
 def _review_pin(
     ws: Workspace, state: GoalState, accept: Callable[[Sequence[str]], bool]
-) -> Callable[[], None] | None:
+) -> Callable[[Batch], None] | None:
     """Have a person accept what changed under the pin. Returns what pins the very state that they saw."""
     from gitgoal.git.snapshot import take_snapshot
     from gitgoal.guard.pinning import RUN, load_pin
@@ -117,7 +122,7 @@ def _review_pin(
     pin, snapshot = load_pin(ws, state.id), take_snapshot(ws.repo)
     if not pin:
         return None
-    cause = state.hold.data.get("cause") if state.hold else None
+    cause = state.hold.cause if state.hold else None
     killed = ws.runs.killed(state.id)
     changes = pin.breaks(state.log, snapshot, mid_turn=cause == "pin" or bool(killed))
     weakened = pin.weakened_tests(snapshot)
@@ -130,13 +135,13 @@ def _review_pin(
             f"Undo that, or accept it: git goal resume {state.id} --accept",
         )
 
-    def repin() -> None:
+    def repin(batch: Batch) -> None:
         pin.holders = [holder for holder in pin.holders if holder != RUN or ws.runs.live(state.id)]
-        pin.take(state.goal, ws.paths[state.id], state.log, snapshot)
+        pin.take(state.goal._replace(status="active"), ws.paths[state.id], state.log, snapshot)
         if pin.holders:
-            pin.save()
+            pin.save(batch)
         else:
-            pin.delete()
+            pin.delete(batch)
 
     return repin
 
@@ -152,13 +157,12 @@ def _abandon(ws: Workspace, name: str | None, reason: str) -> GoalState:
         if state.status != "queued":
             require_open(state)
         change = Change(ws, state)
-        end(ws, change, state, "abandon", reason)
+        end(ws, change, state, Abandon(note=reason))
         change.save(state.id, f"abandon {state.id}")
         return ws.reload(state)
 
 
 def reopen(ws: Workspace, name: str | None, reason: str = "") -> GoalState:
-    from gitgoal.store.markdown.goal_editor import GoalEditor
 
     with ws.lock():
         state = current_or_latest(ws, name)
@@ -167,13 +171,8 @@ def reopen(ws: Workspace, name: str | None, reason: str = "") -> GoalState:
             raise GoalError(
                 f"{state.id} has not ended: it is {state.status}", "To go on with it: git goal resume"
             )
-        editor = GoalEditor(ws.store.read(ws.paths[state.id]))
-        editor.set_key("status", "active")
-        for kr in state.goal.key_results:
-            if state.ending and kr.id in state.ending.data.get("ticked", ()):
-                editor.set_boxes(False, kr.id)
         change = Change(ws, state)
-        change.event(state.id, "reopen", reason)
-        change.write(ws.paths[state.id], editor.content())
+        change.add(state.id, Reopen(note=reason))
+        set_status(ws, change, state.id, "active", state.ending.ticked if state.ending else ())
         change.save(state.id, f"reopen {state.id}")
         return ws.reload(state)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from gitgoal.model.errors import BadValue, FileError, Problem
-from gitgoal.model.event import Event
+from gitgoal.model.event import KINDS, Event, Evidence, Progress, Retract
 from gitgoal.model.goal import Goal
 from gitgoal.model.text import slug
 from gitgoal.model.tree import lineage_faults
@@ -24,6 +24,7 @@ def lint(ws: Workspace) -> int:
         except FileError as error:
             log, unread = [], [error.problem]
         problems += [*unread, *_lost_readings(goal, log), *_idle_retractions(goal, log)]
+        ws.warnings += _unknown_kinds(goal, log)
         ws.warnings += _unread_targets(goal, index.headers[goal.id].path)
     faults = lineage_faults({goal.id: goal.parent for goal in goals.values()})
     problems += [fault.in_file(index.headers[fault.goal].path) for fault in faults]
@@ -60,11 +61,17 @@ def _unread_targets(goal: Goal, path: str) -> Iterator[str]:
             yield f"{path}: {kr.text!r} is a milestone. For a number, add `- target: {split[1]}` under it."
 
 
+def _unknown_kinds(goal: Goal, log: Sequence[Event]) -> Iterator[str]:
+    for kind, event in {event.kind: event for event in log if event.kind not in KINDS}.items():
+        path = event_path(goal.id, event.name)
+        yield f"{path}: this release does not know the kind {kind!r}, and passes over it. Upgrade git goal."
+
+
 def _idle_retractions(goal: Goal, log: Sequence[Event]) -> Iterator[Problem]:
     names = {event.name for event in log}
     for event in log:
-        if event.kind == "retract" and event.data["event"] not in names:
-            message = f"it retracts {event.data['event']!r}, which is not in the log"
+        if isinstance(event, Retract) and event.event not in names:
+            message = f"it retracts {event.event!r}, which is not in the log"
             yield Problem(
                 event_path(goal.id, event.name), 1, message, "Give the event's whole name, or delete this."
             )
@@ -72,12 +79,12 @@ def _idle_retractions(goal: Goal, log: Sequence[Event]) -> Iterator[Problem]:
 
 def _lost_readings(goal: Goal, log: Sequence[Event]) -> Iterator[Problem]:
     """Readings of a key result that is gone, beside one that may be it under new words."""
-    retracted = {event.data["event"] for event in log if event.kind == "retract"}
+    retracted = {event.event for event in log if isinstance(event, Retract)}
     named = {
         kr_id: event
         for event in log
-        for kr_id in (*event.claimed_ids(), *event.data.get("results", ()))
-        if event.name not in retracted
+        if isinstance(event, Progress | Evidence) and event.name not in retracted
+        for kr_id in (event.claimed_ids() if isinstance(event, Progress) else event.results)
     }
     unread = [kr for kr in goal.key_results if kr.id not in named and kr.id == slug(kr.text)]
     for kr_id in sorted(named.keys() - {kr.id for kr in goal.key_results}) if unread else ():

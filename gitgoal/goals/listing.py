@@ -4,8 +4,8 @@ import time
 from collections.abc import Collection, Mapping, Sequence
 from typing import TYPE_CHECKING
 
-from gitgoal.model.goal import ENDED
 from gitgoal.model.state import GoalState, Summary, stale_days, summarise
+from gitgoal.model.status import ENDED
 from gitgoal.store.goals import FOLDER
 from gitgoal.workspace.workspace import Workspace
 
@@ -19,7 +19,7 @@ def summaries(ws: Workspace, under: str | None = None) -> list[Summary]:
     only = index.descendants(under) if under else None
     if under and not only:
         return []
-    special = ws.ledger.goal_ids() | {run.goal for run in ws.runs.marked().values()}
+    special = {*ws.local.ledger.names()} | {run.goal for run in ws.runs.marked().values()}
     rows = index.summaries(special, lambda header: ws.load(header.path), only)
     ws.paths |= {goal_id: header.path for goal_id, header in index.headers.items()}
     ws.report(index.problems)
@@ -95,27 +95,15 @@ def _dated(ws: Workspace, rows: list[Summary]) -> list[Summary]:
 def _first_commits(ws: Workspace, paths: set[str]) -> dict[str, float]:
     head, cached = ws.repo.commit_id(), ws.store.cache.load("added")
     if head and cached.get("head") != head:
-        from gitgoal.git.commits import is_ancestor
+        from gitgoal.git.commits import additions, is_ancestor
 
         # History only grows as a rule, so read just the commits that are new.
         grew = cached and is_ancestor(ws.repo, cached["head"], head)
         times: dict[str, float] = cached["times"] if grew else {}
         span = f"{cached['head']}..{head}" if grew else head
-        options = (
-            "-z",
-            "--name-only",
-            "--no-renames",
-            "--no-show-signature",
-            "--diff-filter=A",
-            "--format=/%at",
-        )
-        at = 0.0
-        for record in ws.repo.paths("log", *options, span, "--", f":(glob){FOLDER}/*.md"):
-            if record.startswith("/"):
-                at = float(record[1:])
-            else:
-                path = record.lstrip("\n")
-                times[path] = min(at, times.get(path, at))
+        for commit in additions(ws.repo, span, f":(glob){FOLDER}/*.md"):
+            for path in commit.paths:
+                times[path] = min(commit.authored, times.get(path, commit.authored))
         cached = {"head": head, "times": times}
         ws.store.cache.save("added", cached)
     return {path: at for path, at in cached.get("times", {}).items() if path in paths}

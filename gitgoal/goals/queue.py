@@ -1,13 +1,13 @@
 """Goals that wait their turn. The first becomes active when the current goal completes."""
 
-from collections.abc import Sequence
 from typing import Any
 
 from gitgoal.goals.define import Created, create, edit, remove
 from gitgoal.model.errors import BadValue, GoalError, NoGoal
-from gitgoal.model.goal import OPEN, Goal
+from gitgoal.model.event import Resume
+from gitgoal.model.goal import Goal
 from gitgoal.model.state import GoalState
-from gitgoal.model.text import digest
+from gitgoal.model.status import OPEN
 from gitgoal.model.values import tidy
 from gitgoal.workspace.change import Change
 from gitgoal.workspace.resolve import find, resolve
@@ -38,9 +38,7 @@ def enqueue(ws: Workspace, objective: str, **options: Any) -> Created:
         edits = dict(options.pop("edits", None) or {})
         if not edits.get("order"):
             edits["order"] = str(int(max([0, *(state.goal.order or 0 for state in queued(ws))])) + 1)
-        created = create(ws, objective, edits=edits, status="queued", **options)
-        approve(ws, [created.state.goal] if created.new else [])
-        return created
+        return create(ws, objective, edits=edits, status="queued", **options)
 
 
 def move(ws: Workspace, name: str, position: int) -> list[GoalState]:
@@ -59,7 +57,7 @@ def move(ws: Workspace, name: str, position: int) -> list[GoalState]:
         goals.insert(slot, state.goal)
         change = Change(ws)
         for goal_id, order in _new_orders(goals, slot).items():
-            editor = GoalEditor(ws.store.read(ws.paths[goal_id]))
+            editor = GoalEditor(ws.files.read(ws.paths[goal_id]))
             editor.set_key("order", order)
             change.write(ws.paths[goal_id], editor.content())
         change.save(state.id, f"move {state.id} to place {slot + 1} in the queue")
@@ -83,7 +81,7 @@ def reword(ws: Workspace, name: str, objective: str) -> None:
         goal = _find_queued(ws, name).goal
         follows = goal.title == default_title(goal.objective) and objective.strip()
         title = default_title(objective.strip()) if follows else None
-        approve(ws, [edit(ws, goal.id, {"objective": objective, "title": title}).goal])
+        edit(ws, goal.id, {"objective": objective, "title": title})
 
 
 def drop(ws: Workspace, name: str) -> None:
@@ -117,25 +115,5 @@ def promote(ws: Workspace, change: Change, state: GoalState, after: str) -> None
     """Put into `change` that a queued goal takes over from the goal `after`."""
     from gitgoal.goals.status import set_status
 
-    change.event(state.id, "resume", f"Next in the queue after {after}.", agent=None)
+    change.add(state.id, Resume(note=f"Next in the queue after {after}.", agent=None))
     set_status(ws, change, state.id, "active")
-
-
-def approve(ws: Workspace, goals: Sequence[Goal]) -> None:
-    """Note queued goals as a person left them. A run takes up no other, since it would run their commands."""
-    if goals and not ws.caller.run:
-        with ws.lock():
-            ws.local.write("queue", (ws.local.read("queue") or {}) | {goal.id: seal(goal) for goal in goals})
-
-
-def require_approved(ws: Workspace, goal: Goal) -> None:
-    if (ws.local.read("queue") or {}).get(goal.id) != seal(goal):
-        raise GoalError(
-            f"{goal.id} is now active, but its file changed during this run, so it was not started",
-            f"Look at {ws.paths[goal.id]}, then: git goal run {goal.id}",
-        )
-
-
-def seal(goal: Goal) -> str:
-    """Changes with anything that bears on what an agent would do for a queued goal."""
-    return digest(repr((goal.fingerprint(), goal.budget.given(), goal.risk, goal.scope, goal.ongoing)))

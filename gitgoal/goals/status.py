@@ -1,10 +1,12 @@
 """A goal's status: requiring one, and putting a new one into a change."""
 
-from typing import Any
+from collections.abc import Sequence
 
+from gitgoal.guard.pinning import follow_status
 from gitgoal.model.errors import GoalError
-from gitgoal.model.event import STATUS_AFTER
+from gitgoal.model.event import STATUS_AFTER, Ending
 from gitgoal.model.state import GoalState, refuse_ended
+from gitgoal.model.status import Status
 from gitgoal.workspace.change import Change
 from gitgoal.workspace.workspace import Workspace
 
@@ -25,26 +27,28 @@ def require_active(state: GoalState) -> None:
         )
 
 
-def set_status(ws: Workspace, change: Change, goal_id: str, status: str) -> None:
-    from gitgoal.guard.pinning import follow_status
+def set_status(
+    ws: Workspace, change: Change, goal_id: str, status: Status, unticked: Sequence[str] = ()
+) -> None:
     from gitgoal.store.markdown.goal_editor import GoalEditor
 
-    editor = GoalEditor(ws.store.read(ws.paths[goal_id]))
+    goal, editor = ws.store.goal(ws.paths[goal_id]), GoalEditor(ws.files.read(ws.paths[goal_id]))
     editor.set_key("status", status)
-    if ws.store.goal(ws.paths[goal_id]).status == "queued":
+    if goal.status == "queued":
         editor.set_key("order", None)
     if status == "completed":
         editor.set_boxes(True)
+    for kr in goal.key_results:
+        if kr.id in unticked:
+            editor.set_boxes(False, kr.id)
     change.write(ws.paths[goal_id], editor.content())
-    follow_status(ws, goal_id, status)
-    ws.runs.forget(goal_id)
+    follow_status(ws, goal_id, status, change.batch)
+    ws.runs.forget(goal_id, change.batch)
 
 
-def end(ws: Workspace, change: Change, state: GoalState, kind: str, note: str, **data: Any) -> None:
-    # Completing ticks every box, so note which were open, for `reopen` to restore.
-    ticked = [kr.id for kr in state.goal.key_results if kr.box is False and kind == "complete"]
-    change.event(state.id, kind, note, ticked=ticked, **data)
-    set_status(ws, change, state.id, STATUS_AFTER[kind])
+def end(ws: Workspace, change: Change, state: GoalState, ending: Ending) -> None:
+    change.add(state.id, ending)
+    set_status(ws, change, state.id, STATUS_AFTER[type(ending)])
 
 
 def require_readable(state: GoalState) -> None:

@@ -20,7 +20,7 @@ class Shift(NamedTuple):
         return f"{self.kr}: {self.detail}" if self.kr else self.detail
 
 
-def compare(old: Goal, new: Goal) -> list[Shift]:
+def shifts_between(old: Goal, new: Goal) -> list[Shift]:
     shifts = list(_goal_shifts(old, new))
     before, after = ({kr.id: kr for kr in goal.key_results} for goal in (old, new))
     for kr_id, kr in before.items():

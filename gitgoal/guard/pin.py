@@ -2,44 +2,52 @@
 
 import os
 from collections.abc import Sequence
-from typing import Any
 
-from gitgoal.git.repo import Repo
-from gitgoal.git.snapshot import Snapshot, hash_files, matching
-from gitgoal.guard.goalposts import carry_over, compare
+from gitgoal.git.objects import read_file
+from gitgoal.git.snapshot import Snapshot, hash_files
+from gitgoal.guard.goalposts import carry_over, shifts_between
+from gitgoal.guard.seal import protected_files
 from gitgoal.guard.weakened_tests import watched, weakening
 from gitgoal.model.errors import FileError
-from gitgoal.model.event import Event
-from gitgoal.model.goal import Goal, KeyResult, Target, Usage
-from gitgoal.store.files import Local
-from gitgoal.store.goals import Store, event_path
+from gitgoal.model.event import KINDS, Block, Drift, Event, Progress, Request
+from gitgoal.model.goal import Goal, definition_of, goal_from
+from gitgoal.store.files import Batch, read_bytes
+from gitgoal.store.goals import event_path
+from gitgoal.store.local import PinRecord
+from gitgoal.workspace.workspace import Workspace
 
 
 class Pin:
     """Kept under the worktree's git directory for as long as a run, a session or a schedule holds it."""
 
-    def __init__(self, repo: Repo, store: Store, local: Local, document: dict[str, Any]) -> None:
-        self._repo, self._store, self._local = repo, store, local
-        self.goal = _goal_from_json(document["goal"])
-        self.path: str = document["path"]
-        self.holders: list[str] = document.get("holders", [])
-        self._files: dict[str, str] = document.get("files", {})
-        self._events: dict[str, str] = document.get("events", {})
+    def __init__(self, ws: Workspace, record: PinRecord) -> None:
+        self._repo, self._store, self._local = ws.repo, ws.store, ws.local
+        self.goal = goal_from(record.goal)
+        self.path = record.path
+        self.holders = list(record.holders)
+        self._files = dict(record.files)
+        self._events = dict(record.events) | dict(ws.local.pinned_events.get(self.goal.id))
 
-    def save(self) -> None:
-        document = pin_document(self.goal, self.path) | {"holders": self.holders}
-        self._local.write(f"pins/{self.goal.id}", document | {"files": self._files, "events": self._events})
+    def save(self, batch: Batch | None = None) -> None:
+        record = PinRecord(
+            goal=definition_of(self.goal),
+            path=self.path,
+            holders=self.holders,
+            files=self._files,
+            events=self._events,
+        )
+        self._local.pins.put(self.goal.id, record, batch)
+        self._local.pinned_events.delete(self.goal.id, batch)
 
-    def delete(self) -> None:
-        self._local.delete(f"pins/{self.goal.id}")
-        self._local.clear(f"pins/{self.goal.id}")
+    def delete(self, batch: Batch | None = None) -> None:
+        self._local.pins.delete(self.goal.id, batch)
+        self._local.pinned_events.delete(self.goal.id, batch)
 
     def take(self, goal: Goal, path: str, log: Sequence[Event], snapshot: Snapshot) -> None:
         """Accept everything as it now stands."""
         self.goal, self.path = goal, path
         self._take_files(snapshot)
         self._events = {event.name: event.digest for event in log}
-        self._local.clear(f"pins/{goal.id}")
 
     def _take_files(self, snapshot: Snapshot) -> None:
         self._files = self._guarded_files(snapshot)
@@ -51,8 +59,9 @@ class Pin:
 
     def _guarded_files(self, snapshot: Snapshot) -> dict[str, str]:
         protect = self.goal.protect
-        paths = watched(self.goal, snapshot.files) if protect is None else matching(self._repo, protect)
-        return {path: snapshot.files[path] for path in paths if path in snapshot.files}
+        if protect is not None:
+            return protected_files(self._repo, self.goal, snapshot)
+        return {path: snapshot.files[path] for path in watched(self.goal, snapshot.files)}
 
     def follow_edit(self, before: Goal, after: Goal, snapshot: Snapshot) -> None:
         """Re-pin just what a person's edit changed."""
@@ -67,12 +76,8 @@ class Pin:
 
     def admit(self, log: Sequence[Event]) -> None:
         """Take in the events that arrived between turns, by a pull or by hand."""
-        self._events = {event.name: event.digest for event in log} | self._known_events()
+        self._events = {event.name: event.digest for event in log} | self._events
         self.save()
-        self._local.clear(f"pins/{self.goal.id}")
-
-    def _known_events(self) -> dict[str, str]:
-        return self._events | dict(self._local.records(f"pins/{self.goal.id}"))
 
     def breaks(self, log: Sequence[Event], snapshot: Snapshot, *, mid_turn: bool = False) -> list[str]:
         """What has changed under the pin. `mid_turn`, events that git goal did not write count too."""
@@ -83,10 +88,10 @@ class Pin:
         ]
 
     def _definition_breaks(self) -> list[str]:
-        if not self._store.exists(self.path):
+        if not self._store.source.exists(self.path):
             return [f"{self.path} was deleted"]
         try:
-            return [str(shift) for shift in compare(self.goal, self._store.goal(self.path))]
+            return [str(shift) for shift in shifts_between(self.goal, self._store.goal(self.path))]
         except FileError as error:
             return [f"the goal's file no longer reads ({error.message})"]
 
@@ -101,18 +106,18 @@ class Pin:
         return [f"the protected file {path} was {verb(path)}" for path in changed]
 
     def _log_breaks(self, log: Sequence[Event], mid_turn: bool) -> list[str]:
-        known = self._known_events()
+        known = self._events
         found = {event.name: event for event in log}
         breaks = []
         for name, pinned in known.items():
             if name not in found or found[name].digest != pinned:
-                edited = self._store.exists(event_path(self.goal.id, name))
+                edited = self._store.source.exists(event_path(self.goal.id, name))
                 breaks.append(f"the event {name} was {'edited' if edited else 'deleted'}")
         for event in log if mid_turn else ():
-            only_words = event.kind in ("progress", "drift") and not event.data
+            only_words = isinstance(event, Progress | Drift) and not event.data
             # An agent whose sandbox hides the pin can still say what it may say anyway, under its own name.
-            own_word = event.agent and event.kind in ("progress", "drift", "block", "request")
-            if event.name not in known and not (only_words or own_word):
+            own_word = event.agent and isinstance(event, Progress | Drift | Block | Request)
+            if event.kind in KINDS and event.name not in known and not (only_words or own_word):
                 breaks.append(
                     f"the {event.kind} event {event.name} was not written by git goal in this checkout"
                 )
@@ -121,37 +126,9 @@ class Pin:
     def weakened_tests(self, snapshot: Snapshot) -> list[str]:
         findings = []
         for path in self._changed_files(snapshot) if self.goal.protect is None else ():
-            old = self._repo.run("cat-file", "blob", self._files[path]) if path in self._files else None
-            if old and old.returncode:
+            old = read_file(self._repo, self._files[path]) if path in self._files else None
+            if old is None and path in self._files:
                 findings.append(f"{path} was changed")
-            elif finding := weakening(
-                path, old.stdout if old else None, _content(f"{self._repo.root}/{path}")
-            ):
+            elif finding := weakening(path, old, read_bytes(f"{self._repo.root}/{path}")):
                 findings.append(finding)
         return findings
-
-
-def _content(path: str) -> bytes | None:
-    try:
-        with open(path, "rb") as file:
-            return file.read()
-    except OSError:
-        return None
-
-
-def pin_document(goal: Goal, path: str) -> dict[str, Any]:
-    # By name, not by position: a schedule's pin outlives upgrades.
-    key_results = [kr._asdict() for kr in goal.key_results]
-    return {
-        "goal": goal._asdict() | {"key_results": key_results, "budget": goal.budget.given()},
-        "path": path,
-    }
-
-
-def _goal_from_json(fields: dict[str, Any]) -> Goal:
-    key_results = [
-        KeyResult(**kr | {"target": kr["target"] and Target(*kr["target"])}) for kr in fields["key_results"]
-    ]
-    values: dict[str, Any] = fields | {"key_results": key_results, "budget": Usage(**fields["budget"])}
-    values |= {key: tuple(value) for key, value in values.items() if isinstance(value, list)}
-    return Goal(**values)

@@ -1,9 +1,12 @@
 """Taking, holding and releasing a goal's pin."""
 
 from gitgoal.git.snapshot import Snapshot, take_snapshot
-from gitgoal.guard.pin import Pin, pin_document
-from gitgoal.model.goal import ENDED, Goal
+from gitgoal.guard.pin import Pin
+from gitgoal.model.goal import Goal, definition_of
 from gitgoal.model.state import GoalState
+from gitgoal.model.status import ENDED, Status
+from gitgoal.store.files import Batch
+from gitgoal.store.local import PinRecord
 from gitgoal.workspace.workspace import Workspace
 
 RUN = "run"
@@ -11,8 +14,8 @@ RUN = "run"
 
 
 def load_pin(ws: Workspace, goal_id: str) -> Pin | None:
-    document = ws.local.read(f"pins/{goal_id}")
-    return Pin(ws.repo, ws.store, ws.local, document) if document else None
+    record = ws.local.pins.get(goal_id)
+    return Pin(ws, record) if record else None
 
 
 def hold_pin(ws: Workspace, state: GoalState, holder: str, snapshot: Snapshot) -> Pin:
@@ -21,7 +24,7 @@ def hold_pin(ws: Workspace, state: GoalState, holder: str, snapshot: Snapshot) -
         pin = load_pin(ws, state.id)
         if not pin:
             path = ws.paths[state.id]
-            pin = Pin(ws.repo, ws.store, ws.local, pin_document(state.goal, path))
+            pin = Pin(ws, PinRecord(goal=definition_of(state.goal), path=path))
             pin.take(state.goal, path, state.log, snapshot)
         pin.holders = list(dict.fromkeys([*pin.holders, holder]))
         pin.save()
@@ -34,37 +37,37 @@ def release_pin(ws: Workspace, goal_id: str, holder: str) -> None:
         if pin := load_pin(ws, goal_id):
             pin.holders = [each for each in pin.holders if each != holder]
             state, snapshot = ws.state_of(pin.goal), take_snapshot(ws.repo)
-            held = state.hold is not None and state.hold.data.get("cause") == "pin"
+            held = state.hold is not None and state.hold.cause == "pin"
             if pin.holders or held or pin.breaks(state.log, snapshot) or pin.weakened_tests(snapshot):
                 pin.save()
             else:
                 pin.delete()
 
 
-def follow_edit(ws: Workspace, before: Goal, after: Goal) -> None:
+def follow_edit(ws: Workspace, before: Goal, after: Goal, batch: Batch) -> None:
     """A person's edit at a terminal re-pins what it changed. Any other edit leaves the pin to notice."""
     if ws.caller.terminal and (pin := load_pin(ws, before.id)):
         pin.follow_edit(before, after, take_snapshot(ws.repo))
-        pin.save()
+        pin.save(batch)
     elif before.id in ws.pinned_ids() and before != after:
         ws.warnings.append(
             f"{before.id} is pinned, so work stops until: git goal resume {before.id} --accept"
         )
 
 
-def follow_status(ws: Workspace, goal_id: str, status: str) -> None:
+def follow_status(ws: Workspace, goal_id: str, status: Status, batch: Batch) -> None:
     """Keep the pin in step with a status that an operation has set."""
     if pin := load_pin(ws, goal_id):
         if status in ENDED:
-            pin.delete()
+            pin.delete(batch)
         else:
             pin.goal = pin.goal._replace(status=status)
-            pin.save()
+            pin.save(batch)
 
 
 def pinned_state(ws: Workspace, goal: Goal) -> GoalState:
     """The goal under its pinned definition, which a person's edit may have moved since `goal` was read."""
     pin = load_pin(ws, goal.id)
-    if pin or not ws.store.exists(ws.paths[goal.id]):
+    if pin or not ws.files.exists(ws.paths[goal.id]):
         return ws.state_of(pin.goal if pin else goal._replace(status="abandoned"))
     return ws.load(ws.paths[goal.id])

@@ -4,15 +4,20 @@ import time
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from gitgoal.checkout.checkout import temporary_checkout
 from gitgoal.git.commits import Commit, commit_named, is_ancestor, is_shallow, main_line
 from gitgoal.git.repo import Repo
+from gitgoal.guard.seal import fingerprint
 from gitgoal.history.recorded import SETUP_HINT, commands_of, passes_in_checkout, recorded_results
-from gitgoal.history.sampler import Sample, SampleWatcher, past_code
+from gitgoal.history.sampler import Sample, Sampler, SampleWatcher
 from gitgoal.model.errors import BadValue, GoalError
+from gitgoal.model.event import Evidence
 from gitgoal.model.goal import KeyResult
+from gitgoal.model.record import replace
 from gitgoal.model.state import GoalState
 from gitgoal.model.text import plural
 from gitgoal.model.values import parse_time
+from gitgoal.store.local import Backfilled
 from gitgoal.workspace.change import Change, reload_unchanged
 from gitgoal.workspace.resolve import current
 from gitgoal.workspace.workspace import Workspace
@@ -90,26 +95,24 @@ class _Journal:
     """What was measured and is not yet recorded, so that an interrupted backfill goes on where it stopped."""
 
     def __init__(self, ws: Workspace, goal_id: str, setup: str | None) -> None:
-        self._local, self._name = ws.local, f"backfill/{goal_id}"
+        self._journal, self._goal_id = ws.local.backfilled, goal_id
         self._setup = ws.repo.settings.get("goal.setup") if setup is None else setup
-        records = self._local.records(self._name)
-        self._kept = {record["commit"]: record for record in records if record["setup"] == self._setup}
+        self._kept = {each.commit: each for each in self._journal.get(goal_id) if each.setup == self._setup}
 
     def sample(self, commit: Commit, krs: Sequence[KeyResult]) -> Sample:
-        kept = self._kept.get(commit.id, {"tree": "", "results": {}})
-        results = {
-            kr.id: result
-            for kr in krs
-            if (result := kept["results"].get(kr.id)) and result["hash"] == kr.fingerprint()
-        }
-        return Sample(commit, kept["tree"], results, {})
+        if not (kept := self._kept.get(commit.id)):
+            return Sample(commit, "", {}, {})
+        current = [kr.id for kr in krs if kept.results.get(kr.id, {}).get("hash") == kr.fingerprint()]
+        return Sample(commit, kept.tree, {kr_id: kept.results[kr_id] for kr_id in current}, {})
 
     def keep(self, sample: Sample) -> None:
-        record = {"commit": sample.commit.id, "tree": sample.tree, "results": sample.results}
-        self._local.append(self._name, record | {"setup": self._setup})
+        kept = Backfilled(
+            commit=sample.commit.id, tree=sample.tree, results=sample.results, setup=self._setup
+        )
+        self._journal.append(self._goal_id, kept)
 
     def clear(self) -> None:
-        self._local.clear(self._name)
+        self._journal.delete(self._goal_id)
 
 
 def _measure(
@@ -124,10 +127,11 @@ def _measure(
     left = [commit for commit in reversed(wanted) if len(samples[commit].results) < len(wanted[commit])]
     if left:
         watcher.planned(len(wanted), len(wanted) - len(left))
-        with past_code(ws.repo, setup, watcher) as past:
+        with temporary_checkout(ws, "HEAD", setup) as checkout:
+            sampler = Sampler(checkout, watcher)
             for commit in left:
                 kept = samples[commit].results
-                sample = past.measure(commit, [kr for kr in wanted[commit] if kr.id not in kept])
+                sample = sampler.measure(commit, [kr for kr in wanted[commit] if kr.id not in kept])
                 samples[commit] = sample._replace(results=kept | sample.results)
                 journal.keep(samples[commit])
     return list(samples.values())
@@ -156,8 +160,10 @@ def _record(ws: Workspace, state: GoalState, samples: Sequence[Sample]) -> GoalS
         state = reload_unchanged(ws, state)
         change = Change(ws, state)
         for commit, tree, results, _ in samples:
-            identity = {"commit": commit.id, "tree": tree, "definition": state.goal.fingerprint()}
             at = min(commit.at, round(time.time(), 3))
-            change.event(state.id, "evidence", at=at, backfill=True, dirty=False, results=results, **identity)
+            measured = Evidence(
+                at=at, backfill=True, dirty=False, results=results, commit=commit.id, tree=tree
+            )
+            change.add(state.id, replace(measured, definition=fingerprint(state.goal)))
         change.save(state.id, f"backfill {plural(len(samples), 'commit')} on {state.id}")
         return ws.reload(state)

@@ -1,13 +1,17 @@
 """`bisect`: name the commit that broke a check or worsened a measure."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from gitgoal.git.commits import BAD, GOOD, SKIP, Commit, commit_named, is_ancestor, main_line, run_bisect
+from gitgoal.checkout.checkout import temporary_checkout
+from gitgoal.git.bisect import BAD, GOOD, SKIP, run_bisect
+from gitgoal.git.commits import Commit, commit_named, is_ancestor, main_line
 from gitgoal.git.repo import Repo
 from gitgoal.history.recorded import SETUP_HINT, commands_of, recorded_results
-from gitgoal.history.sampler import PastCode, Sample, SampleWatcher, past_code
+from gitgoal.history.sampler import Sample, Sampler, SampleWatcher
+from gitgoal.model.comparison import Reading, compare
 from gitgoal.model.errors import BadValue, GoalError
+from gitgoal.model.event import Result
 from gitgoal.model.goal import KeyResult
 from gitgoal.model.state import GoalState
 from gitgoal.model.text import plural
@@ -16,7 +20,6 @@ from gitgoal.store.markdown.fields import in_unit
 from gitgoal.workspace.resolve import current
 from gitgoal.workspace.workspace import Workspace
 
-Result = dict[str, Any]
 _RECORDED_TRIES = 3
 
 
@@ -38,14 +41,14 @@ class Bisection(NamedTuple):
 class _Search:
     """One key result at any commit, each measured once."""
 
-    def __init__(self, past: PastCode, kr: KeyResult, threshold: float | None) -> None:
+    def __init__(self, sampler: Sampler, kr: KeyResult, threshold: float | None) -> None:
         self.kr, self.threshold = kr, threshold
         self.samples: dict[str, Sample] = {}
-        self._past = past
+        self._sampler = sampler
 
     def result(self, commit: Commit) -> Result | None:
         if commit.id not in self.samples:
-            self.samples[commit.id] = self._past.measure(commit, [self.kr])
+            self.samples[commit.id] = self._sampler.measure(commit, [self.kr])
         return self.samples[commit.id].results.get(self.kr.id)
 
     def required(self, commit: Commit) -> Result:
@@ -63,7 +66,7 @@ class _Search:
     def is_better(self, result: Result, bad: Result) -> bool:
         if self.kr.check or self.threshold is not None:
             return not self.is_bad(result)
-        return self.kr.change(result["value"], bad["value"]) < 0
+        return compare(self.kr, Reading.of(bad), Reading.of(result)) == "better"
 
     def settles(self, better: Result, bad: Result) -> bool:
         """Whether to look no further back. A measure that is only a little better may hide a larger step."""
@@ -105,8 +108,8 @@ def bisect(
     last, first = commit_named(ws.repo, bad), commit_named(ws.repo, good) if good else None
     if first and (first == last or not is_ancestor(ws.repo, first.id, last.id)):
         raise GoalError(f"{good} does not come before {bad}", "Give --good a commit from the bad one's past.")
-    with past_code(ws.repo, setup, watcher or SampleWatcher()) as past:
-        search = _Search(past, kr, limit)
+    with temporary_checkout(ws, "HEAD", setup) as checkout:
+        search = _Search(Sampler(checkout, watcher or SampleWatcher()), kr, limit)
         worse = _bad_end(search, last)
         if first and not search.is_better(found := search.required(first), worse):
             raise GoalError(
@@ -117,7 +120,7 @@ def bisect(
         if kr.target and limit is None:
             # Half way leaves the most room for noise, and finds any commit that did most of the harm.
             search.threshold = round((search.required(first)["value"] + worse["value"]) / 2, 12)
-        suspects = run_bisect(past.worktree, first.id, last.id, search.verdict)
+        suspects = run_bisect(checkout.repo, first.id, last.id, search.verdict)
     samples = search.samples
     before = samples.get(ws.repo.commit_id(f"{suspects[0].id}^") or "")
     return Bisection(

@@ -1,13 +1,12 @@
 """What `backfill` and `bisect` both ask of a goal."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any
 
 from gitgoal.model.errors import GoalError
-from gitgoal.model.event import AUDITS, Event
+from gitgoal.model.event import Evidence, Result
 from gitgoal.model.goal import KeyResult
-from gitgoal.model.scoring import UNKNOWN
 from gitgoal.model.state import GoalState
+from gitgoal.model.status import UNKNOWN
 from gitgoal.workspace.workspace import Workspace
 
 SETUP_HINT = (
@@ -33,24 +32,26 @@ def commands_of(ws: Workspace, state: GoalState, names: Sequence[str], action: s
     return krs
 
 
-def _results(state: GoalState, kr: KeyResult) -> Iterator[tuple[Event, dict[str, Any]]]:
+def _results(state: GoalState, kr: KeyResult) -> Iterator[tuple[Evidence, Result]]:
     fingerprint = kr.fingerprint()
     for event in state.events:
-        result = event.data.get("results", {}).get(kr.id, {}) if event.kind in AUDITS else {}
+        if not isinstance(event, Evidence):
+            continue
+        result = event.results.get(kr.id, {})
         known = result.get("state") != UNKNOWN and ("exit" if kr.check else "value") in result
         if known and result.get("hash") == fingerprint:
             yield event, result
 
 
-def recorded_results(state: GoalState, kr: KeyResult) -> dict[str, dict[str, Any]]:
+def recorded_results(state: GoalState, kr: KeyResult) -> dict[str, Result]:
     """By commit, what today's command gave on exactly that commit's code. Oldest first."""
     found = sorted(_results(state, kr), key=lambda pair: pair[0].at)
-    return {e.data["commit"]: result for e, result in found if "commit" in e.data and not e.data.get("dirty")}
+    return {event.commit: result for event, result in found if event.commit and not event.dirty}
 
 
 def passes_in_checkout(state: GoalState, kr: KeyResult, tree: str) -> bool:
     """Whether an audit in a real checkout saw the check pass on this very code."""
     return any(
-        result.get("exit") == 0 and event.data.get("tree") == tree and not event.data.get("backfill")
+        result.get("exit") == 0 and event.tree == tree and not event.backfill
         for event, result in _results(state, kr)
     )

@@ -1,17 +1,18 @@
 """Running today's commands on the code of earlier commits, away from the user's checkout."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from typing import Any, NamedTuple
+from collections.abc import Sequence
+from typing import NamedTuple
 
-from gitgoal.checkout.environment import checkout_environment, run_setup
-from gitgoal.git.commits import SKIP, Commit
-from gitgoal.git.repo import NO_HOOKS, GitError, Repo
+from gitgoal.checkout.checkout import Checkout, SetupFailed
+from gitgoal.git.bisect import SKIP
+from gitgoal.git.commits import Commit
+from gitgoal.git.repo import GitError
 from gitgoal.git.snapshot import take_snapshot
-from gitgoal.git.worktree import temporary_worktree
-from gitgoal.measure.auditor import Auditor, Measurement
+from gitgoal.git.worktree import force_checkout
+from gitgoal.measure.auditor import Measurement
+from gitgoal.model.event import Result
 from gitgoal.model.goal import KeyResult
-from gitgoal.model.scoring import UNKNOWN
+from gitgoal.model.status import UNKNOWN
 from gitgoal.model.text import clip, one_line
 
 # A check that an old commit does not have yet has not failed there.
@@ -25,7 +26,7 @@ _DID_NOT_RUN = {
 class Sample(NamedTuple):
     commit: Commit
     tree: str
-    results: dict[str, dict[str, Any]]
+    results: dict[str, Result]
     """By key result, as an evidence event holds them."""
     skipped: dict[str, str]
     """Why each of the others has none. This may quote a command's output, so it never enters a commit."""
@@ -44,10 +45,8 @@ class SampleWatcher:
         """The commit has its results, or its reasons for having none."""
 
 
-class PastCode(NamedTuple):
-    main: Repo
-    worktree: Repo
-    setup: str | None
+class Sampler(NamedTuple):
+    checkout: Checkout
     watcher: SampleWatcher
 
     def measure(self, commit: Commit, key_results: Sequence[KeyResult]) -> Sample:
@@ -57,24 +56,23 @@ class PastCode(NamedTuple):
         return sample
 
     def _sample(self, commit: Commit, key_results: Sequence[KeyResult]) -> Sample:
-        folder, tree = self.worktree.root, ""
+        repo, tree = self.checkout.repo, ""
         try:
-            self.worktree.git(*NO_HOOKS, "checkout", "--quiet", "--force", "--detach", commit.id, "--")
-            # Ignored files too: a report or a build left by one commit would pass for the next one's.
-            self.worktree.git("clean", "--quiet", "-ffdx")
-            tree = take_snapshot(self.worktree).tree()
-            failure = run_setup(self.main, folder, self.setup)
-        except GitError as error:
-            failure = f"it cannot be checked out: {one_line(error.message)}"
-        if failure:
-            return Sample(commit, tree, {}, {kr.id: failure for kr in key_results})
-        auditor = Auditor(folder, env=checkout_environment(self.main, folder))
+            # Ignored files go too: a report or a build left by one commit would pass for the next one's.
+            force_checkout(repo, commit.id)
+            tree = take_snapshot(repo).tree()
+            self.checkout.prepare()
+        except (GitError, SetupFailed) as error:
+            stage = "it cannot be checked out: " if isinstance(error, GitError) else ""
+            return Sample(commit, tree, {}, {kr.id: stage + one_line(error.message) for kr in key_results})
+        measurements, unfit = self.checkout.measure(key_results)
         sample = Sample(commit, tree, {}, {})
-        for kr, measurement in auditor.measure_all(key_results).items():
-            if reason := _why_unmeasured(measurement):
+        for kr in key_results:
+            reason = _why_unmeasured(measurements[kr]) if kr in measurements else None
+            if reason := reason or unfit.get(kr):
                 sample.skipped[kr.id] = reason
             else:
-                sample.results[kr.id] = measurement.result
+                sample.results[kr.id] = measurements[kr].result
         return sample
 
 
@@ -83,10 +81,3 @@ def _why_unmeasured(measurement: Measurement) -> str | None:
     reason = result["reason"] if result["state"] == UNKNOWN else _DID_NOT_RUN.get(result["exit"])
     said = clip(one_line(measurement.output.strip().rpartition("\n")[2]), 120)
     return f"{reason}: {said}" if reason and said and not measurement.missing_tool else reason
-
-
-@contextmanager
-def past_code(repo: Repo, setup: str | None, watcher: SampleWatcher) -> Iterator[PastCode]:
-    """`setup` runs before each commit's commands; None stands for `git config goal.setup`."""
-    with temporary_worktree(repo, "HEAD") as worktree:
-        yield PastCode(repo, worktree, setup, watcher)

@@ -7,17 +7,17 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from gitgoal.git import history
-from gitgoal.git.commits import Commit, is_shallow
-from gitgoal.git.objects import Blobs, open_blobs
-from gitgoal.guard.goalposts import Shift, compare
+from gitgoal.git.commits import Commit, commits_naming, is_shallow
+from gitgoal.git.objects import Blobs, blob_id, open_blobs
+from gitgoal.guard.goalposts import Shift, shifts_between
 from gitgoal.model.errors import FileError
-from gitgoal.model.event import STATUS_AFTER, Event
+from gitgoal.model.event import STATUS_AFTER, Event, Reopen
 from gitgoal.model.goal import Goal
 from gitgoal.model.state import GoalState
 from gitgoal.store.goals import event_path, parse_goal_file
 from gitgoal.workspace.workspace import Workspace
 
-_STATUS_AFTER = STATUS_AFTER | {"reopen": "active"}
+_STATUS_AFTER = STATUS_AFTER | {Reopen: "active"}
 
 
 class Entry(NamedTuple):
@@ -44,10 +44,10 @@ def timeline(ws: Workspace, state: GoalState) -> list[Entry]:
         ws.warnings.append(
             "this clone is shallow, so older commits are missing. Get them: git fetch --unshallow"
         )
-    commits = history.code_commits(ws.repo, state.id) if born else []
+    commits = commits_naming(ws.repo, state.id) if born else []
     from_git = [
         *_definitions(ws, state, born),
-        *(Entry(each.at, "commit", each.author, each.subject, commit=each.id) for each in commits),
+        *(Entry(each.authored, "commit", each.email, each.subject, commit=each.id) for each in commits),
     ]
     return sorted([*entries, *_after_their_events(ws, state, from_git)], key=lambda entry: entry.at)
 
@@ -65,10 +65,10 @@ def _after_their_events(ws: Workspace, state: GoalState, entries: list[Entry]) -
 
 def _definitions(ws: Workspace, state: GoalState, born: bool) -> list[Entry]:
     # Ending or reopening a goal also edits its file, but has an event that says so.
-    told = Counter(_STATUS_AFTER.get(event.kind) for event in state.log)
+    told = Counter(_STATUS_AFTER.get(type(event)) for event in state.log)
     entries = []
     for commit, old, new in reversed(list(_edits(ws, state, born))):
-        shifts = compare(old, new) if old and new else []
+        shifts = shifts_between(old, new) if old and new else []
         if old and new and old.status != new.status and told[new.status]:
             told[new.status] -= 1
             shifts = [shift for shift in shifts if shift.field not in ("status", "box")]
@@ -78,7 +78,9 @@ def _definitions(ws: Workspace, state: GoalState, born: bool) -> list[Entry]:
             note = f"goal set: {new.title}" if new else "goal removed"
         if note:
             entries.append(
-                Entry(commit.at, "definition", commit.author, note, None, commit.id or None, tuple(shifts))
+                Entry(
+                    commit.authored, "definition", commit.email, note, None, commit.id or None, tuple(shifts)
+                )
             )
     return entries
 
@@ -87,12 +89,12 @@ def _edits(ws: Workspace, state: GoalState, born: bool) -> Iterator[tuple[Commit
     """Each change to the file, with the goal before and after, newest first. The first may be uncommitted."""
     path = ws.paths[state.id]
     versions = list(history.versions(ws.repo, path)) if born else []
-    committed = ws.repo.ask("rev-parse", "--quiet", "--verify", f"HEAD:{path}")
+    committed = blob_id(ws.repo, "HEAD", path)
     changed_at = os.path.getmtime(os.path.join(ws.repo.root, path))
     with open_blobs(ws.repo) as blobs:
         old = _parsed(blobs, path, committed)
         if old or not committed:
-            yield Commit("", changed_at, ws.repo.author(), ""), old, state.goal
+            yield Commit("", changed_at, changed_at, "", ws.repo.author(), ""), old, state.goal
         mended: tuple[Commit, Goal] | None = None
         for version in versions:
             commit = version.commit

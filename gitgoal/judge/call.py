@@ -10,13 +10,13 @@ from typing import Any, NamedTuple
 
 from gitgoal import clients
 from gitgoal.clients.adapter import Adapter, Launch, Outcome, Question, read_line, require_installed
+from gitgoal.clients.choosing import adapter_of, choose
 from gitgoal.clients.plain import PlainCommand
-from gitgoal.git.repo import child_environment
 from gitgoal.model.errors import GoalError
 from gitgoal.model.text import clip, one_line
 from gitgoal.model.values import format_duration, parse_duration
 from gitgoal.process import run_process, shell, time_limit
-from gitgoal.workspace.caller import AGENT_VARIABLE
+from gitgoal.program import AGENT_VARIABLE
 from gitgoal.workspace.workspace import Workspace
 
 JUDGE = "judge"
@@ -24,7 +24,7 @@ JUDGE = "judge"
 _HINT = "Name a client or a command: git config goal.judge claude"
 
 
-class Reply(NamedTuple):
+class Answer(NamedTuple):
     said: dict[str, Any]
     usage: dict[str, float]
 
@@ -41,11 +41,16 @@ class _Command(Adapter):
         return Launch(shell(self._line), f"{question.instructions}\n\n{question.text}\n")
 
 
+def is_set(ws: Workspace) -> bool:
+    """Whether claims need a judge's agreement."""
+    return bool(ws.stand_in_judge or ws.repo.settings.get("goal.judge", "").strip())
+
+
 class Model:
     """`goal.judge`, or else the run's client, or else the client that a run would use."""
 
-    def __init__(self, ws: Workspace, adapter: Adapter | None = None) -> None:
-        self._ws = ws
+    def __init__(self, ws: Workspace) -> None:
+        self._ws, adapter = ws, ws.stand_in_judge
         self._args: Sequence[str] = ()
         if line := ws.repo.settings.get("goal.judge", "").strip():
             self._adapter, self._args = _configured(line)
@@ -57,7 +62,7 @@ class Model:
 
     def ask(
         self, instructions: str, text: str, key: str, should_stop: Callable[[], str | None] = lambda: None
-    ) -> Reply:
+    ) -> Answer:
         """The reply must hold a JSON object in which `key` is true or false."""
         adapter, outcome, repo = self._adapter, Outcome(), self._ws.repo
         require_installed(adapter, repo.root)
@@ -73,7 +78,7 @@ class Model:
             done = run_process(
                 launch.argv,
                 repo.root if is_command else scratch,
-                {**child_environment(), AGENT_VARIABLE: JUDGE, **launch.env},
+                {**repo.environment(), AGENT_VARIABLE: JUDGE, **launch.env},
                 stdin=launch.stdin,
                 should_stop=lambda: should_stop() or late(),
                 on_line=on_line,
@@ -81,7 +86,7 @@ class Model:
         if done.stopped or outcome.error or done.exit_code:
             ending = f"exit {done.exit_code}: {one_line(done.stderr)[-300:]}".removesuffix(": ")
             raise GoalError(clip(one_line(done.stopped or outcome.error or ending), 400))
-        return Reply(read_json(done.stdout if is_command else outcome.answer, key), outcome.usage)
+        return Answer(read_json(done.stdout if is_command else outcome.answer, key), outcome.usage)
 
 
 def _configured(line: str) -> tuple[Adapter, list[str]]:
@@ -89,13 +94,13 @@ def _configured(line: str) -> tuple[Adapter, list[str]]:
     with suppress(ValueError):
         name, *args = shlex.split(line)
         if name in clients.names() and (not args or args[0].startswith("-")):
-            return clients.client(name), args
+            return adapter_of(name), args
     return _Command(line), []
 
 
 def _usual_client(ws: Workspace) -> Adapter:
     try:
-        return clients.choose(None, (), ws.repo.settings.get("goal.agent"))
+        return choose(None, (), ws.repo.settings.get("goal.agent"))
     except GoalError as error:
         raise GoalError(error.message, _HINT) from error
 

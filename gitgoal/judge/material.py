@@ -4,8 +4,10 @@ import json
 import os
 from collections.abc import Mapping, Sequence
 
+from gitgoal.git.commits import recent_code_commits
+from gitgoal.git.diff import changed_code, file_diff, parent_of
 from gitgoal.git.repo import Repo
-from gitgoal.git.snapshot import CODE, take_snapshot
+from gitgoal.git.snapshot import take_snapshot
 from gitgoal.model.secrets import is_secret_file, secrets_in, without_secrets
 from gitgoal.model.state import GoalState
 from gitgoal.model.text import clip, inert
@@ -29,7 +31,6 @@ AGREEMENT = f"""An agent claims that a software goal is met. Say whether its evi
 {{"agree": true or false, "reason": "one sentence, which quotes nothing secret"}}"""
 DIFF_LIMIT, TRANSCRIPT_LIMIT, EVIDENCE_LIMIT = 24_000, 6_000, 24_000
 _MAX_KEY_RESULTS, _MAX_FILES = 30, 100
-_PLAIN_DIFF = ("--no-color", "--no-ext-diff", "--no-textconv", "--no-renames")
 _WITHHELD = "(withheld, since it may hold a secret)"
 AT_SIGN = "＠"
 """Stands in for `@`, since clients replace `@path` in a prompt with that file."""
@@ -72,8 +73,8 @@ def goal_facts(state: GoalState) -> str:
 
 def changes(repo: Repo, since: str | None) -> str:
     """From `since` to the worktree, new files included."""
-    start = since or repo.git("hash-object", "-t", "tree", "--stdin")
-    tracked = repo.paths("diff", "--name-only", "-z", *_PLAIN_DIFF, start, "--", *CODE)
+    start = since or parent_of(repo, None)
+    tracked = changed_code(repo, start)
     new = sorted(take_snapshot(repo).untracked)
     texts = {path: _file_diff(repo, path, start) for path in tracked[:_MAX_FILES]}
     texts |= {path: _content(repo, path) for path in new[: _MAX_FILES - len(texts)]}
@@ -83,10 +84,8 @@ def changes(repo: Repo, since: str | None) -> str:
 
 
 def commits(repo: Repo, since: str | None) -> str:
-    span = f"{since}..HEAD" if since else "HEAD"
-    return (
-        repo.ask("log", "-20", "--no-show-signature", "--format=%h %<(100,trunc)%s", span, "--", *CODE) or ""
-    )
+    recent = recent_code_commits(repo, 20, [since] if since else [])
+    return "\n".join(f"{commit.short} {clip(commit.subject, 100)}" for commit in recent)
 
 
 def evidence(repo: Repo, references: Sequence[str]) -> str:
@@ -95,19 +94,15 @@ def evidence(repo: Repo, references: Sequence[str]) -> str:
         if path := evidence_file(repo, reference):
             texts[reference] = _content(repo, path)
         elif commit := repo.commit_id(reference):
-            listing = ("show", "--format=", "--first-parent", "--name-only", "-z", *_PLAIN_DIFF, commit)
-            paths = repo.paths(*listing, "--", *CODE)[:_MAX_FILES]
-            diffs = {path: _file_diff(repo, path, commit, "show") for path in paths}
+            parent = parent_of(repo, commit)
+            paths = changed_code(repo, parent, commit)[:_MAX_FILES]
+            diffs = {path: _file_diff(repo, path, parent, commit) for path in paths}
             texts[f"commit {commit}"] = _shared(diffs, EVIDENCE_LIMIT) or "It changes no code."
     return _shared(texts, EVIDENCE_LIMIT)
 
 
-def _file_diff(repo: Repo, path: str, commit: str, command: str = "diff") -> str:
-    if is_secret_file(path):
-        return _WITHHELD
-    only_diff = ("--format=", "--first-parent") if command == "show" else ()
-    done = repo.run(command, *only_diff, *_PLAIN_DIFF, commit, "--", f":(literal){path}")
-    return _text(done.stdout[: 4 * DIFF_LIMIT])
+def _file_diff(repo: Repo, path: str, base: str, tip: str | None = None) -> str:
+    return _WITHHELD if is_secret_file(path) else _text(file_diff(repo, path, base, tip)[: 4 * DIFF_LIMIT])
 
 
 def _content(repo: Repo, path: str) -> str:

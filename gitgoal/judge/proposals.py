@@ -1,16 +1,16 @@
 """What the judge proposes, each item accepted or refused on its own."""
 
 from collections.abc import Iterator, Mapping
-from functools import partial
 from typing import Any, NamedTuple
 
 from gitgoal.judge.call import JUDGE
 from gitgoal.judge.material import AT_SIGN
 from gitgoal.model.errors import GoalError
-from gitgoal.model.goal import ENDED
-from gitgoal.model.scoring import SATISFIED
+from gitgoal.model.event import Drift, Progress
+from gitgoal.model.record import replace
 from gitgoal.model.secrets import without_secrets
 from gitgoal.model.state import GoalState
+from gitgoal.model.status import ENDED, SATISFIED
 from gitgoal.model.text import clip, one_line
 from gitgoal.model.values import parse_percent, tidy
 from gitgoal.store.markdown.fields import in_unit
@@ -37,14 +37,13 @@ def sentence(value: Any, limit: int = 500) -> str:
 
 def add_proposals(ws: Workspace, change: Change, state: GoalState, said: Mapping[str, Any]) -> list[Item]:
     """Put what can be accepted into `change`, as the judge's claims."""
-    claim, items, seen = partial(change.event, state.id, agent=JUDGE), [], set[str]()
+    items, seen = [], set[str]()
     for kind, text, given in _claims(said):
         try:
             if state.status in ENDED:
                 raise GoalError(f"the goal is {state.status}")
-            claim(
-                "progress", **(_value(ws, state, given, seen) if kind == "value" else _estimate(state, given))
-            )
+            claim = _value(ws, state, given, seen) if kind == "value" else _estimate(state, given)
+            change.add(state.id, replace(claim, agent=JUDGE))
             items.append(Item(kind, text))
         except GoalError as error:
             items.append(Item(kind, text, one_line(error.message)))
@@ -52,7 +51,7 @@ def add_proposals(ws: Workspace, change: Change, state: GoalState, said: Mapping
         if text := sentence(said.get(kind)):
             # A check-in counts as progress, so a note on work that led nowhere would hide a stale goal.
             moved = kind == "note" and said["advanced"]
-            claim("progress" if moved else "drift", text)
+            change.add(state.id, (Progress if moved else Drift)(note=text, agent=JUDGE))
             items.append(Item("note" if moved else "drift", text))
     return items
 
@@ -71,13 +70,13 @@ def _claims(said: Mapping[str, Any]) -> Iterator[tuple[str, str, Any]]:
         yield "pct", sentence(f"{said['pct']}%", 100), said["pct"]
 
 
-def _estimate(state: GoalState, given: Any) -> dict[str, Any]:
+def _estimate(state: GoalState, given: Any) -> Progress:
     if state.key_results:
         raise GoalError("the key results give this goal's progress")
-    return {"pct": tidy(parse_percent(str(given)))}
+    return Progress(pct=tidy(parse_percent(str(given))))
 
 
-def _value(ws: Workspace, state: GoalState, given: Any, seen: set[str]) -> dict[str, Any]:
+def _value(ws: Workspace, state: GoalState, given: Any, seen: set[str]) -> Progress:
     name = given.get("kr") if isinstance(given, dict) else None
     each = next((each for each in state.key_results if each.kr.id == name), None)
     if not each:
@@ -89,18 +88,17 @@ def _value(ws: Workspace, state: GoalState, given: Any, seen: set[str]) -> dict[
         raise GoalError("it was given twice")
     if each.state == SATISFIED and not each.claimed_by_agent:
         raise GoalError("a person has recorded it as satisfied")
-    data: dict[str, Any]
     if kr.target:
         number = tidy(in_unit(value, kr.unit))
-        data, ticks = {"values": {kr.id: number}}, kr.target.met_by(number)
+        claim, ticks = Progress(values={kr.id: number}), kr.target.met_by(number)
     elif value in ("done", "true"):
-        data, ticks = {"done": [kr.id]}, True
+        claim, ticks = Progress(done=[kr.id]), True
     else:
         raise GoalError('it has no target, so it can only be "done"')
     cited = given.get("evidence") or []
     cited = [str(ref).replace(AT_SIGN, "@") for ref in (cited if isinstance(cited, list) else [cited])]
-    data["evidence"] = references.checked(ws.repo, cited[:_MAX_REFERENCES])
-    if ticks and not data["evidence"]:
+    evidence = references.checked(ws.repo, cited[:_MAX_REFERENCES])
+    if ticks and not evidence:
         raise GoalError("it gives no evidence")
     seen.add(kr.id)
-    return data
+    return replace(claim, evidence=evidence)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
-from gitgoal.clients.adapter import Adapter
+from gitgoal.git.commits import additions, merge_base
 from gitgoal.guard.pinning import pinned_state
 from gitgoal.judge import material
 from gitgoal.judge.call import Model, why_failed
@@ -36,34 +36,32 @@ def review_goal(
     """Judge the work since this branch left `base`, or else since the goal was set."""
     if base:
         commit = ws.repo.commit_id(base)
-        since = commit and ws.repo.ask("merge-base", commit, "HEAD")
+        since = commit and merge_base(ws.repo, commit, "HEAD")
         if not since:
             return Judgement(state, failure=f"{sentence(base)} is no commit that shares history with HEAD")
     else:
-        path = f":(literal){ws.paths[state.id]}"
-        added = ws.repo.ask("log", "-1", "--no-show-signature", "--format=%H", "--diff-filter=A", "--", path)
-        since = added or ws.repo.commit_id()
-    transcript = transcript_path(ws, state.id, state.turns[-1].data.get("id", "")) if state.turns else None
-    return _review(ws, state, None, since, transcript, record, lambda: None)
+        head = ws.repo.commit_id()
+        added = additions(ws.repo, head, f":(literal){ws.paths[state.id]}") if head else []
+        since = added[0].id if added else head
+    transcript = transcript_path(ws, state.id, state.turns[-1].id) if state.turns else None
+    return _review(ws, state, since, transcript, record, lambda: None)
 
 
 def review_turn(
     ws: Workspace,
     state: GoalState,
-    adapter: Adapter,
     since_commit: str | None,
     transcript: str | None,
     *,
     should_stop: Callable[[], str | None] = lambda: None,
 ) -> Judgement:
     """Judge a turn that began at `since_commit`, and record what is accepted. `transcript` is a path."""
-    return _review(ws, state, adapter, since_commit, transcript, True, should_stop)
+    return _review(ws, state, since_commit, transcript, True, should_stop)
 
 
 def _review(
     ws: Workspace,
     state: GoalState,
-    adapter: Adapter | None,
     since: str | None,
     transcript: str | None,
     record: bool,
@@ -71,7 +69,7 @@ def _review(
 ) -> Judgement:
     judgement = Judgement(state)
     try:
-        model = Model(ws, adapter)
+        model = Model(ws)
         judgement = judgement._replace(judge=model.name)
         tail = read_tail(transcript, material.TRANSCRIPT_LIMIT) if transcript else b""
         parts = {

@@ -10,7 +10,7 @@ from mcp.server.mcpserver import Context, ListRoots, Resolve
 from mcp.types import ListRootsResult
 
 from gitgoal.git.repo import GitError, Repo
-from gitgoal.judge.agreement import agreement
+from gitgoal.git.worktree import worktrees
 from gitgoal.model.errors import GoalError
 from gitgoal.model.text import slug
 from gitgoal.workspace.caller import Caller
@@ -53,7 +53,6 @@ def open_workspace(origin: Origin, cwd: str) -> Workspace:
     )
     home = _home([] if caller.run else origin.roots)
     ws = Workspace(_named_worktree(home, cwd) if cwd else home, caller)
-    ws.judge = agreement(ws)
     if caller.run and ws.repo.root != home.root:
         raise GoalError(f"this run works in {home.root}", "Leave out `cwd`.")
     # Some clients hide their environment from a server, but a worktree has one run at most.
@@ -83,7 +82,7 @@ def _repositories(folders: list[str]) -> Iterator[Repo]:
 def _same_clone(home: Repo, other: Repo) -> bool:
     if other.root == home.root:
         return True
-    return f"worktree {other.root}" in home.paths("worktree", "list", "--porcelain", "-z")
+    return other.root in worktrees(home)
 
 
 def _named_worktree(home: Repo, cwd: str) -> Repo:

@@ -45,7 +45,7 @@ def briefing(ws: Workspace, state: GoalState) -> list[str]:
 
 def checked_in(state: GoalState) -> list[str]:
     first, *rest = _standing(state)
-    named = state.log[-1].claimed_ids()
+    named = state.just_claimed
     measured = [kr.id for kr in state.goal.key_results if kr.command and kr.id in named]
     return [
         f"Recorded on {first}",

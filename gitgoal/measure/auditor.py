@@ -2,14 +2,15 @@
 
 import re
 import threading
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from typing import NamedTuple
 
-from gitgoal.git.repo import child_environment
+from gitgoal.git.repo import Repo
 from gitgoal.measure.numbers import read_number
 from gitgoal.model.errors import BadValue, GoalError
+from gitgoal.model.event import Result
 from gitgoal.model.goal import Goal, KeyResult
-from gitgoal.model.scoring import SATISFIED, UNKNOWN, UNSATISFIED
+from gitgoal.model.status import SATISFIED, UNKNOWN, UNSATISFIED
 from gitgoal.model.values import format_duration, tidy
 from gitgoal.process import MAX_CAPTURE, TIMED_OUT, Finished, run_process, shell, time_limit
 
@@ -19,8 +20,7 @@ class Interrupted(GoalError):
 
 
 class Measurement(NamedTuple):
-    result: dict[str, Any]
-    """Goes into a commit, so it holds nothing that the command printed."""
+    result: Result
     output: str
     missing_tool: str | None = None
 
@@ -45,20 +45,19 @@ class Watcher:
 
 
 class Auditor:
-    """One look at the code in `folder`. A command that key results share runs once, even across goals."""
+    """One look at the code in a checkout. A command that key results share runs once, even across goals."""
 
     def __init__(
         self,
-        folder: str,
+        repo: Repo,
         *,
         watcher: Watcher | None = None,
         should_stop: Callable[[], str | None] = lambda: None,
-        env: Mapping[str, str] | None = None,
     ) -> None:
-        self._folder = folder
+        self._folder = repo.root
         self._watcher = watcher or Watcher()
         self._should_stop = should_stop
-        self._env = {**child_environment(), **(env or {})}
+        self._env = repo.environment()
         self._runs: dict[str, list[Finished]] = {}
         self._timeouts: dict[str, float] = {}
         self._locks: dict[str, threading.Lock] = {}
@@ -115,7 +114,7 @@ class Auditor:
             runs = self._runs.setdefault(command, [])
             while len(runs) < kr.repeat and not (runs and runs[-1].exit_code):
                 runs.append(self._run(command, self._timeouts.get(command, kr.timeout)))
-        measurement = _judge(kr, runs[: kr.repeat])
+        measurement = _measurement(kr, runs[: kr.repeat])
         self._watcher.finished(kr, measurement)
         return measurement
 
@@ -133,10 +132,10 @@ class Auditor:
         return done
 
 
-def _judge(kr: KeyResult, runs: list[Finished]) -> Measurement:
+def _measurement(kr: KeyResult, runs: list[Finished]) -> Measurement:
     last = runs[-1]
     missing = _missing_tool(kr.command or "", last)
-    verdict: dict[str, Any]
+    verdict: Result
     if any(run.stopped or run.seconds > kr.timeout for run in runs):
         verdict = {"state": UNKNOWN, "reason": f"timed out after {format_duration(kr.timeout)}"}
     elif missing:
@@ -150,7 +149,7 @@ def _judge(kr: KeyResult, runs: list[Finished]) -> Measurement:
     else:
         verdict = _measured(kr, runs)
     seconds = round(sum(run.seconds for run in runs), 3)
-    result = {**verdict, "exit": last.exit_code, "seconds": seconds, "hash": kr.fingerprint()}
+    result: Result = {**verdict, "exit": last.exit_code, "seconds": seconds, "hash": kr.fingerprint()}
     return Measurement(result, "\n".join(filter(None, (last.stdout.rstrip(), last.stderr.rstrip()))), missing)
 
 
@@ -162,7 +161,7 @@ def _missing_tool(command: str, run: Finished) -> str | None:
     return said[1] if said[1] in command else "a program that it calls"
 
 
-def _measured(kr: KeyResult, runs: list[Finished]) -> dict[str, Any]:
+def _measured(kr: KeyResult, runs: list[Finished]) -> Result:
     # What was cut off may have held another match.
     if kr.pattern and any(len(run.stdout.encode()) >= MAX_CAPTURE for run in runs):
         return {

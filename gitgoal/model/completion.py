@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from gitgoal.model.event import Event
+from gitgoal.model.event import Request, Turn
 from gitgoal.model.state import GoalState
 from gitgoal.model.text import plural, some
 
@@ -15,12 +15,12 @@ class Verdict(NamedTuple):
     """Everything is met, but the tests were weakened on the way."""
 
 
-def pending_request(state: GoalState) -> Event | None:
+def pending_request(state: GoalState) -> Request | None:
     """An agent's request for completion that no turn has answered yet."""
     for event in state.recent[::-1]:
-        if event.kind == "request":
+        if isinstance(event, Request):
             return event
-        if event.kind == "turn":
+        if isinstance(event, Turn):
             break
     return None
 

@@ -1,40 +1,186 @@
-"""One thing that happened to a goal. docs/file-format.md lists each kind's fields."""
+"""What can happen to a goal: a class for each kind of event. docs/file-format.md describes the fields."""
 
 import re
-from typing import Any, NamedTuple
+from collections.abc import Mapping, Sequence
+from typing import Any, Literal, TypedDict
 
+from gitgoal.model.goal import Usage
+from gitgoal.model.record import Record
+from gitgoal.model.status import Cause, Outcome, Satisfaction, Status
 from gitgoal.model.values import format_time, parse_time
 
 NAME = r"\d{8}T\d{6}(?:\.\d+)?Z"
-AUDITS = ("evidence", "turn")
-STATUS_AFTER = {"complete": "completed", "close": "closed", "abandon": "abandoned"}
-ENDINGS = tuple(STATUS_AFTER)
-KINDS = ("progress", "drift", "pause", "resume", "block", "request", "reopen", "retract", *AUDITS, *ENDINGS)
+_HEADER = ("name", "at", "kind", "by", "note", "digest", "other")
 
 
-class Event(NamedTuple):
-    name: str
-    at: float
-    kind: str
-    by: str
-    note: str
-    data: dict[str, Any]
+class Result(TypedDict, total=False):
+    """What an audit found of one key result. It goes into a commit, so it holds no command's output."""
+
+    state: Satisfaction
+    value: float
+    reason: str
+    exit: int
+    seconds: float
+    hash: str
+
+
+class Attempt(TypedDict, total=False):
+    """Where the code went that a turn was not allowed to keep."""
+
+    ref: str
+    base: str
+    reason: str
+
+
+class Event(Record):
+    """An event of a kind that this release does not know is just this: it is shown, and changes nothing."""
+
+    kind: str = ""
+    name: str = ""
+    at: float = 0
+    by: str = ""
+    note: str = ""
+    agent: str | None = None
+    """The agent or model that said this; None for a person."""
+    cause: Cause | None = None
+    """Only git goal's own notes and stops have one."""
+    evidence: Sequence[str] = ()
+    other: Mapping[str, Any] = {}
+    """Fields that this release does not know."""
     digest: str = ""
 
     @property
-    def agent(self) -> str | None:
-        """The agent or model that said this; None for a person."""
-        return self.data.get("agent")
+    def speaker(self) -> str:
+        return self.agent or ("git goal" if self.cause else self.by)
 
     @property
-    def speaker(self) -> str:
-        """Whose word this is. Only a run's own notes and stops have a cause."""
-        return self.agent or ("git goal" if "cause" in self.data else self.by)
+    def data(self) -> dict[str, Any]:
+        """The fields beyond the header, for writing them out."""
+        return {name: value for name, value in vars(self).items() if name not in _HEADER} | dict(self.other)
+
+
+class Progress(Event):
+    kind = "progress"
+    values: Mapping[str, float] = {}
+    add: Mapping[str, float] = {}
+    done: Sequence[str] = ()
+    undone: Sequence[str] = ()
+    pct: float | None = None
 
     def claimed_ids(self) -> set[str]:
-        """The key results that a check-in speaks of."""
-        get = self.data.get
-        return {*get("values", ()), *get("add", ()), *get("done", ()), *get("undone", ())}
+        return {*self.values, *self.add, *self.done, *self.undone}
+
+
+class Drift(Event):
+    kind = "drift"
+
+
+class Evidence(Event):
+    kind = "evidence"
+    results: Mapping[str, Result] = {}
+    commit: str | None = None
+    tree: str | None = None
+    dirty: bool = False
+    definition: str | None = None
+    backfill: bool = False
+
+
+class Turn(Evidence):
+    kind = "turn"
+    id: str = ""
+    run: str | None = None
+    job: str | None = None
+    day: str | None = None
+    usage: Mapping[str, float] = {}
+    failed: bool = False
+    changed: bool = False
+    gained: Sequence[str] = ()
+    regressed: Sequence[str] = ()
+    blocker: bool = False
+    idle: bool = False
+    kept: bool | None = None
+    attempt: Attempt | None = None
+    outcome: Outcome | None = None
+
+    @property
+    def spent(self) -> Usage:
+        return Usage(None, *(self.usage.get(name) for name in Usage._fields[1:]))
+
+
+class Pause(Event):
+    kind = "pause"
+
+
+class Block(Event):
+    kind = "block"
+    status: Literal["noted", "blocked", "needs_input"] = "blocked"
+    impossible: bool = False
+
+
+class Resume(Event):
+    kind = "resume"
+
+
+class Reopen(Event):
+    kind = "reopen"
+
+
+class Request(Event):
+    kind = "request"
+
+
+class Retract(Event):
+    kind = "retract"
+    event: str = ""
+
+
+class Ending(Event):
+    ticked: Sequence[str] = ()
+    """The boxes that it ticked, for `reopen` to restore."""
+
+
+class Complete(Ending):
+    kind = "complete"
+    verified: bool = False
+    unmet: str | None = None
+    next: str | None = None
+
+
+class Close(Ending):
+    kind = "close"
+    score: float | None = None
+
+
+class Abandon(Ending):
+    kind = "abandon"
+
+
+_CLASSES = (
+    Progress,
+    Drift,
+    Pause,
+    Resume,
+    Block,
+    Request,
+    Reopen,
+    Retract,
+    Evidence,
+    Turn,
+    Complete,
+    Close,
+    Abandon,
+)
+KINDS: dict[str, type[Event]] = {each.kind: each for each in _CLASSES}
+
+
+STATUS_AFTER: dict[type[Event], Status] = {Complete: "completed", Close: "closed", Abandon: "abandoned"}
+
+
+def event_from(fields: dict[str, Any]) -> Event:
+    """Takes over `fields`, since a long log is thousands of these."""
+    event = object.__new__(KINDS.get(fields["kind"], Event))
+    object.__setattr__(event, "__dict__", fields)
+    return event
 
 
 def next_name(at: float, newest: str | None, suffix: str) -> str:

@@ -1,17 +1,18 @@
 """Something that an assessment or a comparison has to tell."""
 
 from collections.abc import Container, Iterable
-from typing import NamedTuple
+from typing import Literal, NamedTuple, get_args
 
-ALLOWABLE = ("regression", "goalpost", "unverified", "unknown", "guard")
-FAILING = ("broken", *ALLOWABLE, "unmet")
-"""The kinds that fail a job, gravest first."""
-REPORTED = ("tests", "drift", "changed")
+Kind = Literal[
+    "broken", "regression", "goalpost", "unverified", "unknown", "guard", "unmet", "tests", "drift", "changed"
+]
+"""Gravest first."""
+ALLOWABLE: tuple[Kind, ...] = ("regression", "goalpost", "unverified", "unknown", "guard")
 
 
 class Finding(NamedTuple):
     goal: str
-    kind: str
+    kind: Kind
     detail: str
     fails: bool = True
     kr: str | None = None
@@ -28,4 +29,4 @@ def settle(findings: Iterable[Finding], allow: Container[str] = ()) -> list[Find
         each._replace(fails=False, allowed=True) if each.fails and each.kind in allow else each
         for each in findings
     ]
-    return sorted(settled, key=lambda each: (not each.fails, (*FAILING, *REPORTED).index(each.kind)))
+    return sorted(settled, key=lambda each: (not each.fails, get_args(Kind).index(each.kind)))

@@ -1,18 +1,16 @@
 """A goal's definition: what its Markdown file says."""
 
 import re
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 from zlib import crc32
 
 from gitgoal.model.errors import BadValue, GoalError
-from gitgoal.model.text import digest, some
+from gitgoal.model.status import Status
+from gitgoal.model.text import some
 from gitgoal.model.values import fold, format_duration, format_number, parse_figure
 
-ENDED = ("completed", "closed", "abandoned")
-WAITING = ("blocked", "needs_input", "budget_limited")
-OPEN = ("active", "paused", *WAITING)
-STATUSES = ("queued", *OPEN, *ENDED)
-RISKS = ("read-only", "edit", "full")
+Risk = Literal["read-only", "edit", "full"]
+RISKS: tuple[Risk, ...] = ("read-only", "edit", "full")
 DEFAULT_TIMEOUT = 600.0
 COMPARISON = r">=|<=|=>|=<|==|[≥⩾≧≤⩽≦<>=]"
 _SPELLINGS = {"==": "=", **dict.fromkeys(("=>", *"≥⩾≧"), ">="), **dict.fromkeys(("=<", *"≤⩽≦"), "<=")}
@@ -69,7 +67,7 @@ class KeyResult(NamedTuple):
     box: bool | None = None
 
     @property
-    def kind(self) -> str:
+    def kind(self) -> Literal["check", "measured", "counted", "milestone"]:
         if self.check:
             return "check"
         if self.target:
@@ -89,15 +87,6 @@ class KeyResult(NamedTuple):
         # Every read needs this, and loading hashlib would be a tenth of a hook's time.
         way = f"{self.kind}\0{self.command}\0{self.pattern or ''}"
         return f"{crc32(way.encode(errors='surrogatepass')):08x}"
-
-    def change(self, before: float, after: float) -> int:
-        """1 for a gain, -1 for a regression, 0 within the tolerance."""
-        if not self.target:
-            return 0
-        noise = abs(before) * self.tolerance / 100 if self.relative_tolerance else self.tolerance
-        gain = self.target.shortfall(before) - self.target.shortfall(after)
-        rounding = 1e-12 * max(abs(before), abs(after), abs(self.target.value))
-        return 0 if abs(gain) <= noise + rounding else 1 if gain > 0 else -1
 
 
 class Usage(NamedTuple):
@@ -135,7 +124,7 @@ class Goal(NamedTuple):
     objective: str = ""
     key_results: tuple[KeyResult, ...] = ()
     budget: Usage = Usage()
-    status: str = "active"
+    status: Status = "active"
     owner: str | None = None
     created: float | None = None
     start: str | None = None
@@ -146,7 +135,7 @@ class Goal(NamedTuple):
     protect: tuple[str, ...] | None = None
     guard: bool = False
     ongoing: bool = False
-    risk: str | None = None
+    risk: Risk | None = None
     order: float | None = None
 
     def key_result(self, name: str) -> KeyResult:
@@ -166,21 +155,40 @@ class Goal(NamedTuple):
             f"Choose from: {some([kr.id for kr in matches or self.key_results], 20)}",
         )
 
-    def fingerprint(self) -> str:
-        return digest(repr((self.objective, [pack_key_result(kr) for kr in self.key_results], self.protect)))
+
+def definition_of(goal: Goal) -> dict[str, Any]:
+    """The goal as plain values by field name. Defaults are left out, so that a new field changes nothing."""
+    key_results = [_given(kr) | _target_of(kr) for kr in goal.key_results]
+    return _given(goal) | {"key_results": key_results, "budget": goal.budget.given()}
 
 
-def pack_key_result(kr: KeyResult) -> tuple[Any, ...]:
-    return (*kr[:2], kr.target and tuple(kr.target), *kr[3:])
+def _given(fields: Goal | KeyResult) -> dict[str, Any]:
+    defaults = fields._field_defaults
+    return {name: value for name, value in fields._asdict().items() if defaults.get(name, ...) != value}
 
 
-def pack(goal: Goal) -> tuple[Any, ...]:
-    """The goal as plain tuples, for the cache."""
-    return (*goal[:3], [pack_key_result(kr) for kr in goal.key_results], tuple(goal.budget), *goal[5:])
+def _target_of(kr: KeyResult) -> dict[str, Any]:
+    return {"target": tuple(kr.target)} if kr.target else {}
 
 
-def unpack(packed: tuple[Any, ...]) -> Goal:
-    key_results = tuple(
-        KeyResult._make((*kr[:2], kr[2] and Target._make(kr[2]), *kr[3:])) for kr in packed[3]
-    )
-    return Goal._make((*packed[:3], key_results, Usage._make(packed[4]), *packed[5:]))
+def goal_from(definition: dict[str, Any]) -> Goal:
+    """The reverse of `definition_of`, also after a trip through JSON or from another release."""
+    fields = _known(Goal, definition)
+    fields["key_results"] = tuple(map(_key_result_from, definition["key_results"]))
+    fields["budget"] = Usage(**_known(Usage, definition["budget"]))
+    return Goal(**fields)
+
+
+def _key_result_from(definition: dict[str, Any]) -> KeyResult:
+    fields = _known(KeyResult, definition)
+    if fields.get("target"):
+        fields["target"] = Target(*fields["target"])
+    return KeyResult(**fields)
+
+
+def _known(kind: type[Goal | KeyResult | Usage], fields: dict[str, Any]) -> dict[str, Any]:
+    return {
+        name: tuple(value) if type(value) is list else value
+        for name, value in fields.items()
+        if name in kind._fields
+    }

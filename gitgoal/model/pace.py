@@ -1,13 +1,15 @@
 """Progress against the time that has gone: is a goal with a due date on track?"""
 
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
-from gitgoal.model.goal import ENDED
 from gitgoal.model.state import Summary
+from gitgoal.model.status import ENDED
 from gitgoal.model.values import DAY, parse_time
 
-HEALTHS = ON_TRACK, AT_RISK, OFF_TRACK = "on_track", "at_risk", "off_track"
+Health = Literal["on_track", "at_risk", "off_track"]
+HEALTHS: tuple[Health, ...] = ("on_track", "at_risk", "off_track")
+ON_TRACK, AT_RISK, OFF_TRACK = HEALTHS
 AT_RISK_BEHIND, OFF_TRACK_BEHIND = 10, 25
 """How many points of progress a goal may lag before its health changes."""
 
@@ -28,7 +30,7 @@ class Span(NamedTuple):
 
 
 class Pace(NamedTuple):
-    health: str
+    health: Health
     expected: float
     weakest: str | None
     """The id of the unsatisfied key result with the least progress."""

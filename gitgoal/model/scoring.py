@@ -1,35 +1,51 @@
 """Where one key result stands, given what was measured and claimed."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Literal, NamedTuple
 
-from gitgoal.model.event import Event
+from gitgoal.model.comparison import Reading
+from gitgoal.model.event import Event, Evidence, Progress, Result, Turn
 from gitgoal.model.goal import KeyResult
+from gitgoal.model.status import SATISFIED, UNKNOWN, UNSATISFIED, Satisfaction
 from gitgoal.model.values import format_number, format_time
 
-SATISFIED, UNSATISFIED, UNKNOWN = "satisfied", "unsatisfied", "unknown"
 ALMOST = 99.0
+Source = Literal["measured", "claimed"]
 
 
 class KeyResultState(NamedTuple):
     kr: KeyResult
-    state: str
+    state: Satisfaction
     reason: str
     current: float | None
     progress: float
-    source: str | None
+    source: Source | None
     event: Event | None
     """The event that the state rests on."""
     claim: float | None
     """A newer claimed value, beside the measured one."""
-    history: list[tuple[float, float, str]]
+    history: list[tuple[float, float, Source]]
     """Time, value and source of every reading, in the order recorded."""
     baseline: float | None
     """Where progress starts. A guard rail has none: it only has to stay where it is."""
 
     @property
     def references(self) -> list[str]:
-        return list(self.event.data.get("evidence", ())) if self.event else []
+        return list(self.event.evidence) if self.event else []
+
+    @property
+    def audit(self) -> Evidence | None:
+        """The event that measured it."""
+        return self.event if isinstance(self.event, Evidence) else None
+
+    @property
+    def result(self) -> Result:
+        return self.audit.results[self.kr.id] if self.audit else {}
+
+    @property
+    def reading(self) -> Reading:
+        counts = self.state != UNKNOWN and (self.kr.target or self.kr.streak)
+        return Reading(self.state, self.current if counts else None)
 
     @property
     def claimed_by_agent(self) -> bool:
@@ -42,24 +58,24 @@ class Tally:
     def __init__(self, kr: KeyResult) -> None:
         self.kr = kr
         self.fingerprint = kr.fingerprint() if kr.command else None
-        self.result: dict[str, Any] | None = None
+        self.result: Result | None = None
         self.measured_by: Event | None = None
         self.claim: float | None = None
         self.claimed_by: Event | None = None
         self.done: bool | None = None
         self.first: float | None = None
         self.passes: dict[str, bool] = {}
-        self.history: list[tuple[float, float, str]] = []
+        self.history: list[tuple[float, float, Source]] = []
         self.was_unsatisfied = False
 
-    def take_claim(self, event: Event) -> None:
-        key, data = self.kr.id, event.data
-        if key in data.get("done", ()) or key in data.get("undone", ()):
-            self.done, self.claimed_by = key in data.get("done", ()), event
-        value = data.get("values", {}).get(key)
-        if key in data.get("add", ()):
+    def take_claim(self, event: Progress) -> None:
+        key = self.kr.id
+        if key in event.done or key in event.undone:
+            self.done, self.claimed_by = key in event.done, event
+        value = event.values.get(key)
+        if key in event.add:
             base = next(v for v in (value, self.claim, self.kr.start, 0) if v is not None)
-            value = round(base + data["add"][key], 10)
+            value = round(base + event.add[key], 10)
         if value is None:
             return
         self.claim = value
@@ -70,41 +86,42 @@ class Tally:
             self.first = value if self.first is None else self.first
             self.was_unsatisfied = self.was_unsatisfied or not self.kr.target.met_by(value)
 
-    def take_audit(self, event: Event) -> bool:
+    def take_audit(self, event: Evidence) -> bool:
         """Take an audit's result. True if it differs from the one before."""
-        result = event.data.get("results", {}).get(self.kr.id)
-        if event.data.get("failed"):
+        result = event.results.get(self.kr.id)
+        if isinstance(event, Turn) and event.failed:
             self._count_turn(event, False)
         if result is None or result.get("hash") != self.fingerprint:
             return False
-        value = _reading(self.kr, result)
+        value = _as_number(self.kr, result)
         if self.kr.command and value is not None:
             self.history.append((event.at, value, "measured"))
-        if event.data.get("backfill"):
+        if event.backfill:
             return False
         self.was_unsatisfied |= result.get("state") == UNSATISFIED
         if not self.kr.command:
             return False
-        before = _reading(self.kr, self.result) if self.result else None
+        before = _as_number(self.kr, self.result) if self.result else None
         self.result, self.measured_by, self.claim = result, event, None
         self.first = value if self.first is None else self.first
         self._count_turn(event, value == 1)
         return value is not None and (value != before or bool(self.kr.streak and value))
 
     def _count_turn(self, event: Event, passed: bool) -> None:
-        if self.kr.streak and event.kind == "turn":
-            day = event.data.get("day") or format_time(event.at)[:10]
+        if self.kr.streak and isinstance(event, Turn):
+            day = event.day or format_time(event.at)[:10]
             self.passes[day if self.kr.per == "day" else event.name] = passed
 
     def score(self) -> KeyResultState:
         kr = self.kr
+        source: Source | None
         if kr.command and self.result:
             state, reason, current = self._measured(self.result)
             source, event, claim = "measured", self.measured_by, self.claim
         else:
             state, reason = self._claimed()
             current, event, claim = None if kr.check else self.claim, self.claimed_by, None
-            source = "claimed" if event or (kr.box and not kr.command) else ""
+            source = "claimed" if event or (kr.box and not kr.command) else None
         progress = 100.0 if state == SATISFIED else min(self._progress(current), ALMOST)
         return KeyResultState(
             kr,
@@ -112,15 +129,15 @@ class Tally:
             reason,
             current,
             progress,
-            source or None,
+            source,
             event,
             claim,
             self.history,
             self._baseline(current),
         )
 
-    def _measured(self, result: dict[str, Any]) -> tuple[str, str, float | None]:
-        kr, value = self.kr, _reading(self.kr, result)
+    def _measured(self, result: Result) -> tuple[Satisfaction, str, float | None]:
+        kr, value = self.kr, _as_number(self.kr, result)
         if value is None:
             return UNKNOWN, result.get("reason") or "no result was recorded", None
         if kr.target:
@@ -129,15 +146,15 @@ class Tally:
         if not kr.streak:
             return SATISFIED if value else UNSATISFIED, reason, None
         streak = [*reversed(self.passes.values()), False].index(False)
-        state = SATISFIED if value and streak >= kr.streak else UNSATISFIED
+        state: Satisfaction = SATISFIED if value and streak >= kr.streak else UNSATISFIED
         return state, f"{reason}; {streak} of {kr.streak} {kr.per}s in a row", streak
 
-    def _against_target(self, value: float) -> tuple[str, str]:
+    def _against_target(self, value: float) -> tuple[Satisfaction, str]:
         met = self.kr.target is not None and self.kr.target.met_by(value)
         reason = f"{format_number(value, self.kr.unit)} {'meets' if met else 'misses'} {self.kr.target}"
         return SATISFIED if met else UNSATISFIED, reason
 
-    def _claimed(self) -> tuple[str, str]:
+    def _claimed(self) -> tuple[Satisfaction, str]:
         kr, event = self.kr, self.claimed_by
         if kr.command:
             return UNKNOWN, "not measured yet"
@@ -149,7 +166,7 @@ class Tally:
             return SATISFIED, "its box is ticked"
         else:
             state, reason = (SATISFIED, "recorded as done") if self.done else (UNSATISFIED, "not done yet")
-        if state == SATISFIED and event and event.agent and not event.data.get("evidence"):
+        if state == SATISFIED and event and event.agent and not event.evidence:
             return UNSATISFIED, f"{reason}, but an agent's claim needs --evidence"
         return state, reason
 
@@ -168,21 +185,11 @@ class Tally:
         return max(0.0, 100 * (1 - target.shortfall(current) / target.shortfall(baseline)))
 
 
-def _reading(kr: KeyResult, result: dict[str, Any]) -> float | None:
+def _as_number(kr: KeyResult, result: Result) -> float | None:
     """A result as a number, where a check is 1 or 0. None is unknown."""
     if result.get("state") == UNKNOWN:
         return None
     return float(result.get("exit") == 0) if kr.check else result.get("value")
-
-
-def movement(before: KeyResultState, after: KeyResultState) -> int:
-    """1 if the key result gained, -1 if it regressed, 0 otherwise."""
-    if before.current is not None and after.current is not None and after.kr.target:
-        change = after.kr.change(before.current, after.current)
-        return change or int(before.state != SATISFIED and after.state == SATISFIED)
-    if after.kr.target:
-        return (after.current is not None) - (before.current is not None)
-    return (after.progress > before.progress) - (after.progress < before.progress)
 
 
 def overall(states: Sequence[KeyResultState]) -> float:

@@ -4,15 +4,29 @@ from collections.abc import Container, Mapping, Sequence
 from typing import NamedTuple
 
 from gitgoal.model.errors import GoalError, Problem
-from gitgoal.model.event import AUDITS, ENDINGS, Event
-from gitgoal.model.goal import ENDED, OPEN, Goal, Usage, format_usage
-from gitgoal.model.scoring import SATISFIED, KeyResultState, Tally, overall
+from gitgoal.model.event import (
+    Block,
+    Close,
+    Complete,
+    Ending,
+    Event,
+    Evidence,
+    Pause,
+    Progress,
+    Reopen,
+    Resume,
+    Retract,
+    Turn,
+)
+from gitgoal.model.goal import Goal, Usage, format_usage
+from gitgoal.model.scoring import KeyResultState, Tally, overall
+from gitgoal.model.status import ENDED, OPEN, SATISFIED, Status
 from gitgoal.model.values import DAY, parse_time
 
 
 class GoalState(NamedTuple):
     goal: Goal
-    status: str
+    status: Status
     reason: str
     """Why the goal stopped or ended."""
     key_results: tuple[KeyResultState, ...]
@@ -25,8 +39,8 @@ class GoalState(NamedTuple):
     """The events that count."""
     recent: Sequence[Event]
     """The events since the goal was last resumed or reopened."""
-    hold: Event | None
-    ending: Event | None
+    hold: Pause | Block | None
+    ending: Ending | None
     last_progress: float | None
     proved: bool
     """Whether a key result was once recorded unsatisfied."""
@@ -52,7 +66,7 @@ class GoalState(NamedTuple):
     @property
     def verified(self) -> bool:
         """Completed by the completion rule, not forced or written by hand."""
-        return self.status == "completed" and bool(self.ending and self.ending.data.get("verified"))
+        return self.status == "completed" and isinstance(self.ending, Complete) and self.ending.verified
 
     @property
     def unverified(self) -> bool:
@@ -71,20 +85,24 @@ class GoalState(NamedTuple):
     @property
     def promoted(self) -> str | None:
         """The queued goal that this one's completion made active."""
-        following = self.ending.data.get("next") if self.ending and self.status == "completed" else None
-        return None if following is None else str(following)
+        return self.ending.next if isinstance(self.ending, Complete) and self.status == "completed" else None
 
     @property
-    def turns(self) -> list[Event]:
-        return [event for event in self.events if event.kind == "turn"]
+    def just_claimed(self) -> set[str]:
+        """The key results that the newest event speaks of, if that is a check-in."""
+        return self.log[-1].claimed_ids() if self.log and isinstance(self.log[-1], Progress) else set()
+
+    @property
+    def turns(self) -> list[Turn]:
+        return [event for event in self.events if isinstance(event, Turn)]
 
     @property
     def blocker(self) -> Event | None:
         """The newest blocker, unless a key result has gained since it was reported."""
         for event in self.recent[::-1] if self.open else ():
-            if event.kind == "block":
+            if isinstance(event, Block):
                 return event
-            if event.data.get("gained") and not self.hold:
+            if isinstance(event, Turn) and event.gained and not self.hold:
                 break
         return None
 
@@ -100,34 +118,34 @@ def project(
     tallies = [Tally(kr) for kr in goal.key_results]
     by_id = {tally.kr.id: tally for tally in tallies}
     spent: dict[str, Mapping[str, float]] = {}
-    hold = ending = estimate = last_progress = None
+    hold: Pause | Block | None = None
+    ending = estimate = last_progress = None
     restart = 0
     for position, event in enumerate(events):
-        kind = event.kind
-        if kind == "progress":
-            last_progress, estimate = event.at, event.data.get("pct", estimate)
+        if isinstance(event, Progress):
+            last_progress, estimate = event.at, estimate if event.pct is None else event.pct
             for kr_id in event.claimed_ids():
                 if kr_id in by_id:
                     by_id[kr_id].take_claim(event)
-        elif kind in AUDITS:
+        elif isinstance(event, Evidence):
             if sum([tally.take_audit(event) for tally in tallies]):
                 last_progress = event.at
-            if kind == "turn":
-                spent[event.data.get("id", event.name)] = event.data.get("usage", {})
-        elif kind == "pause" or (kind == "block" and event.data.get("status") != "noted"):
+            if isinstance(event, Turn):
+                spent[event.id or event.name] = event.usage
+        elif isinstance(event, Pause) or (isinstance(event, Block) and event.status != "noted"):
             hold = hold if hold and _outlasts(hold, event) else event
-        elif kind in ("resume", "reopen"):
+        elif isinstance(event, Resume | Reopen):
             hold, ending, restart, last_progress = None, None, position + 1, event.at
-            for tally in tallies if kind == "reopen" else ():
+            for tally in tallies if isinstance(event, Reopen) else ():
                 tally.was_unsatisfied = False
-        elif kind in ENDINGS:
+        elif isinstance(event, Ending):
             hold, ending = None, event
     usage = _total({**(ledger or {}), **spent})
     status, reason = _status(goal, hold, ending, usage)
     key_results = tuple([tally.score() for tally in tallies])
     progress = overall(key_results) if key_results else 100.0 if status == "completed" else estimate or 0.0
-    if status == "closed" and ending:
-        progress = ending.data.get("score", progress)
+    if status == "closed" and isinstance(ending, Close) and ending.score is not None:
+        progress = ending.score
     return GoalState(
         goal=goal,
         status=status,
@@ -147,17 +165,23 @@ def project(
     )
 
 
-def _outlasts(hold: Event, later: Event) -> bool:
+def _held_as(hold: Pause | Block) -> Status:
+    if isinstance(hold, Pause):
+        return "paused"
+    return "needs_input" if hold.status == "needs_input" else "blocked"
+
+
+def _outlasts(hold: Pause | Block, later: Pause | Block) -> bool:
     """A broken pin stays in view, and an agent cannot end a wait for a person by stopping another way."""
-    waits, still_waits = (event.data.get("status") == "needs_input" for event in (hold, later))
-    return hold.data.get("cause") == "pin" or (waits and not still_waits and bool(later.agent))
+    waits, still_waits = (_held_as(event) == "needs_input" for event in (hold, later))
+    return hold.cause == "pin" or (waits and not still_waits and bool(later.agent))
 
 
 def _without_retracted(log: Sequence[Event]) -> Sequence[Event]:
     retracted: set[str] = set()
     for event in reversed(log):
-        if event.kind == "retract" and event.name not in retracted:
-            retracted.add(event.data["event"])
+        if isinstance(event, Retract) and event.name not in retracted:
+            retracted.add(event.event)
     return [event for event in log if event.name not in retracted] if retracted else log
 
 
@@ -191,10 +215,12 @@ def spent_budget(budget: Usage, usage: Usage) -> str | None:
     return None
 
 
-def _status(goal: Goal, hold: Event | None, ending: Event | None, usage: Usage) -> tuple[str, str]:
+def _status(
+    goal: Goal, hold: Pause | Block | None, ending: Ending | None, usage: Usage
+) -> tuple[Status, str]:
     # Whoever broke the pin may also have written the file's status, so the log outranks it.
-    if hold and (goal.status in OPEN or hold.data.get("cause") == "pin"):
-        return "paused" if hold.kind == "pause" else hold.data.get("status", "blocked"), hold.note
+    if hold and (goal.status in OPEN or hold.cause == "pin"):
+        return _held_as(hold), hold.note
     if goal.status != "active":
         return goal.status, ending.note if ending and goal.status in ENDED else ""
     spent = spent_budget(goal.budget, usage)
@@ -206,7 +232,7 @@ class Summary(NamedTuple):
 
     id: str
     title: str
-    status: str
+    status: Status
     progress: float
     satisfied: int
     total: int

@@ -4,15 +4,22 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from gitgoal.model.completion import Verdict
-from gitgoal.model.event import Event
-from gitgoal.model.goal import ENDED
+from gitgoal.model.event import Turn
 from gitgoal.model.state import GoalState
+from gitgoal.model.status import ENDED, Cause, Outcome
 from gitgoal.model.text import some
 
 PATIENCE = 3
 """How many turns in a row may report a blocker, or change nothing."""
 
-_EXIT_CODES = {"continue": 0, "completed": 0, "paused": 6, "closed": 6, "abandoned": 6, "queued": 6}
+_EXIT_CODES: dict[Outcome, int] = {
+    "continue": 0,
+    "completed": 0,
+    "paused": 6,
+    "closed": 6,
+    "abandoned": 6,
+    "queued": 6,
+}
 
 
 class Tries(NamedTuple):
@@ -36,9 +43,8 @@ class Facts(NamedTuple):
 
 
 class Decision(NamedTuple):
-    outcome: str
-    """`continue`, `capped`, or the status that the goal takes."""
-    cause: str
+    outcome: Outcome
+    cause: Cause
     reason: str
 
     @property
@@ -55,7 +61,7 @@ def decide(state: GoalState, facts: Facts) -> Decision:
     if facts.pin_breaks:
         return Decision("needs_input", "pin", f"the pin is broken: {some(list(facts.pin_breaks), 6)}")
     if state.status not in ("active", "budget_limited"):
-        cause = "ended" if state.status in ENDED else "held"
+        cause: Cause = "ended" if state.status in ENDED else "held"
         return Decision(state.status, cause, state.reason or f"the goal is {state.status.replace('_', ' ')}")
     if facts.tries and (retry := _scheduled(state, facts, facts.tries)):
         return retry
@@ -67,12 +73,10 @@ def decide(state: GoalState, facts: Facts) -> Decision:
         return Decision("completed", "evidence", facts.verdict.reason)
     if facts.verdict.needs_look:
         return Decision("needs_input", "tests", facts.verdict.reason)
-    if state.blocker and _running(
-        state, lambda turn: turn.data.get("blocker") and not turn.data.get("gained")
-    ):
+    if state.blocker and _running(state, lambda turn: turn.blocker and not turn.gained):
         return Decision("blocked", "blocker", state.blocker.note)
     on_watch = facts.tries and state.goal.ongoing and state.key_results and not state.unmet
-    if _running(state, lambda turn: turn.data.get("idle")) and not on_watch:
+    if _running(state, lambda turn: turn.idle) and not on_watch:
         return Decision("blocked", "idle", f"{PATIENCE} turns in a row changed no code and no value")
     return _limit(state, facts) or Decision("continue", "unmet", facts.verdict.reason)
 
@@ -98,6 +102,6 @@ def _scheduled(state: GoalState, facts: Facts, tries: Tries) -> Decision | None:
     return Decision("blocked", "retries", f"{count}{failure}. Please check what is wrong")
 
 
-def _running(state: GoalState, holds: Callable[[Event], object]) -> bool:
-    turns = [event for event in state.recent if event.kind == "turn"][-PATIENCE:]
+def _running(state: GoalState, holds: Callable[[Turn], bool]) -> bool:
+    turns = [event for event in state.recent if isinstance(event, Turn)][-PATIENCE:]
     return len(turns) == PATIENCE and all(map(holds, turns))

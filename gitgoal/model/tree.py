@@ -4,9 +4,9 @@ from collections.abc import Container, Mapping, Sequence
 from typing import NamedTuple
 
 from gitgoal.model.errors import Problem
-from gitgoal.model.goal import ENDED
 from gitgoal.model.scoring import ALMOST
 from gitgoal.model.state import Summary
+from gitgoal.model.status import ENDED
 
 
 class Node(NamedTuple):

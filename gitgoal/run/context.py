@@ -2,7 +2,7 @@
 
 import re
 
-from gitgoal.model.event import Event
+from gitgoal.model.event import Drift, Event, Progress, Reopen, Resume
 from gitgoal.model.goal import format_usage
 from gitgoal.model.scoring import KeyResultState
 from gitgoal.model.state import GoalState
@@ -106,15 +106,15 @@ def _sections(ws: Workspace, state: GoalState, scale: float) -> list[str]:
         f"{blocker_title}\n{short(blocker, 500)}" if blocker else "",
         _key_results(state, scale),
         _failing_output(ws, state, int(1500 * scale)),
-        notes("Recent notes", _latest(state, ("progress", "resume", "reopen"), 4)),
-        notes("Failed approaches and drift", _latest(state, ("drift",), 5)),
+        notes("Recent notes", _latest(state, (Progress, Resume, Reopen), 4)),
+        notes("Failed approaches and drift", _latest(state, (Drift,), 5)),
     ]
 
 
-def _latest(state: GoalState, kinds: tuple[str, ...], count: int) -> list[Event]:
+def _latest(state: GoalState, kinds: tuple[type[Event], ...], count: int) -> list[Event]:
     found: list[Event] = []
     for event in reversed(state.events):
-        if event.kind in kinds and event.note and event.data.get("cause") != "no_progress":
+        if isinstance(event, kinds) and event.note and event.cause != "no_progress":
             found.insert(0, event)
             if len(found) == count:
                 break
@@ -155,7 +155,7 @@ def _failing_output(ws: Workspace, state: GoalState, limit: int) -> str:
     for each in reversed(failing):
         if each.event and (each.kr.check or each.current is None):
             output = load_outputs(ws, state.id, each.event).get(each.kr.id, "").strip()
-            if output and each.event.data["results"][each.kr.id].get("exit"):
+            if output and each.result.get("exit"):
                 tail = "\n".join(f"    {line}" for line in output.splitlines()[-30:])
                 return f"## End of the output of {clip(each.kr.id, 60)}\n{tail[-limit:]}"
     return ""

@@ -13,13 +13,13 @@ from gitgoal.clients.adapter import (
     read_line,
     sounds_transient,
 )
-from gitgoal.git.repo import child_environment
+from gitgoal.git.repo import Repo
 from gitgoal.model.goal import Goal
 from gitgoal.model.text import clip, inert
 from gitgoal.process import Finished, run_process
-from gitgoal.program import with_program_on_path
+from gitgoal.program import AGENT_VARIABLE, GOAL_VARIABLE, RUN_VARIABLE, with_program_on_path
 from gitgoal.store.files import open_private
-from gitgoal.workspace.caller import AGENT_VARIABLE, GOAL_VARIABLE, RUN_VARIABLE
+from gitgoal.store.local import SavedSession
 from gitgoal.workspace.workspace import Workspace
 
 MAX_TRANSCRIPT = 16 * 1024 * 1024
@@ -36,9 +36,9 @@ class Attempt(NamedTuple):
     denied: list[tuple[str, str]]
 
 
-def agent_environment(goal_id: str, agent: str, run_id: str) -> dict[str, str]:
+def agent_environment(repo: Repo, goal_id: str, agent: str, run_id: str) -> dict[str, str]:
     ours = {GOAL_VARIABLE: goal_id, AGENT_VARIABLE: agent, RUN_VARIABLE: run_id}
-    return with_program_on_path(child_environment() | ours)
+    return with_program_on_path(repo.environment() | ours)
 
 
 class Conversation:
@@ -46,12 +46,12 @@ class Conversation:
         self._ws = ws
         self._adapter = adapter
         self._goal = goal
-        self._env = agent_environment(goal.id, adapter.name, run_id)
-        self._name = f"conversations/{goal.id}"
-        saved = ws.local.read(self._name) or {}
-        same = (saved.get("agent"), saved.get("created")) == (adapter.name, goal.created)
-        self._session: str | None = saved.get("session") if same else None
-        self._totals: dict[str, float] = saved.get("totals", {}) if same else {}
+        self._env = agent_environment(ws.repo, goal.id, adapter.name, run_id)
+        saved = ws.local.conversations.get(goal.id)
+        self._session: str | None = None
+        self._totals: dict[str, float] = {}
+        if saved and (saved.agent, saved.created) == (adapter.name, goal.created):
+            self._session, self._totals = saved.session, dict(saved.totals)
 
     def attempt(
         self,
@@ -123,8 +123,13 @@ class Conversation:
             earlier, self._totals = self._totals, self._totals | outcome.usage
             usage = {key: growth(earlier.get(key, 0), now) for key, now in usage.items()}
         if self._session:
-            saved = {"agent": self._adapter.name, "created": self._goal.created, "session": self._session}
-            self._ws.local.write(self._name, saved | {"totals": self._totals})
+            saved = SavedSession(
+                agent=self._adapter.name,
+                created=self._goal.created,
+                session=self._session,
+                totals=self._totals,
+            )
+            self._ws.local.conversations.put(self._goal.id, saved)
         return {key: round(amount, 6) for key, amount in usage.items()}
 
 

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from gitgoal.branches.start import default_worktree, start
-from gitgoal.checkout.environment import checkout_environment, run_setup
-from gitgoal.git.snapshot import take_snapshot
+from gitgoal.checkout.checkout import Checkout
+from gitgoal.git.snapshot import is_committed, take_snapshot
+from gitgoal.git.worktree import remove_worktree
 from gitgoal.model.errors import BadValue, GoalError
 from gitgoal.model.state import GoalState
 from gitgoal.workspace.leftovers import load_leftovers, new_leftovers, save_leftovers, uncommitted
@@ -27,19 +28,15 @@ def isolated(ws: Workspace, state: GoalState) -> Iterator[Workspace]:
         there = there or _create(ws, state)
     with there.runs.alone():
         catch_up(ws, there, path)
-        _set_up(ws, there)
-        earlier = dict(os.environ)
-        os.environ.update(checkout_environment(ws.repo, there.repo.root))
+        _set_up(there, Checkout(ws.repo, there.repo))
         try:
             yield there
         finally:
             ws.report(there.problems)
-            os.environ.clear()
-            os.environ.update(earlier)
 
 
 def _require_committed(ws: Workspace, path: str) -> None:
-    if ws.repo.git("--no-optional-locks", "status", "--porcelain", "--", f":(literal){path}"):
+    if not is_committed(ws.repo, path):
         raise GoalError(f"{path} has changes that the run's worktree would not get", "Commit it first.")
     if any(uncommitted(take_snapshot(ws.repo), load_leftovers(ws))):
         ws.warnings.append("your uncommitted changes stay here: the run's worktree does not have them")
@@ -48,9 +45,7 @@ def _require_committed(ws: Workspace, path: str) -> None:
 def _create(ws: Workspace, state: GoalState) -> Workspace:
     folder = f"{default_worktree(ws, state.id)}-run"
     if not os.path.lexists(folder):
-        ws.repo.run(
-            "worktree", "remove", "--force", folder
-        )  # git remembers a folder that was deleted by hand.
+        remove_worktree(ws.repo, folder)  # git remembers a folder that was deleted by hand.
     try:
         start(ws, state, f"goal/{state.id}-run", folder)
     except GoalError as error:
@@ -62,12 +57,12 @@ def _create(ws: Workspace, state: GoalState) -> Workspace:
     return there
 
 
-def _set_up(ws: Workspace, there: Workspace) -> None:
-    if there.local.read("set-up") == (command := ws.repo.settings.get("goal.setup", "")):
+def _set_up(there: Workspace, checkout: Checkout) -> None:
+    if there.local.set_up.get() == checkout.setup:
         return
     before = take_snapshot(there.repo)
-    failure = run_setup(ws.repo, there.repo.root)
-    save_leftovers(there, new_leftovers(load_leftovers(there), before, take_snapshot(there.repo)))
-    if failure:
-        raise GoalError(failure, "Fix `git config goal.setup`, then run this again.")
-    there.local.write("set-up", command)
+    try:
+        checkout.prepare()
+    finally:
+        save_leftovers(there, new_leftovers(load_leftovers(there), before, take_snapshot(there.repo)))
+    there.local.set_up.put("", checkout.setup)

@@ -7,28 +7,29 @@ from typing import NamedTuple
 
 from gitgoal.audit.evidence import Audit, run_audit
 from gitgoal.git.commit import commit_only, message
-from gitgoal.git.set_aside import code_diff, move_out, rewind_code
+from gitgoal.git.diff import changed_code, code_diff
+from gitgoal.git.set_aside import move_out, rewind_code
 from gitgoal.git.snapshot import Snapshot, take_snapshot
 from gitgoal.guard.pinning import load_pin
 from gitgoal.measure.auditor import Auditor, Interrupted
+from gitgoal.model.comparison import Movement, Reading, compare
 from gitgoal.model.errors import GoalError
-from gitgoal.model.gains import Result, reading, step
-from gitgoal.model.goal import OPEN, KeyResult
+from gitgoal.model.event import Attempt, Drift, Progress, Retract
+from gitgoal.model.goal import KeyResult
 from gitgoal.model.state import GoalState
+from gitgoal.model.status import OPEN, SATISFIED
 from gitgoal.model.text import clip, inert, one_line, some
 from gitgoal.run.turns import OpenTurn, Ruling
 from gitgoal.workspace.change import Change
 from gitgoal.workspace.leftovers import load_leftovers, save_leftovers, uncommitted
 from gitgoal.workspace.workspace import Workspace
 
-UNDER_WAY = "trial"
-"""The local note of a turn whose code is not yet ruled on."""
 _RULE = (
     "Only gains are kept. Try one idea in this turn, and say what it is with `git goal progress --note`. "
     "Your code is undone unless a key result gains beyond its tolerance and none regresses."
 )
 _DIFFS_SHOWN, _DIFF_LIMIT, _OUTPUT_LIMIT = 3, 900, 600
-_Scores = dict[str, tuple[KeyResult, Result]]
+_Scores = dict[str, tuple[KeyResult, Reading]]
 """By label: a key result's id, or `GOAL/ID` for that of a guarded goal."""
 
 
@@ -55,7 +56,7 @@ class Keeper:
         self._weakened: Sequence[str] = ()
         self._base = self._ref = self._output = ""
         self.trials: list[Trial] = []
-        if crashed := ws.local.read(UNDER_WAY):
+        if crashed := ws.local.trial.get():
             self._base, self._ref = crashed
             ws.warnings.append(f"the last run died in a turn, whose code is now in {self._set_aside()}")
         if uncommitted_paths := self._uncommitted(take_snapshot(ws.repo)):
@@ -74,7 +75,7 @@ class Keeper:
     def begin(self, turn: OpenTurn) -> None:
         self._base = self._ws.repo.commit_id() or ""
         self._ref = f"refs/goal/attempts/{self._id}/{turn.number}-{turn.id[:4]}"
-        self._ws.local.write(UNDER_WAY, [self._base, self._ref])
+        self._ws.local.trial.put("", (self._base, self._ref))
 
     def rule(self, state: GoalState, turn: OpenTurn, audit: Audit, auditor: Auditor, changed: bool) -> Ruling:
         """Keep the turn's code or set it aside. With no measurements, the turn was cut short."""
@@ -89,17 +90,17 @@ class Keeper:
         if kept or not changed:
             self._best = scores if kept else self._best
             self._output = ""
-            self._ws.local.delete(UNDER_WAY)
+            self._ws.local.trial.delete()
             self.trials.append(trial)
-            return Ruling(audit, False, {"kept": True} if kept else {})
+            return Ruling(audit, kept or None)
         self._output = next((each.output for each in audit.measurements.values() if each.result["exit"]), "")
         self._set_aside()
         self._explain(state, turn, reason)
         folder = self._folder()
         self.trials.append(trial._replace(ref=self._ref, folder=folder if os.path.isdir(folder) else None))
-        attempt = {"ref": self._ref, "base": self._base, "reason": reason}
+        attempt: Attempt = {"ref": self._ref, "base": self._base, "reason": reason}
         restored = Audit(audit.goal, {}, take_snapshot(self._ws.repo), audit.leftovers)
-        return Ruling(restored, True, {"kept": False, "attempt": attempt})
+        return Ruling(restored, False, attempt)
 
     def _score(self, state: GoalState, audit: Audit, auditor: Auditor) -> tuple[_Scores, Audit]:
         scores = _own(state, audit)
@@ -109,7 +110,7 @@ class Keeper:
             save_leftovers(self._ws, guard.leftovers)
             audit = audit._replace(snapshot=guard.snapshot, leftovers=guard.leftovers)
             for kr_id, measurement in guard.measurements.items():
-                scores[f"{goal.id}/{kr_id}"] = goal.key_result(kr_id), measurement.result
+                scores[f"{goal.id}/{kr_id}"] = goal.key_result(kr_id), Reading.of(measurement.result)
         return scores, audit
 
     def _verdict(self, scores: _Scores, snapshot: Snapshot) -> tuple[bool, str]:
@@ -119,18 +120,22 @@ class Keeper:
             return False, f"it left files that cannot be committed: {some(uncommitted_paths, 3)}"
         if weakened := [each for each in self._weakened_tests(snapshot) if each not in self._weakened]:
             return False, f"it weakened the tests: {some(weakened, 3)}"
-        moves: dict[int, list[str]] = {-1: [], 0: [], 1: []}
+        moves: dict[Movement, list[str]] = {"worse": [], "same": [], "better": []}
         for label, (kr, tried) in scores.items():
             best = self._best[label][1] if label in self._best else tried
-            move, was, now = step(kr, best, tried), reading(kr, best), reading(kr, tried)
+            move, was, now = compare(kr, best, tried), best.in_words(kr), tried.in_words(kr)
+            if best.state == SATISFIED and tried.state != SATISFIED:
+                move = "worse"  # Or small steps, each within the tolerance, could leave a target far behind.
             # A guarded goal must not get worse, but its gains are not what this run is for.
-            if move < 0 or (was != now and "/" not in label):
+            if move == "worse" or (was != now and "/" not in label):
                 moves[move].append(f"{label} {was} → {now}")
-        if moves[-1]:
-            return False, f"regressed: {some(moves[-1], 3)}"
-        if moves[1]:
-            return True, f"gained: {some(moves[1], 3)}"
-        return False, f"within the tolerance: {some(moves[0], 3)}" if moves[0] else "no key result moved"
+        if moves["worse"]:
+            return False, f"regressed: {some(moves['worse'], 3)}"
+        if moves["better"]:
+            return True, f"gained: {some(moves['better'], 3)}"
+        return False, f"within the tolerance: {some(moves['same'], 3)}" if moves[
+            "same"
+        ] else "no key result moved"
 
     def _weakened_tests(self, snapshot: Snapshot) -> list[str]:
         pin = load_pin(self._ws, self._id)
@@ -141,7 +146,7 @@ class Keeper:
         return sorted(modified | untracked)
 
     def _folder(self) -> str:
-        return self._ws.shared.path(self._ref.removeprefix("refs/goal/"))
+        return self._ws.local.shared.path(self._ref.removeprefix("refs/goal/"))
 
     def _set_aside(self) -> str:
         """Returns where the code went."""
@@ -155,23 +160,25 @@ class Keeper:
             move_out(repo, self._uncommitted(take_snapshot(repo)), self._folder())
             # Hooks have seen these files once already.
             commit_only(repo, records, message(f"keep the notes on {self._id}", self._id), verify=False)
-            ws.local.delete(UNDER_WAY)
+            ws.local.trial.delete()
         return self._ref + (f" and {self._folder()}" if os.path.isdir(self._folder()) else "")
 
     def _explain(self, state: GoalState, turn: OpenTurn, reason: str) -> None:
         """Log what was tried as a failed approach, and take back what the agent claimed for it."""
         said = [
-            each for each in state.events if each.name > turn.after and each.kind == "progress" and each.agent
+            each
+            for each in state.events
+            if each.name > turn.after and isinstance(each, Progress) and each.agent
         ]
-        files = code_diff(self._ws.repo, self._base, self._ref, "--name-only").splitlines()
+        files = changed_code(self._ws.repo, self._base, self._ref)
         note = f"Turn {turn.number} was set aside ({reason})."
         note += "".join(f" It tried: {clip(one_line(each.note), 300)}" for each in said[-1:] if each.note)
         note += f" [{some(files, 4)}]" if files else ""
         with self._ws.lock():
             change = Change(self._ws)
             for each in said:
-                change.event(self._id, "retract", "Its code was set aside.", event=each.name, agent=None)
-            change.event(self._id, "drift", note, cause="set_aside", agent=None)
+                change.add(self._id, Retract(note="Its code was set aside.", event=each.name, agent=None))
+            change.add(self._id, Drift(note=note, cause="set_aside", agent=None))
             change.save(self._id, f"set aside turn {turn.number} of {self._id}")
 
     def briefing(self, state: GoalState) -> str:
@@ -179,12 +186,10 @@ class Keeper:
         return inert("\n\n".join([_RULE, *self._lessons(state)]))
 
     def _lessons(self, state: GoalState) -> Iterator[str]:
-        attempts = [
-            turn.data["attempt"] for turn in state.turns if isinstance(turn.data.get("attempt"), dict)
-        ]
+        attempts = [turn.attempt for turn in state.turns if turn.attempt]
         for attempt in attempts[-_DIFFS_SHOWN:]:
             base, ref = str(attempt.get("base")), str(attempt.get("ref"))
-            if diff := code_diff(self._ws.repo, base, ref, "--unified=1"):
+            if diff := code_diff(self._ws.repo, base, ref, context=1):
                 why = clip(one_line(str(attempt.get("reason"))), 200)
                 yield f"This was tried and undone ({why}):\n{indent(clip(diff, _DIFF_LIMIT), '    ')}"
         if self._output:
@@ -201,11 +206,11 @@ def require_measures(state: GoalState) -> None:
 
 def _own(state: GoalState, audit: Audit) -> _Scores:
     """A claim counts only as met or not, since that takes evidence and a claimed number does not."""
-    measured = {kr_id: each.result for kr_id, each in audit.measurements.items()}
+    measured = {kr_id: Reading.of(each.result) for kr_id, each in audit.measurements.items()}
     return {
-        each.kr.id: (each.kr, measured.get(each.kr.id, {"state": each.state})) for each in state.key_results
+        each.kr.id: (each.kr, measured.get(each.kr.id, Reading(each.state))) for each in state.key_results
     }
 
 
 def _readings(scores: _Scores) -> dict[str, str]:
-    return {label: reading(kr, result) for label, (kr, result) in scores.items() if "/" not in label}
+    return {label: reading.in_words(kr) for label, (kr, reading) in scores.items() if "/" not in label}

@@ -10,26 +10,18 @@ from gitgoal.audit.evidence import run_audit
 from gitgoal.clients.adapter import Request
 from gitgoal.git.snapshot import matching, take_snapshot
 from gitgoal.guard.pinning import RUN, hold_pin, pinned_state, release_pin
-from gitgoal.judge.agreement import agreement
 from gitgoal.judge.review import review_turn
 from gitgoal.measure.auditor import Auditor, Interrupted
 from gitgoal.model.completion import Verdict
 from gitgoal.model.errors import GoalError
+from gitgoal.model.event import Turn
 from gitgoal.model.state import GoalState
 from gitgoal.model.stop import Decision, Facts, Tries
-from gitgoal.model.text import plural
 from gitgoal.model.values import format_duration
 from gitgoal.run import turns
 from gitgoal.run.conversation import Attempt, Conversation
-from gitgoal.run.keep_best import UNDER_WAY, Keeper
-from gitgoal.run.options import (
-    DEFAULT_SECONDS,
-    DEFAULT_TURNS,
-    Opening,
-    RunOptions,
-    RunResult,
-    RunWatcher,
-)
+from gitgoal.run.keep_best import Keeper
+from gitgoal.run.options import Opening, RunOptions, RunResult, RunWatcher
 from gitgoal.run.requests import FIRST_PROMPT, NEXT_PROMPT, request_for, risk_of
 from gitgoal.run.stopping import OUT_OF_TIME, StopSignal
 from gitgoal.run.users_work import UsersWork
@@ -49,12 +41,10 @@ class Loop:
         self.started = time.time()
         self.turns = self.retried = 0
         self.after_crash = ws.runs.cut_short(state.id)
-        unlimited = not state.goal.budget.given()
-        self.max_turns = options.max_turns or (DEFAULT_TURNS if unlimited else None)
-        self.max_seconds = options.max_seconds or (DEFAULT_SECONDS if unlimited else None)
+        self.limits = options.limits.or_defaults(state.goal.budget, options.adapter.reports)
         self.keeper = Keeper(ws, state) if options.keep_best else None
-        ws.local.delete(UNDER_WAY)
-        ws.judge = ws.judge or agreement(ws, options.adapter if options.assess else None)
+        ws.local.trial.delete()
+        ws.stand_in_judge = options.adapter if options.assess else None
         self.snapshot = take_snapshot(ws.repo)
         self.committer = WorkCommitter(ws, self.snapshot)
         self.users_work = UsersWork(ws, self.snapshot, self.id)
@@ -63,7 +53,7 @@ class Loop:
 
     def run(self) -> RunResult:
         ws, adapter = self.ws, self.options.adapter
-        limits = (1 if self.options.one_turn else self.max_turns, self.max_seconds)
+        limits = (1 if self.options.one_turn else self.limits.turns, self.limits.seconds)
         risk = risk_of(self.state, self.options)
         with self.stop.catching_signals(), self.users_work, TemporaryDirectory(prefix="git-goal-") as scratch:
             who = (ws.repo.branch(), adapter.name, risk, adapter.permissions(risk))
@@ -91,7 +81,7 @@ class Loop:
                 self.watcher.notice(f"protect: {pathspec!r} matches no file")
 
     def _auditor(self) -> Auditor:
-        return Auditor(self.ws.repo.root, watcher=self.watcher, should_stop=self.stop.reason)
+        return Auditor(self.ws.repo, watcher=self.watcher, should_stop=self.stop.reason)
 
     def _tries(self, made: int) -> Tries | None:
         return Tries(made, self.options.retries) if self.options.job else None
@@ -129,7 +119,7 @@ class Loop:
         ws, start = self.ws, self.snapshot
         if interrupted := self.stop.reason():
             return self._interrupted(interrupted)
-        labels = {"agent": self.options.adapter.name, "run": self.id, "job": self.options.job or ""}
+        labels = Turn(agent=self.options.adapter.name, run=self.id, job=self.options.job)
         # The first turn carries the time of the audit before it.
         turn = turns.begin_turn(ws, self.state, start, labels, None if self.turns else self.started)
         if self.keeper:
@@ -167,9 +157,7 @@ class Loop:
     def _review(self, turn: turns.OpenTurn, since: str | None, decision: Decision) -> Decision | None:
         """Ask the judge. If its claims leave nothing unmet, a fresh audit may complete the goal."""
         transcript, unmet = transcript_path(self.ws, self.state.id, turn.id), self.state.unmet
-        judgement = review_turn(
-            self.ws, self.state, self.options.adapter, since, transcript, should_stop=self.stop.reason
-        )
+        judgement = review_turn(self.ws, self.state, since, transcript, should_stop=self.stop.reason)
         self.state = judgement.state
         self.watcher.judged(judgement)
         if unmet and not self.state.unmet and decision.outcome in ("continue", "capped"):
@@ -178,11 +166,8 @@ class Loop:
         return None
 
     def _cap(self) -> str | None:
-        if self.max_turns and self.turns >= self.max_turns:
-            return f"this run reached its limit of {plural(self.max_turns, 'turn')}"
-        if self.max_seconds and time.time() - self.started >= self.max_seconds:
-            return f"this run reached its limit of {format_duration(self.max_seconds)}"
-        return None
+        limit = self.limits.reached(self.turns, time.time() - self.started)
+        return limit and f"this run reached its limit of {limit}"
 
     def _request(self, scratch: str) -> Request:
         prompt = self.options.prompt or (NEXT_PROMPT if self.turns else FIRST_PROMPT)
@@ -194,7 +179,7 @@ class Loop:
         never = float("inf")
         deadline = min(
             turn.started + self.state.budget_left.get("seconds", never),
-            self.started + (self.max_seconds or never),
+            self.started + (self.limits.seconds or never),
         )
         heartbeat = time.time() + _HEARTBEAT
 

@@ -6,23 +6,21 @@ from typing import NamedTuple
 from gitgoal.clients.adapter import Adapter
 from gitgoal.judge.review import Judgement
 from gitgoal.measure.auditor import Watcher
+from gitgoal.model.goal import Risk
+from gitgoal.model.limits import RunLimits
 from gitgoal.model.state import GoalState
 from gitgoal.model.stop import Decision
 from gitgoal.run.keep_best import Trial
 from gitgoal.run.turns import TurnResult
 from gitgoal.run.work import Work
 
-DEFAULT_TURNS = 25
-DEFAULT_SECONDS = 8 * 3600
-
 
 class RunOptions(NamedTuple):
     adapter: Adapter
     args: Sequence[str] = ()
     prompt: str | None = None
-    risk: str = "edit"
-    max_turns: int | None = None
-    max_seconds: float | None = None
+    risk: Risk = "edit"
+    limits: RunLimits = RunLimits()
     wait: float = 0
     """How long a turn may sit out rate limits and outages."""
     one_turn: bool = False

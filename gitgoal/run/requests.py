@@ -4,7 +4,7 @@ from tempfile import TemporaryDirectory
 
 from gitgoal.clients.adapter import Request, require_installed
 from gitgoal.model.errors import GoalError
-from gitgoal.model.goal import RISKS
+from gitgoal.model.goal import RISKS, Risk
 from gitgoal.model.state import GoalState
 from gitgoal.run.context import build_context
 from gitgoal.run.options import RunOptions
@@ -14,7 +14,7 @@ FIRST_PROMPT = "Work toward the current goal."
 NEXT_PROMPT = "The goal is not met yet. Its current state is in your instructions. Keep working toward it."
 
 
-def risk_of(state: GoalState, options: RunOptions) -> str:
+def risk_of(state: GoalState, options: RunOptions) -> Risk:
     return min(options.risk, state.goal.risk or "full", key=RISKS.index)
 
 

@@ -4,6 +4,7 @@ import time
 
 from gitgoal.goals import queue
 from gitgoal.goals.status import require_active, require_readable
+from gitgoal.guard.seal import approve_queued, require_approved
 from gitgoal.model.errors import GoalError
 from gitgoal.model.state import GoalState
 from gitgoal.run.keep_best import require_measures
@@ -11,8 +12,8 @@ from gitgoal.run.loop import Loop
 from gitgoal.run.options import RunOptions, RunResult, RunWatcher
 from gitgoal.run.requests import require_fit
 from gitgoal.run.stopping import notify_stop
+from gitgoal.store.local import Run
 from gitgoal.workspace.resolve import current_or_latest, find
-from gitgoal.workspace.runs import Run
 from gitgoal.workspace.workspace import Workspace
 
 
@@ -26,7 +27,7 @@ def run_goal(
     with ws.runs.alone():
         ws.refuse_pinned_agent("start a run")
         state, earlier = current_or_latest(ws, name), list[RunResult]()
-        queue.approve(ws, [each.goal for each in queue.queued(ws)])
+        approve_queued(ws, [each.goal for each in queue.queued(ws)])
         while True:
             result, left = _run_one(ws, state, options, watcher)
             following = result.state.promoted
@@ -35,7 +36,7 @@ def run_goal(
             watcher.finished_goal(result)
             earlier.append(result)
             state, options = find(ws, following), left
-            queue.require_approved(ws, state.goal)
+            require_approved(ws, state.goal)
 
 
 def _run_apart(ws: Workspace, name: str | None, options: RunOptions, watcher: RunWatcher) -> RunResult:
@@ -59,16 +60,17 @@ def _run_one(
     """Returns also the options for another goal, if the run's limits leave room for one."""
     _refuse_early(ws, state, options)
     loop = Loop(ws, state, options, watcher)
-    with ws.runs.running(Run(state.id, ws.repo.root, options.adapter.name, time.time(), options.job)):
+    with ws.runs.running(
+        Run(
+            goal=state.id, root=ws.repo.root, agent=options.adapter.name, started=time.time(), job=options.job
+        )
+    ):
         result = loop.run()
     if result.decision.stops:
         notify_stop(ws, result.state, result.decision)
-    left = options._replace(
-        max_turns=options.max_turns and options.max_turns - loop.turns,
-        max_seconds=options.max_seconds and max(0, options.max_seconds - (time.time() - loop.started)),
-    )
-    over = options.one_turn or loop.stop.signalled or 0 in (left.max_turns, left.max_seconds)
-    return result, None if over else left
+    spent = loop.turns, time.time() - loop.started
+    over = options.one_turn or loop.stop.signalled or options.limits.reached(*spent)
+    return result, None if over else options._replace(limits=options.limits.less(*spent))
 
 
 def _refuse_early(ws: Workspace, state: GoalState, options: RunOptions) -> None:

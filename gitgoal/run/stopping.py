@@ -8,7 +8,7 @@ from contextlib import contextmanager
 
 from gitgoal.git.repo import child_environment
 from gitgoal.model.errors import GoalError
-from gitgoal.model.event import ENDINGS
+from gitgoal.model.event import Block, Ending, Pause
 from gitgoal.model.goal import Goal
 from gitgoal.model.state import GoalState
 from gitgoal.model.stop import Decision
@@ -68,8 +68,8 @@ class StopSignal:
         except GoalError:
             return None
         for event in log:
-            stops = event.kind in ("pause", "block", *ENDINGS) and "cause" not in event.data
-            if stops and f"{event.name}.md" in fresh and not (event.agent and event.kind == "block"):
+            stops = isinstance(event, Pause | Block | Ending) and not event.cause
+            if stops and f"{event.name}.md" in fresh and not (event.agent and isinstance(event, Block)):
                 return f"stopped by `git goal {event.kind}`"
         return None
 

@@ -3,17 +3,18 @@
 import os
 import time
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from gitgoal.audit.completion import add_completion, completion_verdict
-from gitgoal.audit.evidence import Audit, add_audit, keep_locally, run_audit
+from gitgoal.audit.evidence import Audit, add_audit, run_audit
 from gitgoal.git.snapshot import Snapshot, take_snapshot
 from gitgoal.guard.pinning import load_pin, pinned_state
 from gitgoal.measure.auditor import Auditor, Interrupted
+from gitgoal.model.comparison import compare
 from gitgoal.model.completion import Verdict, pending_request
-from gitgoal.model.event import Event
+from gitgoal.model.event import Attempt, Block, Complete, Drift, Event, Pause, Turn
 from gitgoal.model.goal import Goal
-from gitgoal.model.scoring import movement
+from gitgoal.model.record import replace
 from gitgoal.model.state import GoalState, project
 from gitgoal.model.stop import Decision, Facts, Tries, decide
 from gitgoal.workspace.change import Change
@@ -22,7 +23,7 @@ from gitgoal.workspace.workspace import Workspace
 
 
 class OpenTurn(NamedTuple):
-    """A turn under way. Plain values, so that a hook can keep it between calls."""
+    """A turn under way."""
 
     id: str
     number: int
@@ -30,8 +31,8 @@ class OpenTurn(NamedTuple):
     tree: str
     after: str
     """The name of the newest event when the turn began."""
-    labels: dict[str, str]
-    """Goes into the turn's event: `agent`, and perhaps `run` or `job`."""
+    event: Turn
+    """Its event so far: the agent, and perhaps the run or the job."""
 
 
 class TurnEnd(NamedTuple):
@@ -49,7 +50,7 @@ class TurnResult(NamedTuple):
     before: GoalState
     state: GoalState
     audit: Audit
-    event: Event | None
+    event: Turn | None
     audited: bool = False
     """Whether the turn ran to its end, and its code stands and was measured."""
 
@@ -59,8 +60,13 @@ class Ruling(NamedTuple):
 
     audit: Audit
     """Of the code that now stands."""
-    undone: bool = False
-    labels: Mapping[str, Any] = {}
+    kept: bool | None = None
+    """None where nothing was ruled on."""
+    attempt: Attempt | None = None
+
+    @property
+    def undone(self) -> bool:
+        return self.kept is False
 
 
 Rule = Callable[[GoalState, OpenTurn, Audit, Auditor, bool], Ruling]
@@ -87,7 +93,7 @@ def stop_between_turns(ws: Workspace, state: GoalState, facts: Facts) -> Decisio
 
 
 def begin_turn(
-    ws: Workspace, state: GoalState, snapshot: Snapshot, labels: dict[str, str], started: float | None = None
+    ws: Workspace, state: GoalState, snapshot: Snapshot, event: Turn, started: float | None = None
 ) -> OpenTurn:
     with ws.lock():
         if pin := load_pin(ws, state.id):
@@ -98,7 +104,7 @@ def begin_turn(
         started=started or time.time(),
         tree=snapshot.tree(load_leftovers(ws)),
         after=state.log[-1].name if state.log else "",
-        labels=labels,
+        event=event,
     )
     note_spending(ws, state.goal, turn, {})
     return turn
@@ -148,7 +154,7 @@ def _pin_breaks(ws: Workspace, state: GoalState, snapshot: Snapshot) -> list[str
     if pin := load_pin(ws, state.id):
         return pin.breaks(state.log, snapshot, mid_turn=True)
     # Ending a goal drops its pin, and leaves an event. Nothing else may.
-    removed = not ws.store.exists(ws.paths[state.id]) and not state.log
+    removed = not ws.files.exists(ws.paths[state.id]) and not state.log
     return [] if state.ending or removed else ["the pin itself was deleted"]
 
 
@@ -166,67 +172,61 @@ def _record(
     if not state.open and not state.log:
         return TurnResult(Decision("abandoned", "ended", "the goal was removed"), before, state, audit, None)
     request, change = pending_request(state), Change(ws, state)
-    event, after = add_audit(
-        ws,
-        change,
-        state,
-        audit,
-        "turn",
+    event = replace(
+        turn.event,
         id=turn.id,
-        **turn.labels,
         day=time.strftime("%Y-%m-%d", time.localtime(turn.started)),
         usage=note_spending(ws, state.goal, turn, ended.usage),
-        failed=bool(ended.failure) or None,
         evidence=list(ended.evidence),
-        **ruling.labels,
+        kept=ruling.kept,
+        attempt=ruling.attempt,
+    )
+    event, after = add_audit(
+        ws, change, state, audit, replace(event, failed=True) if ended.failure else event
     )
     cut_short = bool(facts.pin_breaks or ended.failure or ended.interrupted or state.status == "paused")
-    audited = state.open and not cut_short and audit.goal.fingerprint() == state.goal.fingerprint()
-    moves = _moves(before, after, turn, changed) if audited else {}
-    event = event._replace(
-        data=event.data | {key: value for key, value in moves.items() if value or key == "changed"}
-    )
+    audited = state.open and not cut_short and audit.goal.key_results == state.goal.key_results
+    if audited:
+        event = _with_moves(replace(event, changed=changed), before, after, turn)
     after = ws.with_events(state, event)
     audited = audited and not ruling.undone
-    evidence = request.data.get("evidence", ()) if request else ()
+    evidence = request.evidence if request else ()
     if audited:
         facts = facts._replace(verdict=completion_verdict(ws, after, audit.snapshot, evidence=evidence))
     decision = decide(after, facts)
     event = change.put(
-        state.id, event._replace(note=decision.reason), outcome=decision.outcome, cause=decision.cause
+        state.id, replace(event, note=decision.reason, outcome=decision.outcome, cause=decision.cause)
     )
-    keep_locally(ws, audit, event)
     if decision.cause == "evidence":
-        add_completion(ws, change, after, decision.reason, evidence=list(evidence), agent=None)
+        add_completion(
+            ws, change, after, Complete(note=decision.reason, verified=True, evidence=evidence, agent=None)
+        )
     else:
-        moved = moves.get("gained") or moves.get("regressed") or before.estimate != after.estimate
+        moved = event.gained or event.regressed or before.estimate != after.estimate
         if audited and not moved and (state.key_results or not changed):
             note = f"Turn {turn.number} moved no key result{'' if changed else ' and changed no code'}."
-            change.event(state.id, "drift", note, cause="no_progress", agent=None)
+            change.add(state.id, Drift(note=note, cause="no_progress", agent=None))
         _add_stop(change, state.id, decision)
     verb = "complete {} in turn {}" if decision.cause == "evidence" else "record turn {1} of {0}"
     change.save(state.id, verb.format(state.id, turn.number))
     return TurnResult(decision, before, pinned_state(ws, state.goal), audit, event, audited)
 
 
-def _moves(before: GoalState, after: GoalState, turn: OpenTurn, changed: bool) -> dict[str, Any]:
-    moved = {
-        new.kr.id: movement(old, new) for old, new in zip(before.key_results, after.key_results, strict=True)
-    }
-    blocker = any(event.kind == "block" and event.name > turn.after for event in after.events)
-    return {
-        "changed": changed,
-        "gained": [kr_id for kr_id, step in moved.items() if step > 0],
-        "regressed": [kr_id for kr_id, step in moved.items() if step < 0],
-        "blocker": blocker or None,
-        "idle": not (changed or any(moved.values()) or before.estimate != after.estimate) or None,
-    }
+def _with_moves(event: Turn, before: GoalState, after: GoalState, turn: OpenTurn) -> Turn:
+    pairs = zip(before.key_results, after.key_results, strict=True)
+    moves = {new.kr.id: compare(new.kr, old.reading, new.reading) for old, new in pairs}
+    gained, regressed = ([kr_id for kr_id in moves if moves[kr_id] == way] for way in ("better", "worse"))
+    event = replace(event, gained=gained, regressed=regressed)
+    if any(isinstance(each, Block) and each.name > turn.after for each in after.events):
+        event = replace(event, blocker=True)
+    idle = not (event.changed or gained or regressed or before.estimate != after.estimate)
+    return replace(event, idle=True) if idle else event
 
 
 def _add_stop(change: Change, goal_id: str, decision: Decision) -> Event | None:
-    why: dict[str, Any] = {"cause": decision.cause, "agent": None}
-    if decision.cause in ("interrupted", "failure"):
-        return change.event(goal_id, "pause", decision.reason, **why)
-    if decision.cause in ("pin", "tests", "blocker", "idle", "retries"):
-        return change.event(goal_id, "block", decision.reason, status=decision.outcome, **why)
+    outcome, cause, reason = decision
+    if cause in ("interrupted", "failure"):
+        return change.add(goal_id, Pause(note=reason, cause=cause, agent=None))
+    if cause != "held" and outcome in ("blocked", "needs_input"):
+        return change.add(goal_id, Block(note=reason, status=outcome, cause=cause, agent=None))
     return None

@@ -4,6 +4,7 @@ import os
 import shutil
 from contextlib import suppress
 
+from gitgoal.git.objects import read_file
 from gitgoal.git.snapshot import LARGE_FILE, Snapshot
 from gitgoal.model.text import some
 from gitgoal.store.files import write_atomically
@@ -18,7 +19,9 @@ class UsersWork:
 
     def __init__(self, ws: Workspace, start: Snapshot, run_id: str) -> None:
         self._ws, self._start = ws, start
-        self._spare, self._rescued = (ws.shared.path(f"{name}/{run_id}") for name in ("spare", "rescued"))
+        self._spare, self._rescued = (
+            ws.local.shared.path(f"{name}/{run_id}") for name in ("spare", "rescued")
+        )
         modified, untracked = uncommitted(start, load_leftovers(ws))
         self._present = [path for path in (*sorted(modified), *sorted(untracked)) if path in start.files]
 
@@ -57,7 +60,7 @@ class UsersWork:
         was, now = plain_content(self._spare, path), plain_content(repo.root, path)
         if was is None or now is None:
             return not os.path.lexists(os.path.join(repo.root, path))
-        committed = repo.run("cat-file", "blob", f"{self._start.commit}:{path}").stdout
+        committed = read_file(repo, f"{self._start.commit}:{path}") or b""
         written = _lines(was) - _lines(committed)
         return written.isdisjoint(_lines(now)) if written else now == committed
 

@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from gitgoal.git.commit import commit_only, message
+from gitgoal.git.objects import read_file
 from gitgoal.git.repo import GitError
 from gitgoal.git.snapshot import CODE, LARGE_FILE, Snapshot, ignored, take_snapshot
 from gitgoal.model.secrets import is_secret_file, secrets_in
@@ -132,7 +133,7 @@ class WorkCommitter:
         repo = self._ws.repo
         if not (found := find(plain_content(repo.root, path) or b"")):
             return False
-        before = repo.run("cat-file", "blob", f"{start.commit}:{path}").stdout
+        before = read_file(repo, f"{start.commit}:{path}") or b""
         return bool(found - find(before))
 
 

@@ -4,6 +4,7 @@ import os
 import time
 from collections.abc import Callable, Iterable
 
+from gitgoal.guard.seal import is_sealed
 from gitgoal.model.completion import Verdict
 from gitgoal.model.errors import GoalError
 from gitgoal.model.secrets import secrets_in
@@ -12,7 +13,8 @@ from gitgoal.run import turns
 from gitgoal.run.options import RunOptions, RunResult, RunWatcher
 from gitgoal.run.runner import run_goal
 from gitgoal.run.stopping import notify_stop
-from gitgoal.schedule.jobs import Job, log_path, note_firing, seal_of, why_idle
+from gitgoal.schedule.jobs import note_firing, why_idle
+from gitgoal.store.local import Firings, Job
 from gitgoal.workspace.resolve import find
 from gitgoal.workspace.runs import Busy
 from gitgoal.workspace.workspace import Workspace
@@ -26,12 +28,12 @@ def fire(ws: Workspace, job: Job, options: Callable[[], RunOptions], watcher: Ru
     ws.refuse_agent("fire a scheduled job")
     if job.path:
         os.environ["PATH"] = job.path
-    _trim(log_path(ws, job.id))
+    _trim(ws.local.job_log(job.id))
     if idle := why_idle(ws, job):
-        note_firing(ws, job, skipped=idle)
+        note_firing(ws, job, Firings(skipped=idle))
         return idle
     state, started = find(ws, job.goal), time.time()
-    if job.seal and job.seal != seal_of(ws, state.goal):
+    if job.seal and not is_sealed(ws.repo, state.goal, job.seal):
         changed = "the goal or a protected file changed after its job was printed, so print the job again"
         return _stop_unstarted(ws, job, Facts(Verdict(False, ""), [changed]))
     try:
@@ -39,7 +41,7 @@ def fire(ws: Workspace, job: Job, options: Callable[[], RunOptions], watcher: Ru
             ws, job.goal, options()._replace(one_turn=True, job=job.id, retries=job.retries), watcher
         )
     except Busy as busy:
-        note_firing(ws, job, skipped=busy.message)
+        note_firing(ws, job, Firings(skipped=busy.message))
         return busy.message
     except GoalError as error:
         # Trying again cannot cure this, and a line in a log would go unread.
@@ -48,7 +50,9 @@ def fire(ws: Workspace, job: Job, options: Callable[[], RunOptions], watcher: Ru
         result = _stop_unstarted(ws, job, Facts(Verdict(False, ""), failure=failure, tries=Tries(1, 0)))
     outcome, cause, reason = result.decision
     failures = result.retried + (cause == "retries")
-    note_firing(ws, job, last_run=started, outcome=outcome, reason=reason, failures=failures, skipped=None)
+    note_firing(
+        ws, job, Firings(last_run=started, outcome=outcome, reason=reason, failures=failures, skipped=None)
+    )
     return result
 
 

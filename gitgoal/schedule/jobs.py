@@ -3,50 +3,17 @@
 import os
 import shlex
 import time
-from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Sequence
+from typing import NamedTuple
 
 from gitgoal.model.errors import GoalError
-from gitgoal.model.goal import Goal
+from gitgoal.model.record import replace
 from gitgoal.model.state import GoalState
 from gitgoal.model.text import digest, some
 from gitgoal.program import PROGRAM
 from gitgoal.store.files import open_private, remove
+from gitgoal.store.local import Firings, Job
 from gitgoal.workspace.workspace import Workspace
-
-DEFAULT_RETRIES = 2
-
-
-class Job(NamedTuple):
-    id: str
-    goal: str
-    root: str
-    branch: str | None = None
-    cron: str = ""
-    retries: int = DEFAULT_RETRIES
-    flags: Mapping[str, Any] = {}
-    """The options of `continue`."""
-    args: Sequence[str] = ()
-    """What follows `--`."""
-    path: str | None = None
-    """PATH, the only variable that a job keeps."""
-    seal: str | None = None
-    """Stands in for the pin of a job that was only printed."""
-
-    @property
-    def holder(self) -> str:
-        return f"schedule:{self.id}"
-
-
-class Firings(NamedTuple):
-    last_run: float | None = None
-    outcome: str | None = None
-    reason: str | None = None
-    failures: int = 0
-    """Failed tries in the last run."""
-    total_failures: int = 0
-    skipped: str | None = None
-    """Why the newest firing did nothing, if it did nothing."""
 
 
 class Schedule(NamedTuple):
@@ -58,7 +25,7 @@ class Schedule(NamedTuple):
     log: str
 
 
-def new_job(ws: Workspace, state: GoalState, times: str, **details: Any) -> Job:
+def new_job(ws: Workspace, state: GoalState, times: str, retries: int) -> Job:
     """A job for this checkout and branch. The same goal at the same times is the same job."""
     from gitgoal.goals.status import require_open
     from gitgoal.schedule.cron import parse_cron
@@ -70,9 +37,8 @@ def new_job(ws: Workspace, state: GoalState, times: str, **details: Any) -> Job:
         raise GoalError("a schedule needs a branch, and HEAD is detached", "Switch to one: git switch BRANCH")
     folders = [os.path.abspath(folder) for folder in os.get_exec_path() if os.path.isdir(folder)]
     path = os.pathsep.join(dict.fromkeys(folders))
-    return Job(
-        digest(f"{root}\0{state.id}\0{times}")[:6], state.id, root, branch, times, path=path, **details
-    )
+    job_id = digest(f"{root}\0{state.id}\0{times}")[:6]
+    return Job(id=job_id, goal=state.id, root=root, branch=branch, cron=times, retries=retries, path=path)
 
 
 def add_job(ws: Workspace, state: GoalState, job: Job) -> Schedule:
@@ -81,13 +47,13 @@ def add_job(ws: Workspace, state: GoalState, job: Job) -> Schedule:
     from gitgoal.guard.pinning import hold_pin
     from gitgoal.schedule import cron
 
-    log = log_path(ws, job.id)
+    log = ws.local.job_log(job.id)
     command = f"{launcher(job, ['continue', job.goal, '--job', job.id])} >>{shlex.quote(log)} 2>&1"
     with ws.lock():
         cron.set_line(job.id, cron.crontab_line(job.cron, command, job.id))
         hold_pin(ws, state, job.holder, take_snapshot(ws.repo))
         open_private(log).close()
-        ws.shared.write(f"schedules/{job.id}", job._asdict())
+        ws.local.jobs.put(job.id, job)
     return _schedule(ws, job)
 
 
@@ -95,15 +61,6 @@ def launcher(job: Job, words: Sequence[str], path: str | None = None) -> str:
     """A shell command that runs this very installation in the job's checkout."""
     command = shlex.join([*PROGRAM, *words])
     return f"cd {shlex.quote(job.root)} && {f'PATH={shlex.quote(path)} ' if path else ''}{command}"
-
-
-def seal_of(ws: Workspace, goal: Goal) -> str:
-    """A digest of the goal's definition and its protected files."""
-    from gitgoal.git.snapshot import matching, take_snapshot
-
-    files = take_snapshot(ws.repo).files if goal.protect else {}
-    protected = [(path, files.get(path)) for path in sorted(matching(ws.repo, goal.protect or ()))]
-    return digest(repr((goal.fingerprint(), protected)))
 
 
 def remove_jobs(ws: Workspace, name: str | None) -> list[Job]:
@@ -117,9 +74,9 @@ def remove_jobs(ws: Workspace, name: str | None) -> list[Job]:
         cron.set_line(job.id, None)
         if os.path.isdir(job.root):
             release_pin(ws.at(job.root), job.goal, job.holder)
-        ws.shared.delete(f"schedules/{job.id}")
-        ws.shared.delete(f"firings/{job.id}")
-        remove(log_path(ws, job.id))
+        ws.local.jobs.delete(job.id)
+        ws.local.firings.delete(job.id)
+        remove(ws.local.job_log(job.id))
     return chosen
 
 
@@ -141,8 +98,7 @@ def _named(ws: Workspace, name: str | None) -> list[Job]:
 
 
 def jobs(ws: Workspace) -> list[Job]:
-    documents = (ws.shared.read(f"schedules/{name}") for name in ws.shared.names("schedules"))
-    return sorted([Job(**each) for each in documents if each], key=lambda job: (job.goal, job.id))
+    return sorted(ws.local.jobs.all().values(), key=lambda job: (job.goal, job.id))
 
 
 def schedules(ws: Workspace, goal_id: str | None = None) -> list[Schedule]:
@@ -157,7 +113,7 @@ def _schedule(ws: Workspace, job: Job) -> Schedule:
         idle = why_idle(ws if job.root == ws.repo.root else ws.at(job.root), job)
     except (GoalError, OSError):
         idle = "its checkout or its goal cannot be read"
-    return Schedule(job, _firings(ws, job), next_time(job.cron, time.time()), idle, log_path(ws, job.id))
+    return Schedule(job, _firings(ws, job), next_time(job.cron, time.time()), idle, ws.local.job_log(job.id))
 
 
 def why_idle(ws: Workspace, job: Job) -> str | None:
@@ -175,24 +131,20 @@ def why_idle(ws: Workspace, job: Job) -> str | None:
         return "the goal is gone"
     if state.status != "active":
         return "the goal needs input" if state.status == "needs_input" else f"the goal is {state.status}"
-    pin = ws.local.read(f"pins/{job.goal}") or {}
-    if job.cron and job.holder not in pin.get("holders", ()):
+    pin = ws.local.pins.get(job.goal)
+    if job.cron and not (pin and job.holder in pin.holders):
         return "its pin is gone (add the job again)"
     return None
 
 
-def log_path(ws: Workspace, job_id: str) -> str:
-    return ws.shared.path(f"firings/{job_id}.log")
-
-
 def _firings(ws: Workspace, job: Job) -> Firings:
-    return Firings(**ws.shared.read(f"firings/{job.id}") or {})
+    return ws.local.firings.get(job.id) or Firings()
 
 
-def note_firing(ws: Workspace, job: Job, **news: Any) -> None:
-    """Update a registered job's record with fields of `Firings`."""
+def note_firing(ws: Workspace, job: Job, firing: Firings) -> None:
+    """Update a registered job's record with the fields that `firing` sets."""
     with ws.lock():
-        if job in jobs(ws):
+        if ws.local.jobs.get(job.id) == job:
             known = _firings(ws, job)
-            total = known.total_failures + news.get("failures", 0)
-            ws.shared.write(f"firings/{job.id}", known._asdict() | news | {"total_failures": total})
+            total = known.total_failures + firing.failures
+            ws.local.firings.put(job.id, replace(known, **vars(firing), total_failures=total))

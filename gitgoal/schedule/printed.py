@@ -3,15 +3,11 @@
 import json
 import shlex
 
+from gitgoal import clients
 from gitgoal.schedule.cron import crontab_line
-from gitgoal.schedule.jobs import Job, launcher
+from gitgoal.schedule.jobs import launcher
+from gitgoal.store.local import Job
 
-_CLIENTS = {
-    "claude": ("@anthropic-ai/claude-code", "ANTHROPIC_API_KEY"),
-    "codex": ("@openai/codex", "CODEX_API_KEY"),
-    "gemini": ("@google/gemini-cli", "GEMINI_API_KEY"),
-    "opencode": ("opencode-ai", "ANTHROPIC_API_KEY"),
-}
 _WORKFLOW = """\
 # Save as .github/workflows/goal-{id}.yml on the default branch. GitHub reads the times as UTC.
 name: {name}
@@ -67,7 +63,8 @@ def as_crontab(job: Job) -> str:
 
 
 def as_workflow(job: Job, source: str) -> str:
-    package, key = _CLIENTS.get(job.flags.get("agent") or "", (None, None))
+    client = clients.named(job.flags["agent"]) if job.flags.get("agent") else None
+    package, key = (client.package, client.key_variable) if client else (None, None)
     return _WORKFLOW.format(
         id=job.id,
         name=json.dumps(f"Goal {job.goal}", ensure_ascii=False),

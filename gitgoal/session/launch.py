@@ -9,17 +9,17 @@ from tempfile import TemporaryDirectory
 
 from gitgoal import clients
 from gitgoal.clients.adapter import require_installed
+from gitgoal.clients.choosing import adapter_of
+from gitgoal.clients.wiring import Wiring, wiring_of
 from gitgoal.git.repo import child_environment
 from gitgoal.goals.status import require_open, require_readable
 from gitgoal.measure.auditor import Auditor, Watcher
 from gitgoal.model.state import GoalState
-from gitgoal.program import with_program_on_path
-from gitgoal.session import install, links, wiring
-from gitgoal.session.arguments import LAUNCHES
+from gitgoal.program import GOAL_VARIABLE, LAUNCH_VARIABLE, with_program_on_path
+from gitgoal.session import install, links
 from gitgoal.session.opening import measure
-from gitgoal.session.protocol import LAUNCH_VARIABLE
 from gitgoal.session.turn import warn_of_uncounted_cost
-from gitgoal.workspace.caller import GOAL_VARIABLE
+from gitgoal.store.local import Launched
 from gitgoal.workspace.resolve import resolve
 from gitgoal.workspace.sessions import load_session
 from gitgoal.workspace.workspace import Workspace
@@ -28,7 +28,7 @@ from gitgoal.workspace.workspace import Workspace
 def prepare(ws: Workspace, client: str, name: str | None, watcher: Watcher) -> GoalState | None:
     """The goal to attach, measured if it has yet to prove anything. With none, /git-goal can set one."""
     ws.refuse_agent("attach a session to a goal")
-    require_installed(clients.client(wiring.require_client(client)), ws.repo.root)
+    require_installed(adapter_of(clients.named(client).name), ws.repo.root)
     state = resolve(ws, name).state
     if not state:
         return None
@@ -36,26 +36,27 @@ def prepare(ws: Workspace, client: str, name: str | None, watcher: Watcher) -> G
     require_readable(state)
     warn_of_uncounted_cost(ws, client, state)
     if state.status == "active" and state.key_results and not state.proved:
-        return measure(ws, state, Auditor(ws.repo.root, watcher=watcher))
+        return measure(ws, state, Auditor(ws.repo, watcher=watcher))
     return state
 
 
 def launch(ws: Workspace, client: str, args: Sequence[str], goal_id: str | None, named: bool) -> int:
     """Returns the client's exit code. Its first session finds the goal through the launch's record."""
+    wiring = wiring_of(client)
     token = os.urandom(8).hex()
-    record = f"launches/{token}"
-    with TemporaryDirectory(prefix="git-goal-") as scratch, _project_hooks(ws, client):
-        start = LAUNCHES[client](args, ws.repo.root, scratch)
+    with TemporaryDirectory(prefix="git-goal-") as scratch, _project_hooks(ws, wiring):
+        start = wiring.launch(args, ws.repo.root, scratch)
         env = with_program_on_path({**child_environment(), **start.env, LAUNCH_VARIABLE: token})
         env.pop(GOAL_VARIABLE, None)  # It would outrank the session's link, and so any switch of goal.
-        ws.shared.write(record, {"client": client, "goal": goal_id, "named": named, "sessions": []})
+        ws.local.launches.put(token, Launched(client=client, goal=goal_id, named=named))
         try:
             return _wait(subprocess.Popen(start.argv, env=env))
         finally:
-            for session_id in (ws.shared.read(record) or {}).get("sessions", ()):
+            launched = ws.local.launches.get(token)
+            for session_id in launched.sessions if launched else ():
                 if (session := load_session(ws, session_id)) and session.attached:
                     links.detach(ws, session)
-            ws.shared.delete(record)
+            ws.local.launches.delete(token)
 
 
 def _wait(process: "subprocess.Popen[bytes]") -> int:
@@ -73,13 +74,13 @@ def _wait(process: "subprocess.Popen[bytes]") -> int:
 
 
 @contextmanager
-def _project_hooks(ws: Workspace, client: str) -> Iterator[None]:
-    """Gemini CLI takes no hooks for one launch, so the project's settings hold them while it runs."""
-    plan = install.installation(ws, client) if client == "gemini" else {}
+def _project_hooks(ws: Workspace, wiring: Wiring) -> Iterator[None]:
+    """For a client that takes no hooks for one launch, the project's settings hold them while it runs."""
+    plan = {} if wiring.client.hooks_per_launch else install.installation(ws, wiring)
     before = {path: install.content_of(ws, path) for path in plan}
     install.apply(ws, plan)
     try:
         yield
     finally:
         untouched = all(install.content_of(ws, path) == content for path, content in plan.items())
-        install.apply(ws, before if untouched else install.removal(ws, client))
+        install.apply(ws, before if untouched else install.removal(ws, wiring))

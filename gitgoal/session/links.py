@@ -6,13 +6,14 @@ from gitgoal.git.snapshot import take_snapshot
 from gitgoal.goals.status import require_open, require_readable
 from gitgoal.guard.pinning import hold_pin, release_pin
 from gitgoal.model.errors import BadValue, GoalError
+from gitgoal.model.record import replace
 from gitgoal.model.state import GoalState
 from gitgoal.model.text import some
 from gitgoal.model.values import DAY
+from gitgoal.store.local import Session
 from gitgoal.workspace.leftovers import load_leftovers
 from gitgoal.workspace.resolve import current
 from gitgoal.workspace.sessions import (
-    Session,
     all_sessions,
     forget_session,
     latest_session,
@@ -34,8 +35,8 @@ def attach(ws: Workspace, session: Session, state: GoalState) -> Session:
             session = detach(ws, session)
         hold_pin(ws, state, session.holder, snapshot)
         tree = session.tree if session.turn else snapshot.tree(load_leftovers(ws))
-        attached = session._replace(goal=state.id, root=ws.repo.root, attached=True, unstarted=True)
-        return save_session(ws, attached._replace(tree=tree, stretch=(0, 0), seen=time.time()))
+        attached = replace(session, goal=state.id, root=ws.repo.root, attached=True, unstarted=True)
+        return save_session(ws, replace(attached, tree=tree, stretch=(0, 0), seen=time.time()))
 
 
 def detach(ws: Workspace, session: Session) -> Session:
@@ -47,7 +48,7 @@ def detach(ws: Workspace, session: Session) -> Session:
             pass  # The worktree is gone, and its pins with it.
         else:
             release_pin(there, session.goal, session.holder)
-    return save_session(ws, session._replace(attached=False, unstarted=False, turn=None))
+    return save_session(ws, replace(session, attached=False, unstarted=False, turn=None))
 
 
 def link(ws: Workspace, name: str | None, session_name: str | None) -> tuple[GoalState, Session]:
@@ -71,7 +72,7 @@ def unlink(ws: Workspace, name: str | None, session_name: str | None) -> tuple[s
     goal_id = current(ws, name).id if name and name not in linked else name
     for session in sorted(sessions, key=lambda each: each.root != ws.repo.root):
         if session.goal and goal_id in (None, session.goal):
-            return session.goal, save_session(ws, detach(ws, session)._replace(goal=None))
+            return session.goal, save_session(ws, replace(detach(ws, session), goal=None))
     which = f"the session {session_name} is not" if session_name else "no session is"
     raise GoalError(f"{which} linked to {goal_id or 'a goal'}", "See the links: git goal active")
 
@@ -85,7 +86,7 @@ def _named(ws: Workspace, name: str) -> Session:
     matches = [session for session in all_sessions(ws) if session.id.startswith(name)]
     if len(matches) > 1:
         raise GoalError(f"{name!r} fits several sessions", f"Choose from: {some([s.id for s in matches])}")
-    return matches[0] if matches else Session(name)
+    return matches[0] if matches else Session(id=name)
 
 
 def sweep(ws: Workspace) -> None:

@@ -4,16 +4,18 @@ import time
 
 from gitgoal.audit.assess import record_audit
 from gitgoal.audit.evidence import run_audit
+from gitgoal.clients.protocol import Call
 from gitgoal.git.snapshot import take_snapshot
 from gitgoal.measure.auditor import Auditor, Interrupted
+from gitgoal.model.record import replace
 from gitgoal.model.state import GoalState
 from gitgoal.process import time_limit
 from gitgoal.run import turns
 from gitgoal.session import links
-from gitgoal.session.protocol import Call
 from gitgoal.session.turn import release_session
+from gitgoal.store.local import Session
 from gitgoal.workspace.resolve import by_id
-from gitgoal.workspace.sessions import Session, save_session
+from gitgoal.workspace.sessions import save_session
 from gitgoal.workspace.workspace import Workspace
 
 _LONGEST_WAIT_BEFORE_A_PROMPT = 300
@@ -25,22 +27,22 @@ def open_session(ws: Workspace, call: Call, session: Session) -> Session:
         return session
     if session.attached and not session.unstarted:
         session = release_session(ws, call, session)  # Its client was killed.
-    session = save_session(ws, session._replace(seen=time.time()))
+    session = save_session(ws, replace(session, seen=time.time()))
     links.sweep(ws)
-    name = f"launches/{call.launch}"
-    launch = ws.shared.read(name) if call.launch and call.launch.isalnum() else None
-    if not launch or launch["client"] != call.client:
+    token = call.launch or ""
+    launch = ws.local.launches.get(token) if token.isalnum() else None
+    if not launch or launch.client != call.client.name:
         return session
-    ws.shared.write(name, launch | {"sessions": [*launch["sessions"], session.id]})
-    first = not launch["sessions"]
-    state = by_id(ws, launch["goal"]) if launch["goal"] else None
+    ws.local.launches.put(token, replace(launch, sessions=[*launch.sessions, session.id]))
+    first = not launch.sessions
+    state = by_id(ws, launch.goal) if launch.goal else None
     if not state or not state.open:
         return session
-    if session.goal and not (first and launch["named"] and session.goal != state.id):
+    if session.goal and not (first and launch.named and session.goal != state.id):
         return session  # A reopened session keeps its link, and waits for the person.
     if first:
-        return save_session(ws, links.attach(ws, session, state)._replace(unstarted=False))
-    return save_session(ws, session._replace(goal=state.id))
+        return save_session(ws, replace(links.attach(ws, session, state), unstarted=False))
+    return save_session(ws, replace(session, goal=state.id))
 
 
 def measure(ws: Workspace, state: GoalState, auditor: Auditor) -> GoalState:
@@ -52,7 +54,7 @@ def measure(ws: Workspace, state: GoalState, auditor: Auditor) -> GoalState:
 
 
 def measure_before_prompt(ws: Workspace, state: GoalState) -> GoalState:
-    auditor = Auditor(ws.repo.root, should_stop=time_limit(_LONGEST_WAIT_BEFORE_A_PROMPT))
+    auditor = Auditor(ws.repo, should_stop=time_limit(_LONGEST_WAIT_BEFORE_A_PROMPT))
     try:
         return measure(ws, state, auditor)
     except Interrupted:

@@ -3,19 +3,21 @@
 import os
 import time
 
+from gitgoal.clients.protocol import Call, Reply
 from gitgoal.git.repo import GitError, Repo
 from gitgoal.model.errors import GoalError
+from gitgoal.model.record import replace
 from gitgoal.model.state import GoalState
+from gitgoal.program import GOAL_VARIABLE
 from gitgoal.run.context import build_context
-from gitgoal.session.protocol import PER_REQUEST, Call, Reply
-from gitgoal.workspace.caller import GOAL_VARIABLE, Caller
+from gitgoal.store.local import Session
+from gitgoal.workspace.caller import Caller
 from gitgoal.workspace.resolve import resolve
-from gitgoal.workspace.sessions import Session, load_session, save_session
+from gitgoal.workspace.sessions import load_session, save_session, turn_mark
 from gitgoal.workspace.workspace import Workspace
 
 COMMAND_WORDS = ("/git-goal", "$git-goal", "/git-goal:git-goal")
 """Claude Code spells out the plugin's name when it completes the command."""
-_PROMPT_HEAD = 80
 
 
 def respond(call: Call) -> Reply:
@@ -26,15 +28,15 @@ def respond(call: Call) -> Reply:
     except GoalError as error:
         reply = Reply(notice=f"git goal: {error.message}. {error.hint}")
     remarks = [f"git goal: {each}" for each in [*ws.warnings, *ws.problems[:3]] if call.event != "request"]
-    return reply._replace(notice="\n".join(filter(None, [reply.notice, *remarks])))
+    return replace(reply, notice="\n".join(filter(None, [reply.notice, *remarks])))
 
 
 def _workspace(call: Call) -> Workspace | None:
     """A hook acts for the person, whatever marks the client leaves in the environment."""
     caller = Caller(session=call.session or None, goal=os.environ.get(GOAL_VARIABLE) or None)
     found = None
-    # Claude Code's `cwd` follows the agent, into a submodule too.
-    for folder in filter(None, (call.text("cwd") or ".", os.environ.get("CLAUDE_PROJECT_DIR"))):
+    # A client's `cwd` may follow the agent, into a submodule too.
+    for folder in filter(None, (call.text("cwd") or ".", os.environ.get(call.client.project_variable))):
         try:
             ws = Workspace(Repo.discover(folder), caller)
         except (GitError, OSError):
@@ -48,8 +50,8 @@ def _workspace(call: Call) -> Workspace | None:
 
 def _session(ws: Workspace, call: Call) -> Session:
     known = load_session(ws, call.session)
-    session = (known or Session(call.session))._replace(client=call.client)
-    session = session if session.attached else session._replace(root=ws.repo.root)
+    session = replace(known or Session(id=call.session), client=call.client.name)
+    session = session if session.attached else replace(session, root=ws.repo.root)
     if session.id and (call.event == "start" or (call.launch and not known and call.event == "prompt")):
         from gitgoal.session.opening import open_session
 
@@ -60,7 +62,7 @@ def _session(ws: Workspace, call: Call) -> Session:
 def _keep(ws: Workspace, session: Session) -> None:
     try:
         if session.id:
-            save_session(ws, session._replace(seen=time.time()))
+            save_session(ws, replace(session, seen=time.time()))
     except OSError as error:
         ws.warnings.append(f"this session cannot be remembered: {error.strerror}")
 
@@ -71,7 +73,7 @@ def _start(ws: Workspace, call: Call, session: Session) -> Reply:
     if call.text("source") == "compact":
         return Reply(context=build_context(ws, state) if state else "")
     if state and state.id == session.goal and not session.attached:
-        resume = f"To have the agent go on until it is met: {call.command_name} resume"
+        resume = f"To have the agent go on until it is met: {call.client.command_name} resume"
         return Reply(notice=f"This session is only reminded of the goal {state.id}. {resume}")
     return Reply()
 
@@ -92,8 +94,8 @@ def _prompt(ws: Workspace, call: Call, session: Session) -> Reply:
         state, session = _open_turn(ws, call, session, state)
     context = build_context(ws, state) if state else ""
     told = state.id if state and context else None
-    _keep(ws, session._replace(told=told, prompt=prompt[:_PROMPT_HEAD] if call.client == "gemini" else ""))
-    if call.client in PER_REQUEST:
+    _keep(ws, replace(session, told=told, prompt=call.client.mark_of(prompt)))
+    if call.client.goal_per_request:
         return Reply(notice=notice)
     if session.told and session.told != told:
         # The history still holds the old goal.
@@ -111,25 +113,17 @@ def _open_turn(ws: Workspace, call: Call, session: Session, state: GoalState) ->
     if session.turn:
         from gitgoal.session.turn import continue_turn
 
-        return state, continue_turn(call, session)
+        return state, continue_turn(call, session, session.turn)
     if session.unstarted and state.key_results and not state.proved:
         from gitgoal.session.opening import measure_before_prompt
 
         state = measure_before_prompt(ws, state)
-    return state, session._replace(turn=turn_mark(state, time.time()), stretch=(0, 0), unstarted=False)
-
-
-def turn_mark(state: GoalState, started: float) -> dict[str, float | str]:
-    newest = state.log[-1].name if state.log else ""
-    return {"since": started, "started": started, "after": newest, "events": len(state.log)}
+    return state, replace(session, turn=turn_mark(state, time.time()), stretch=(0, 0), unstarted=False)
 
 
 def _request(ws: Workspace, call: Call, session: Session) -> Reply:
-    if call.client == "gemini":
-        # A subagent's request has the same session id, but neither the prompt nor a summary of it.
-        texts = [str(each.get("content")) for each in call.data["llm_request"]["messages"]]
-        if not any(session.prompt in text or "<state_snapshot>" in text for text in texts):
-            return Reply()
+    if not call.client.is_main_request(call, session.prompt):
+        return Reply()
     state = resolve(ws).state
     return Reply(context=build_context(ws, state) if state else "")
 
@@ -138,7 +132,7 @@ def _stop(ws: Workspace, call: Call, session: Session) -> Reply:
     crons = [str(each.get("prompt", "")).strip() for each in call.data.get("session_crons") or ()]
     scheduled = tuple(prompt for prompt in crons if prompt.startswith(COMMAND_WORDS))
     if set(scheduled) - set(session.scheduled):
-        _keep(ws, session := session._replace(scheduled=(*session.scheduled, *scheduled)))
+        _keep(ws, session := replace(session, scheduled=(*session.scheduled, *scheduled)))
     if not session.attached:
         return Reply()
     from gitgoal.session.turn import end_turn

@@ -1,17 +1,19 @@
 """The /git-goal command. The prompt hook saw the person type it, so it acts with a person's rights."""
 
 from gitgoal.audit.complete import complete as complete_goal
+from gitgoal.clients.protocol import Call, Reply
 from gitgoal.goals import define, lifecycle, queue
-from gitgoal.judge.agreement import agreement
+from gitgoal.guard.seal import fingerprint
 from gitgoal.model.errors import BadValue, GoalError, NoGoal
+from gitgoal.model.record import replace
 from gitgoal.model.state import GoalState
 from gitgoal.model.text import clip, is_id, one_line
 from gitgoal.session import links
-from gitgoal.session.protocol import Call, Reply
 from gitgoal.session.turn import release_session, warn_of_uncounted_cost
 from gitgoal.store.index import objective_digest
+from gitgoal.store.local import Session
 from gitgoal.workspace.resolve import by_id, current, resolve
-from gitgoal.workspace.sessions import Session, save_session
+from gitgoal.workspace.sessions import save_session
 from gitgoal.workspace.workspace import Workspace
 
 _HELP = """{0} OBJECTIVE          set a goal, and work until it is met
@@ -43,7 +45,7 @@ def run_slash_command(ws: Workspace, call: Call, session: Session, typed: str) -
             return reply
         return command.resume(typed) if _is_goal(ws, typed) else command.set(typed)
     except GoalError as error:
-        hint = error.hint.replace("git goal resume", f"{call.command_name} resume")
+        hint = error.hint.replace("git goal resume", f"{call.client.command_name} resume")
         return Reply(answer=f"git goal: {error.message}\n{hint}".strip())
 
 
@@ -58,7 +60,7 @@ def _headline(state: GoalState) -> str:
 class _Command:
     def __init__(self, ws: Workspace, call: Call, session: Session) -> None:
         self._ws, self._call, self._session = ws, call, session
-        self._name = call.command_name
+        self._name = call.client.command_name
         self.accepts = False
 
     def help(self, _: str) -> Reply:
@@ -94,7 +96,7 @@ class _Command:
         created = define.create(self._ws, objective, replace=True)
         reply = self._start(created.state) if created.new else self.resume(created.state.id)
         undo = f"\n{created.replaced} is abandoned. To undo that: git goal reopen {created.replaced}"
-        return reply._replace(notice=reply.notice + undo) if created.replaced else reply
+        return replace(reply, notice=reply.notice + undo) if created.replaced else reply
 
     def next(self, objective: str) -> Reply:
         self._require(objective, "next")
@@ -102,8 +104,8 @@ class _Command:
         if state.status != "queued":
             return self.resume(state.id)
         if self._session.id:
-            queued = {**(self._session.queued or {}), state.id: queue.seal(state.goal)}
-            save_session(self._ws, self._session._replace(queued=queued))
+            queued = {**(self._session.queued or {}), state.id: fingerprint(state.goal)}
+            save_session(self._ws, replace(self._session, queued=queued))
         return Reply(answer=f"{_headline(state)}. It starts when the current goal completes.")
 
     def pause(self, name: str) -> Reply:
@@ -113,7 +115,6 @@ class _Command:
         return self._start(lifecycle.resume(self._ws, name, accept=lambda _: self.accepts))
 
     def complete(self, name: str) -> Reply:
-        self._ws.judge = agreement(self._ws)
         return self._ended(complete_goal(self._ws, name), "")
 
     def clear(self, name: str) -> Reply:
@@ -132,10 +133,10 @@ class _Command:
             return Reply(notice=f"{_headline(state)}. This session has no id, so it is only reminded.")
         switching = self._session.attached and self._session.goal != state.id
         links.attach(self._ws, self._release() if switching else self._session, state)
-        warn_of_uncounted_cost(self._ws, self._call.client, state)
+        warn_of_uncounted_cost(self._ws, self._call.client.name, state)
         return Reply(notice=f"{_headline(state)}. To stop working on it: {self._name} pause")
 
     def _ended(self, state: GoalState, undo: str) -> Reply:
         if self._session.goal == state.id:
-            save_session(self._ws, self._release()._replace(goal=None))
+            save_session(self._ws, replace(self._release(), goal=None))
         return Reply(answer=f"{_headline(state)}.{undo}")

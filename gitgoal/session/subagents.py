@@ -2,7 +2,7 @@
 
 import re
 
-from gitgoal.session.protocol import Call, Reply
+from gitgoal.clients.protocol import Call, Reply
 
 _READING = ("status", "show", "list", "ls", "active", "context", "evidence", "log", "diff", "lint", "help")
 _COMMAND = (

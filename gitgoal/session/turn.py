@@ -1,29 +1,29 @@
 """The end of a turn in an attached session: audit, record and decide, just as the loop does."""
 
 import time
-from collections.abc import Mapping
-from typing import Any
 
+from gitgoal import clients
+from gitgoal.clients.protocol import Call, Reply
+from gitgoal.clients.transcripts import Activity
+from gitgoal.clients.wiring import wiring_of
 from gitgoal.git.snapshot import Snapshot, take_snapshot
-from gitgoal.goals.queue import seal
 from gitgoal.guard.pinning import load_pin
-from gitgoal.judge.agreement import agreement
+from gitgoal.guard.seal import fingerprint
 from gitgoal.measure.auditor import Auditor
+from gitgoal.model.event import Turn
+from gitgoal.model.limits import DEFAULT_TURNS, RunLimits
+from gitgoal.model.record import replace
 from gitgoal.model.state import GoalState
 from gitgoal.model.stop import Decision
 from gitgoal.model.text import clip, one_line, plural
-from gitgoal.model.values import format_duration
 from gitgoal.run import turns
 from gitgoal.run.context import build_context
-from gitgoal.run.options import DEFAULT_SECONDS, DEFAULT_TURNS
 from gitgoal.run.stopping import StopSignal, notify_stop
 from gitgoal.session import links
-from gitgoal.session.protocol import PER_REQUEST, Call, Reply
-from gitgoal.session.respond import turn_mark
-from gitgoal.session.transcripts import activity_since
+from gitgoal.store.local import Session, TurnMark
 from gitgoal.workspace.leftovers import load_leftovers
 from gitgoal.workspace.resolve import by_id
-from gitgoal.workspace.sessions import Session, load_session, save_session
+from gitgoal.workspace.sessions import load_session, save_session, turn_mark
 from gitgoal.workspace.workspace import Workspace
 
 _GO_ON = (
@@ -33,27 +33,27 @@ _GO_ON = (
 
 
 def warn_of_uncounted_cost(ws: Workspace, client: str, state: GoalState) -> None:
-    if state.goal.budget.cost is not None and client != "opencode":
+    counted = any(each.hooks_report_cost for each in clients.every() if each.name == client)
+    if state.goal.budget.cost is not None and not counted:
         ws.warnings.append(
             f"the cost budget of {state.id} is not counted here, as hooks are told no cost. "
             f"Work stops {plural(DEFAULT_TURNS, 'turn')} after your last message."
         )
 
 
-def continue_turn(call: Call, session: Session) -> Session:
+def continue_turn(call: Call, session: Session, mark: TurnMark) -> Session:
     """A prompt came while a turn was open. The wait since the agent's last reply is not the turn's time."""
-    mark = session.turn or {}
-    last_reply = activity_since(call, mark["since"]).last_reply
+    last_reply = _activity_since(call, mark["since"]).last_reply
     idle = time.time() - max(last_reply or 0, session.seen)
-    return session._replace(turn=mark | {"started": mark["started"] + max(0, idle)}, unstarted=False)
+    return replace(session, turn={**mark, "started": mark["started"] + max(0, idle)}, unstarted=False)
 
 
 def release_session(ws: Workspace, call: Call, session: Session) -> Session:
     """Detach the session. A turn that it leaves unfinished still counts against the budget."""
     mark = session.turn
     state = _pinned(ws, session) if mark and session.root == ws.repo.root else None
-    if mark and state and (done := activity_since(call, mark["since"])).last_reply:
-        turn = _begin(ws, session, state, take_snapshot(ws.repo))
+    if mark and state and (done := _activity_since(call, mark["since"])).last_reply:
+        turn = _begin(ws, session, mark, state, take_snapshot(ws.repo))
         turn = turn._replace(started=turn.started + time.time() - (done.last_reply or 0))
         turns.note_spending(ws, state.goal, turn, done.usage)
     return links.detach(ws, session)
@@ -61,21 +61,24 @@ def release_session(ws: Workspace, call: Call, session: Session) -> Session:
 
 def end_turn(ws: Workspace, call: Call, session: Session) -> Reply:
     if session.root != ws.repo.root:
-        return Reply(notice=f"{session.goal} was attached in another worktree: {call.command_name} resume")
+        return Reply(
+            notice=f"{session.goal} was attached in another worktree: {call.client.command_name} resume"
+        )
     state = _pinned(ws, session)
     if not state or (not state.open and not session.turn):
         links.detach(ws, session)
         return Reply()
-    if not session.turn:
-        if state.status != "active" or not ws.store.exists(ws.paths[state.id]):
+    if not (mark := session.turn):
+        if state.status != "active" or not ws.files.exists(ws.paths[state.id]):
             return Reply()  # The person paused the goal, or went to a branch without it.
         # No prompt began this turn: the session was linked in the middle of it, or woke by itself.
-        session = save_session(ws, session._replace(turn=turn_mark(state, session.seen), unstarted=False))
+        mark = turn_mark(state, session.seen)
+        session = save_session(ws, replace(session, turn=mark, unstarted=False))
     if call.text("permission_mode") == "plan":
         return Reply()
     if tasks := call.data.get("background_tasks"):
         return Reply(notice=f"The goal {state.id} waits for {plural(len(tasks), 'background task')}.")
-    return _finish(ws, call, session, state)
+    return _finish(ws, call, session, mark, state)
 
 
 def _pinned(ws: Workspace, session: Session) -> GoalState | None:
@@ -86,34 +89,34 @@ def _pinned(ws: Workspace, session: Session) -> GoalState | None:
     return by_id(ws, session.goal or "")
 
 
-def _begin(ws: Workspace, session: Session, state: GoalState, snapshot: Snapshot) -> turns.OpenTurn:
+def _begin(
+    ws: Workspace, session: Session, mark: TurnMark, state: GoalState, snapshot: Snapshot
+) -> turns.OpenTurn:
     """Begin the turn as of its prompt, whose hook had no time for this."""
-    mark: Mapping[str, Any] = session.turn or {}
     log = [event for event in state.log if event.name <= mark["after"]]
     # If there are more of them than there were, one is backdated, and the pin must not take it in.
     then = state._replace(log=log if len(log) == mark["events"] else [])
-    turn = turns.begin_turn(ws, then, snapshot, {"agent": session.client}, mark["started"])
+    turn = turns.begin_turn(ws, then, snapshot, Turn(agent=session.client), mark["started"])
     return turn._replace(tree=session.tree, after=mark["after"])
 
 
-def _finish(ws: Workspace, call: Call, session: Session, state: GoalState) -> Reply:
-    since = (session.turn or {})["since"]
-    usage = activity_since(call, since).usage
+def _finish(ws: Workspace, call: Call, session: Session, mark: TurnMark, state: GoalState) -> Reply:
+    since = mark["since"]
+    usage = _activity_since(call, since).usage
     snapshot, stop = take_snapshot(ws.repo), StopSignal(ws, state.goal)
-    turn = _begin(ws, session, state, snapshot)
+    turn = _begin(ws, session, mark, state, snapshot)
     # Saved first, so that a hook that dies cannot have the turn counted twice.
-    save_session(ws, session._replace(turn=None, seen=time.time()))
+    save_session(ws, replace(session, turn=None, seen=time.time()))
 
     def stretch() -> tuple[int, float]:
-        return session.stretch[0] + 1, session.stretch[1] + time.time() - turn.started
+        return int(session.stretch[0]) + 1, session.stretch[1] + time.time() - turn.started
 
     def cap() -> str | None:
-        budgets = state.goal.budget.given().keys()
-        return None if budgets and budgets <= {"turns", "seconds", *usage} else _default_cap(*stretch())
+        limit = RunLimits().or_defaults(state.goal.budget, usage).reached(*stretch())
+        return limit and f"{limit} have passed since your last message"
 
-    ws.judge = agreement(ws)
     with stop.catching_signals():
-        auditor = Auditor(ws.repo.root, should_stop=stop.reason)
+        auditor = Auditor(ws.repo, should_stop=stop.reason)
         result = turns.finish_turn(
             ws, state.goal, turn, turns.TurnEnd(usage), auditor, snapshot=snapshot, cap=cap
         )
@@ -122,10 +125,10 @@ def _finish(ws: Workspace, call: Call, session: Session, state: GoalState) -> Re
     now = load_session(ws, session.id)
     if not now or not now.attached or now.goal != state.id:
         return Reply()
-    now = now._replace(tree=result.audit.snapshot.tree(load_leftovers(ws)), stretch=stretch())
+    now = replace(now, tree=result.audit.snapshot.tree(load_leftovers(ws)), stretch=stretch())
     if decision.stops:
         return _stopped(ws, call, save_session(ws, now), state, decision)
-    if activity_since(call, since).person_waits:
+    if _activity_since(call, since).person_waits:
         save_session(ws, now)
         return Reply()
     done = f"{len(state.key_results) - len(state.unmet)} of {len(state.key_results)} key results"
@@ -133,19 +136,11 @@ def _finish(ws: Workspace, call: Call, session: Session, state: GoalState) -> Re
     return _go_on(ws, call, now, state, f"Goal not met after turn {turn.number}: {standing}.")
 
 
-def _default_cap(turn_count: int, seconds: float) -> str | None:
-    if turn_count >= DEFAULT_TURNS:
-        return f"{plural(DEFAULT_TURNS, 'turn')} have passed since your last message"
-    if seconds >= DEFAULT_SECONDS:
-        return f"{format_duration(DEFAULT_SECONDS)} have passed since your last message"
-    return None
-
-
 def _go_on(ws: Workspace, call: Call, session: Session, state: GoalState, notice: str) -> Reply:
     now = time.time()
-    save_session(ws, session._replace(turn=turn_mark(state, now), told=state.id, seen=now, unstarted=False))
+    save_session(ws, replace(session, turn=turn_mark(state, now), told=state.id, seen=now, unstarted=False))
     # No prompt hook fires for a turn that we force.
-    context = "" if call.client in PER_REQUEST else build_context(ws, state)
+    context = "" if call.client.goal_per_request else build_context(ws, state)
     return Reply(go_on=f"{_GO_ON}\n\n{context}".strip(), notice=notice)
 
 
@@ -158,14 +153,20 @@ def _stopped(ws: Workspace, call: Call, session: Session, state: GoalState, deci
     if decision.outcome == "budget_limited":
         return Reply(notice=f"{notice} To raise it: git goal budget {state.id} -h")
     if state.open:
-        return Reply(notice=f"{notice} To go on: {call.command_name} resume")
+        return Reply(notice=f"{notice} To go on: {call.client.command_name} resume")
     session = links.detach(ws, session)
     next_id = state.promoted
     if not (following := by_id(ws, next_id) if next_id else None):
         return Reply(notice=notice)
     # Only what the person queued here, unchanged, has their word behind it.
-    if (session.queued or {}).get(following.id) != seal(following.goal):
-        return Reply(notice=f"{notice} Next is {following.id}. To start it: {call.command_name} resume")
+    if (session.queued or {}).get(following.id) != fingerprint(following.goal):
+        return Reply(
+            notice=f"{notice} Next is {following.id}. To start it: {call.client.command_name} resume"
+        )
     return _go_on(
         ws, call, links.attach(ws, session, following), following, f"{notice} Next: {following.id}."
     )
+
+
+def _activity_since(call: Call, since: float) -> Activity:
+    return wiring_of(call.client.name).activity(call, since)

@@ -9,7 +9,7 @@ from functools import cache
 from typing import Any
 from zlib import crc32
 
-from gitgoal.store.files import Local, write_atomically
+from gitgoal.store.files import write_atomically
 
 Signature = int
 
@@ -40,7 +40,7 @@ def _build() -> bytes:
     package = os.path.dirname(os.path.dirname(__file__))
     stamps = [
         entry.stat().st_mtime_ns
-        for layer in ("model", "store")
+        for layer in ("model", "store", "store/markdown")
         for entry in os.scandir(os.path.join(package, layer))
         if entry.name.endswith(".py")
     ]
@@ -52,8 +52,11 @@ def _checksum(data: bytes) -> bytes:
 
 
 class Cache:
-    def __init__(self, local: Local) -> None:
-        self._folder = local.path("cache")
+    def __init__(self, folder: str, *, keeps: bool = True) -> None:
+        self._folder, self._keeps = folder, keeps
+
+    def read_only(self) -> "Cache":
+        return Cache(self._folder, keeps=False)
 
     def load(self, name: str) -> dict[str, Any]:
         try:
@@ -65,6 +68,8 @@ class Cache:
         return entries
 
     def save(self, name: str, entries: dict[str, Any]) -> None:
+        if not self._keeps:
+            return
         data = marshal.dumps(entries)
         with suppress(OSError):
             write_atomically(os.path.join(self._folder, name), _checksum(data) + data, private=True)

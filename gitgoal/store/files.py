@@ -1,32 +1,75 @@
 """Whole-file reads and writes that never leave a torn file."""
 
 import errno
-import json
 import os
-from typing import Any, BinaryIO
+from typing import BinaryIO
 
 _SCRATCH = ".goal-tmp"
 
 
-def write_atomically(path: str, data: bytes, *, private: bool = False, scratch: str | None = None) -> None:
-    """Private files are readable by their owner alone; all others are flushed to the disk.
+class Batch:
+    """Files that change together: each is first written beside its place, where a failure changes nothing."""
 
-    `scratch` starts the name of the file that is written first, so that what a crash leaves can be found.
-    """
-    os.makedirs(os.path.dirname(path), mode=0o700 if private else 0o777, exist_ok=True)
-    scratch = f"{scratch or path}.{os.urandom(4).hex()}{_SCRATCH}"
-    try:
-        with open(scratch, "xb", opener=_private if private else None) as file:
-            file.write(data)
+    def __init__(self) -> None:
+        self.contents: dict[str, bytes | None] = {}
+        self._private: set[str] = set()
+        self._scratch: dict[str, str] = {}
+
+    def put(self, path: str, content: bytes | None, *, private: bool = False, scratch: str = "") -> None:
+        """None deletes the file. Private files are their owner's alone; all others are flushed to the disk.
+
+        `scratch` starts the name of the file that is written first, so that what a crash leaves can be found.
+        """
+        self.contents[path] = content
+        self._scratch[path] = f"{scratch or path}.{os.urandom(4).hex()}{_SCRATCH}"
+        self._private.update([path] if private else [])
+
+    def read(self, path: str) -> bytes | None:
+        """The file as it will be."""
+        return self.contents[path] if path in self.contents else read_bytes(path)
+
+    def drop_private(self) -> None:
+        self.contents = {path: data for path, data in self.contents.items() if path not in self._private}
+
+    def apply(self) -> None:
+        written = {path: content for path, content in self.contents.items() if content is not None}
+        try:
+            for path, content in written.items():
+                self._prepare(path, content)
+            for path in written:
+                os.replace(self._scratch[path], path)
+        except BaseException:
+            for path in written:
+                remove(self._scratch[path])
+            raise
+        for path in self.contents.keys() - written.keys():
+            remove(path)
+
+    def _prepare(self, path: str, content: bytes) -> None:
+        private = path in self._private
+        os.makedirs(os.path.dirname(path), mode=0o700 if private else 0o777, exist_ok=True)
+        with open(self._scratch[path], "xb", opener=_private if private else None) as file:
+            file.write(content)
             if not private:
                 file.flush()
                 os.fsync(file.fileno())
         if not private and os.path.exists(path):
-            os.chmod(scratch, os.stat(path).st_mode)
-        os.replace(scratch, path)
-    except BaseException:
-        remove(scratch)
-        raise
+            os.chmod(self._scratch[path], os.stat(path).st_mode)
+
+
+def write_atomically(path: str, data: bytes, *, private: bool = False, scratch: str = "") -> None:
+    batch = Batch()
+    batch.put(path, data, private=private, scratch=scratch)
+    batch.apply()
+
+
+def read_bytes(path: str) -> bytes | None:
+    """None where there is no file to read."""
+    try:
+        with open(path, "rb") as file:
+            return file.read()
+    except OSError:
+        return None
 
 
 def read_tail(path: str, limit: int) -> bytes:
@@ -74,53 +117,3 @@ def list_folder(path: str) -> list[str]:
         return os.listdir(path)
     except (FileNotFoundError, NotADirectoryError):
         return []
-
-
-class Local:
-    """A folder of private state under the git directory. Losing it loses no goal data."""
-
-    def __init__(self, git_dir: str) -> None:
-        self.folder = os.path.join(git_dir, "goal")
-
-    def path(self, name: str) -> str:
-        return os.path.join(self.folder, name)
-
-    def names(self, folder: str) -> list[str]:
-        """The JSON documents in `folder`, without their ending."""
-        return sorted(name[:-5] for name in list_folder(self.path(folder)) if name.endswith(".json"))
-
-    def read(self, name: str) -> Any:
-        """A JSON document, or None if it is missing or damaged."""
-        try:
-            with open(self.path(f"{name}.json"), "rb") as file:
-                return json.load(file)
-        except (OSError, ValueError):
-            return None
-
-    def write(self, name: str, document: Any) -> None:
-        write_atomically(self.path(f"{name}.json"), json.dumps(document).encode(), private=True)
-
-    def delete(self, name: str) -> None:
-        remove(self.path(f"{name}.json"))
-
-    def append(self, name: str, record: Any) -> None:
-        """Add a line to a journal. The leading newline fences off a line that a crash cut short."""
-        with open_private(self.path(f"{name}.jsonl")) as file:
-            file.write(b"\n" + json.dumps(record).encode())
-
-    def records(self, name: str) -> list[Any]:
-        try:
-            with open(self.path(f"{name}.jsonl"), "rb") as file:
-                lines = file.read().split(b"\n")[1:]
-        except OSError:
-            return []
-        records = []
-        for line in lines:
-            try:
-                records.append(json.loads(line))
-            except ValueError:
-                continue
-        return records
-
-    def clear(self, name: str) -> None:
-        remove(self.path(f"{name}.jsonl"))

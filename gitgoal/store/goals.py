@@ -1,22 +1,20 @@
-"""The `.goals/` folder of one worktree: reading it through the cache, and writing to it."""
+"""The one loader of goals and their logs: from any source, through the cache."""
 
-import os
-import stat
 import time
-from collections.abc import Callable, Iterable
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any, NamedTuple
 
-from gitgoal.model.errors import FileError, GoalError, Problem
-from gitgoal.model.event import Event
-from gitgoal.model.goal import Goal, pack, unpack
+from gitgoal.model.errors import FileError, Problem
+from gitgoal.model.event import Event, event_from
+from gitgoal.model.goal import Goal, definition_of, goal_from
+from gitgoal.model.state import GoalState, project
+from gitgoal.model.status import Status
 from gitgoal.model.text import digest
-from gitgoal.store.cache import Cache, signature
-from gitgoal.store.files import Local, list_folder, remove, write_atomically
+from gitgoal.store.cache import Cache
 from gitgoal.store.settings import Settings, parse_settings
+from gitgoal.store.sources import Source
 
 FOLDER = ".goals"
-MAX_FILE_BYTES = 1024 * 1024
 Entry = tuple[Any, str, Any]
 """A file's signature, the digest of its content, and what was parsed from it."""
 
@@ -26,7 +24,7 @@ class Header(NamedTuple):
 
     path: str
     id: str
-    status: str
+    status: Status
     objective_digest: str
     parent: str | None
 
@@ -65,63 +63,37 @@ def parse_goal_file(path: str, content: bytes) -> Goal:
         raise error.in_file(path) from None
 
 
-def _packed_goal(path: str, content: bytes) -> tuple[Any, ...]:
-    return pack(parse_goal_file(path, content))
+def _packed_goal(path: str, content: bytes) -> dict[str, Any]:
+    return definition_of(parse_goal_file(path, content))
 
 
-def _packed_event(path: str, content: bytes) -> tuple[Any, ...]:
+def _packed_event(path: str, content: bytes) -> dict[str, Any]:
     from gitgoal.store.markdown.event_file import parse_event
 
-    return tuple(parse_event(stem_of(path), content))
+    return vars(parse_event(stem_of(path), content))
 
 
 class Store:
-    """Paths here are relative to the repository's root, with forward slashes."""
-
-    def __init__(self, root: str, local: Local) -> None:
-        self.root = root
-        self.cache = Cache(local)
-
-    def exists(self, path: str) -> bool:
-        return os.path.lexists(f"{self.root}/{path}")
-
-    def read(self, path: str) -> bytes:
-        full = f"{self.root}/{path}"
-        try:
-            info = os.lstat(full)
-            if not stat.S_ISREG(info.st_mode):
-                raise FileError(1, "this is a link or a folder", "Replace it with the file itself.", path)
-            if info.st_size > MAX_FILE_BYTES:
-                raise FileError(1, "the file is over 1 MiB", "Move the bulk of it to another file.", path)
-            with open(full, "rb") as file:
-                return file.read()
-        except OSError as error:
-            raise FileError(1, f"it cannot be read ({error.strerror})", "Check that file.", path) from None
+    def __init__(self, source: Source, cache: Cache) -> None:
+        self.source, self.cache = source, cache
 
     def unchanged(self, paths: Iterable[str], known: dict[str, Entry]) -> tuple[dict[str, Entry], list[str]]:
         """The entries that `stat` alone shows to be current, and the paths that need a closer look."""
-        entries, others, root, now_ns = {}, [], f"{self.root}/", time.time_ns()
+        entries, others, current, now_ns = {}, [], self.source.signature, time.time_ns()
         for path in paths:
             entry = known.get(path)
-            try:
-                if entry and entry[0] and entry[0] == signature(os.lstat(root + path), now_ns):
-                    entries[path] = entry
-                    continue
-            except OSError:
-                pass
-            others.append(path)
+            if entry and entry[0] and entry[0] == current(path, now_ns):
+                entries[path] = entry
+            else:
+                others.append(path)
         return entries, others
 
     def entry(self, path: str, known: Entry | None, parse: Callable[[str, bytes], Any]) -> Entry:
         """`known` itself if it still holds. As in git's index, content decides where `stat` cannot."""
-        now_ns = time.time_ns()
-        try:
-            current = signature(os.lstat(f"{self.root}/{path}"), now_ns)
-        except OSError:
-            current = None
+        current = self.source.signature(path, time.time_ns())
         if known and current and known[0] == current:
             return known
-        content = self.read(path)
+        content = self.source.read(path)
         content_digest = digest(content)
         try:
             parsed = known[2] if known and known[1] == content_digest else parse(path, content)
@@ -138,23 +110,24 @@ class Store:
         return entry[2]
 
     def goal(self, path: str) -> Goal:
-        self.refuse_links(FOLDER)
-        return unpack(self._cached(path, _packed_goal))
+        return goal_from(self._cached(path, _packed_goal))
+
+    def state(self, goal: Goal, spent: Mapping[str, Mapping[str, float]] | None = None) -> GoalState:
+        """A definition, perhaps a pinned one, over its log. `spent` is as `project` takes it."""
+        log, problems = self.log(goal.id)
+        return project(goal, log, spent, problems)
 
     def settings(self) -> Settings:
         for path in (f"{FOLDER}/config.yml", f"{FOLDER}/config.yaml"):
-            if self.exists(path):
+            if self.source.exists(path):
                 return Settings._make(self._cached(path, lambda _, content: tuple(parse_settings(content))))
         return Settings()
 
     def goal_paths(self) -> list[str]:
-        self.refuse_links(FOLDER)
-        return [
-            f"{FOLDER}/{name}" for name in sorted(list_folder(f"{self.root}/{FOLDER}")) if is_goal_file(name)
-        ]
+        return [f"{FOLDER}/{name}" for name in sorted(self.source.names(FOLDER)) if is_goal_file(name)]
 
     def event_files(self, goal_id: str) -> list[str]:
-        names = list_folder(f"{self.root}/{events_path(goal_id)}")
+        names = self.source.names(events_path(goal_id))
         return sorted([name for name in names if is_event_file(name)])
 
     def log(self, goal_id: str, *, remember: bool = True) -> tuple[list[Event], list[Problem]]:
@@ -163,7 +136,6 @@ class Store:
         names = self.event_files(goal_id)
         if not names:
             return [], []
-        self.refuse_links(folder)
         known, paths = self.cache.load(f"logs/{goal_id}"), [f"{folder}/{name}" for name in names]
         (entries, changed), problems = self.unchanged(paths, known), []
         for path in changed:
@@ -173,29 +145,4 @@ class Store:
                 problems.append(error.problem)
         if remember and any(entries.get(path) != known.get(path) for path in changed):
             self.cache.save(f"logs/{goal_id}", entries)
-        return [Event._make(entries[path][2]) for path in paths if path in entries], problems
-
-    def known_events(self, goal_id: str) -> dict[str, Event]:
-        """What was last parsed at each path, unchecked: compare its digest before relying on it."""
-        return {path: Event._make(entry[2]) for path, entry in self.cache.load(f"logs/{goal_id}").items()}
-
-    def refuse_links(self, folder: str) -> None:
-        """A link in a cloned repository must not lead reads or writes out of it."""
-        while folder:
-            if os.path.islink(f"{self.root}/{folder}"):
-                raise FileError(1, "this is a symbolic link", "Replace it with a real folder.", folder)
-            folder = folder.rpartition("/")[0]
-
-    def write(self, path: str, content: bytes) -> None:
-        """Call with the write lock held."""
-        if len(content) > MAX_FILE_BYTES:
-            raise GoalError(f"{path} would be over 1 MiB", "Put long text in a file of its own, and name it.")
-        self.refuse_links(path.rpartition("/")[0])
-        write_atomically(f"{self.root}/{path}", content, scratch=f"{self.root}/{FOLDER}/.writing")
-
-    def delete(self, path: str) -> None:
-        folder = path.rpartition("/")[0]
-        self.refuse_links(folder)
-        remove(f"{self.root}/{path}")
-        with suppress(OSError):  # Only an empty folder goes.
-            os.rmdir(f"{self.root}/{folder}")
+        return [event_from(entries[path][2]) for path in paths if path in entries], problems

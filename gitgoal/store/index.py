@@ -1,15 +1,13 @@
 """Every goal at once: their headers and summaries, each kept in one cache file."""
 
-import os
 import time
 from collections.abc import Callable, Container, Sequence
 from typing import Any
 
 from gitgoal.model.errors import FileError, Problem
-from gitgoal.model.goal import Goal, pack, unpack
+from gitgoal.model.goal import Goal, definition_of, goal_from
 from gitgoal.model.state import GoalState, Summary, project, summarise
 from gitgoal.model.text import digest
-from gitgoal.store.cache import signature
 from gitgoal.store.goals import Entry, Header, Store, events_path, parse_goal_file
 from gitgoal.store.parallel import map_in_parallel
 
@@ -26,12 +24,14 @@ class Index:
 
     def __init__(self, store: Store) -> None:
         self._store = store
-        self._parsed: dict[str, tuple[Any, ...]] = {}
+        self._parsed: dict[str, dict[str, Any]] = {}
         self.problems: list[Problem] = []
         self._known = store.cache.load("headers")
         paths = store.goal_paths()
         self._entries, changed = store.unchanged(paths, self._known)
-        for path, scanned in zip(changed, map_in_parallel(self._scan, changed), strict=True):
+        for path, scanned in zip(
+            changed, map_in_parallel(self._scan, changed, forks=store.source.forks), strict=True
+        ):
             if isinstance(scanned, Problem):
                 self.problems.append(scanned)
             else:
@@ -42,14 +42,14 @@ class Index:
             [Header._make(self._entries[p][2]) for p in paths if p in self._entries]
         )
 
-    def _scan(self, path: str) -> tuple[Entry, tuple[Any, ...]] | Problem:
+    def _scan(self, path: str) -> tuple[Entry, dict[str, Any]] | Problem:
         """The file's cache entry and, if it had to be parsed for that, its goal."""
-        packed: tuple[Any, ...] = ()
+        packed: dict[str, Any] = {}
 
         def header(path: str, content: bytes) -> tuple[Any, ...]:
             nonlocal packed
             goal = parse_goal_file(path, content)
-            packed = pack(goal)
+            packed = definition_of(goal)
             return path, goal.id, goal.status, objective_digest(goal.objective), goal.parent
 
         try:
@@ -71,7 +71,7 @@ class Index:
 
     def goal(self, header: Header) -> Goal:
         packed = self._parsed.get(header.path)
-        return unpack(packed) if packed else self._store.goal(header.path)
+        return goal_from(packed) if packed else self._store.goal(header.path)
 
     def descendants(self, goal_id: str) -> set[str]:
         children: dict[str | None, list[str]] = {}
@@ -108,7 +108,9 @@ class Index:
 
         # Locks belong to this process, and `load` looks at those of runs.
         plain = [header for header, _ in changed if header.id not in special]
-        made = dict(zip(plain, map_in_parallel(summary_of, plain), strict=True))
+        made = dict(
+            zip(plain, map_in_parallel(summary_of, plain, forks=self._store.source.forks), strict=True)
+        )
         for header, key in changed:
             summary, problems = made.get(header) or summary_of(header)
             self.problems += problems
@@ -124,11 +126,11 @@ class Index:
 
     def _key(self, header: Header) -> list[Any] | None:
         """Changes whenever the goal's file or any of its events does."""
-        folder, now_ns = f"{self._store.root}/{events_path(header.id)}", time.time_ns()
+        folder, now_ns = events_path(header.id), time.time_ns()
         key: list[Any] = [header.path, self._entries[header.path][1]]
         try:
             for name in self._store.event_files(header.id):
-                key += name, signature(os.lstat(f"{folder}/{name}"), now_ns)
-        except OSError:
+                key += name, self._store.source.signature(f"{folder}/{name}", now_ns)
+        except FileError:
             return None
         return None if None in key else key

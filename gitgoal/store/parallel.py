@@ -11,10 +11,10 @@ _ITEMS_PER_PROCESS = 150
 _inherited: list[Any] = []
 
 
-def map_in_parallel(work: Callable[[_T], _R], items: Sequence[_T]) -> list[_R]:
+def map_in_parallel(work: Callable[[_T], _R], items: Sequence[_T], *, forks: bool = True) -> list[_R]:
     """Workers are forked, so only the results need to be picklable."""
     processes = min(len(items) // _ITEMS_PER_PROCESS, os.cpu_count() or 1, 8)
-    if processes < 2 or not _can_fork():
+    if processes < 2 or not forks or not _can_fork():
         return list(map(work, items))
     from concurrent.futures import ProcessPoolExecutor
     from multiprocessing import get_context

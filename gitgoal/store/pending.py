@@ -7,8 +7,10 @@ from contextlib import suppress
 
 from gitgoal.model.errors import FileError
 from gitgoal.model.text import digest
-from gitgoal.store.files import Local, is_unwritable, list_folder, remove_scratch_files
-from gitgoal.store.goals import FOLDER, Store
+from gitgoal.store.files import Batch, is_unwritable, remove_scratch_files
+from gitgoal.store.goals import FOLDER
+from gitgoal.store.local import Local
+from gitgoal.store.sources import Worktree
 
 # An agent's sandbox may let it write the files but not the git directory. Its notes go here.
 _SPARE = f"{FOLDER}/.pending"
@@ -17,13 +19,12 @@ _SPARE = f"{FOLDER}/.pending"
 class Pending:
     """The notes as they stood when this was made, and those added through it."""
 
-    def __init__(self, store: Store, local: Local) -> None:
-        self._store, self._local = store, local
-        self._records = local.records("pending")
-        self._spare = [f"{_SPARE}/{name}" for name in list_folder(f"{store.root}/{_SPARE}") if name[0] != "."]
+    def __init__(self, files: Worktree, local: Local) -> None:
+        self._files, self._journal = files, local.pending
+        self._records = self._journal.get()
+        self._spare = [f"{_SPARE}/{name}" for name in files.names(_SPARE) if name[0] != "."]
         if self._records or self._spare:
-            store.refuse_links(_SPARE)
-            remove_scratch_files(f"{store.root}/{FOLDER}")
+            remove_scratch_files(f"{files.root}/{FOLDER}")
 
     def note(self, files: Mapping[str, bytes | None]) -> bool:
         """None is a deletion. Returns whether the git directory can be written."""
@@ -31,12 +32,11 @@ class Pending:
 
     def _note(self, marks: dict[str, str | None]) -> bool:
         try:
-            self._local.append("pending", marks)
+            self._journal.append("", marks)
         except OSError as error:
             if not is_unwritable(error):
                 raise
-            self._store.write(f"{_SPARE}/.gitignore", b"*\n")
-            self._store.write(f"{_SPARE}/{os.urandom(8).hex()}", json.dumps(marks).encode())
+            self._write_spare({".gitignore": b"*\n", os.urandom(8).hex(): json.dumps(marks).encode()})
             return False
         self._records.append(marks)
         return True
@@ -60,22 +60,29 @@ class Pending:
 
     def clear(self) -> None:
         # A hook of the commit may have written and noted more.
-        if self._local.records("pending") == self._records:
-            self._local.clear("pending")
-        for path in self._spare:
-            self._store.delete(path)
-        if self._spare and list_folder(f"{self._store.root}/{_SPARE}") == [".gitignore"]:
-            self._store.delete(f"{_SPARE}/.gitignore")
+        if self._journal.get() == self._records:
+            self._journal.delete()
+        if self._spare:
+            self._write_spare(dict.fromkeys(path.rpartition("/")[2] for path in self._spare))
+            if self._files.names(_SPARE) == [".gitignore"]:
+                self._write_spare({".gitignore": None})
+                self._files.remove_empty_folders(self._spare)
+
+    def _write_spare(self, contents: Mapping[str, bytes | None]) -> None:
+        batch = Batch()
+        for name, content in contents.items():
+            self._files.put(f"{_SPARE}/{name}", content, batch)
+        batch.apply()
 
     def _read_spare(self, path: str) -> dict[str, str | None]:
         """Anyone can put a file there, so it speaks only for goals and events."""
         with suppress(FileError, ValueError, AttributeError):
-            marks = json.loads(self._store.read(path)).items()
+            marks = json.loads(self._files.read(path)).items()
             return {name: mark for name, mark in marks if name.startswith(f"{FOLDER}/") and "/." not in name}
         return {}
 
     def _mark(self, path: str) -> str | None:
         try:
-            return digest(self._store.read(path)) if self._store.exists(path) else None
+            return digest(self._files.read(path)) if self._files.exists(path) else None
         except FileError:
             return ""

@@ -5,9 +5,9 @@ import time
 from typing import NamedTuple
 
 from gitgoal.goals.listing import days_stale, summaries, tree_of
-from gitgoal.model.goal import ENDED, OPEN, WAITING
 from gitgoal.model.pace import ON_TRACK, Pace, Span, pace_of, span_of
 from gitgoal.model.state import Summary
+from gitgoal.model.status import ENDED, OPEN, WAITING
 from gitgoal.model.tree import Node
 from gitgoal.workspace.workspace import Workspace
 

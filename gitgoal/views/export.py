@@ -5,7 +5,7 @@ import os
 from collections.abc import Container, Iterator
 
 from gitgoal.model.errors import GoalError
-from gitgoal.model.event import AUDITS
+from gitgoal.model.event import Evidence
 from gitgoal.model.state import GoalState
 from gitgoal.model.text import slug
 from gitgoal.store.files import list_folder, write_atomically
@@ -32,9 +32,9 @@ def _files(ws: Workspace, state: GoalState, outdated: Container[str]) -> Iterato
     yield "evidence.txt", "\n".join(evidence.text(Ink(), state, outdated)) + "\n"
     document = evidence_json(state, outdated) | {"log": [event_json(event) for event in state.log]}
     yield "evidence.json", json.dumps(document, indent=2, ensure_ascii=False) + "\n"
-    yield "goal.md", ws.store.read(ws.paths[state.id]).decode()
+    yield "goal.md", ws.files.read(ws.paths[state.id]).decode()
     for event in state.log:
-        outputs = load_outputs(ws, state.id, event) if event.kind in AUDITS else {}
+        outputs = load_outputs(ws, state.id, event) if isinstance(event, Evidence) else {}
         for position, (kr_id, output) in enumerate(outputs.items(), 1):
             yield f"output/{event.name}/{position}-{slug(kr_id)}.log", output + "\n"
     for number, turn in enumerate(state.turns, 1):

@@ -1,12 +1,14 @@
 """What a report says, whatever its format: what moved, what is blocked or stale, and what agents spent."""
 
 import time
+from collections.abc import Sequence
 from typing import NamedTuple
 
-from gitgoal.model.event import Event
-from gitgoal.model.goal import WAITING, Goal, Usage
-from gitgoal.model.scoring import SATISFIED, KeyResultState
+from gitgoal.model.event import Drift, Event, Evidence, Progress, Turn
+from gitgoal.model.goal import Goal, Usage
+from gitgoal.model.scoring import KeyResultState
 from gitgoal.model.state import GoalState, project, qualified_status, unticked
+from gitgoal.model.status import SATISFIED, WAITING
 from gitgoal.model.values import format_number
 from gitgoal.views.board import Board, Row, project_name
 from gitgoal.views.words import percent
@@ -47,9 +49,9 @@ class Entry(NamedTuple):
         ]
 
     @property
-    def notes(self) -> list[Event]:
-        said = [event for event in self.events if event.kind in ("progress", "drift") and event.note]
-        return [event for event in said if "cause" not in event.data][-_NOTES:][::-1]
+    def notes(self) -> Sequence[Event]:
+        said = [event for event in self.events if isinstance(event, Progress | Drift) and event.note]
+        return [event for event in said if not event.cause][-_NOTES:][::-1]
 
     @property
     def just_ended(self) -> bool:
@@ -84,7 +86,7 @@ def _changed_state(old: KeyResultState, new: KeyResultState) -> bool:
 
 
 def _spent(events: list[Event]) -> Usage:
-    return project(Goal("", ""), [event for event in events if event.kind == "turn"]).usage
+    return project(Goal("", ""), [event for event in events if isinstance(event, Turn)]).usage
 
 
 class Report:
@@ -111,11 +113,15 @@ class Report:
 
 def _entry(state: GoalState, row: Row, since: float) -> Entry:
     # A backfilled reading is dated at an old commit, and is nobody's news.
-    events = [event for event in state.events if event.at >= since and not event.data.get("backfill")]
+    events = [
+        event
+        for event in state.events
+        if event.at >= since and not (isinstance(event, Evidence) and event.backfill)
+    ]
     new = (row.summary.created or 0) >= since
     if not events:
         return Entry(row, state, state, events, new)
-    ticked = state.ending.data.get("ticked", ()) if state.ending and state.ending.at >= since else ()
+    ticked = state.ending.ticked if state.ending and state.ending.at >= since else ()
     ended_before = state.ending is not None and state.ending.at < since
     goal = state.goal if ended_before else unticked(state.goal, ticked)._replace(status="active")
     return Entry(row, state, project(goal, [e for e in state.events if e.at < since]), events, new)

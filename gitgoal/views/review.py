@@ -3,20 +3,21 @@
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
-from gitgoal.audit.assess import Report
 from gitgoal.audit.findings import MEASURED, RECORDED, Baseline, check_passed
-from gitgoal.model.event import Event
+from gitgoal.audit.report import Report
+from gitgoal.model.event import Block, Drift, Event, Pause, Progress
 from gitgoal.model.finding import Finding
 from gitgoal.model.goal import Usage
-from gitgoal.model.scoring import SATISFIED, UNKNOWN, KeyResultState, overall
+from gitgoal.model.scoring import KeyResultState, overall
 from gitgoal.model.state import GoalState, qualified_status
+from gitgoal.model.status import SATISFIED, UNKNOWN
 from gitgoal.model.text import clip, one_line, plural
 from gitgoal.model.values import format_number
 from gitgoal.views import words
 from gitgoal.views.words import percent
 
 if TYPE_CHECKING:
-    from gitgoal.gate.pairs import Pair
+    from gitgoal.audit.report import Pair
     from gitgoal.judge.review import Judgement
 
 Judgements = Mapping[str, "Judgement"]
@@ -64,7 +65,7 @@ class Card(NamedTuple):
     @property
     def notes(self) -> list[Event]:
         events = self.pair.new_events if self.pair else ()
-        return [each for each in events if each.note and each.kind in ("progress", "drift", "block", "pause")]
+        return [each for each in events if each.note and isinstance(each, Progress | Drift | Block | Pause)]
 
     @property
     def spent(self) -> str:
@@ -144,7 +145,7 @@ def _source(each: KeyResultState, fresh: bool) -> str:
     if not each.source:
         return ""
     claim = f", since claimed {format_number(each.claim, each.kr.unit)}" if each.claim is not None else ""
-    return "measured" if fresh else f"measured at {_commit(each)}{claim}"
+    return "measured" if fresh else f"measured at {words.measured_at(each)}{claim}"
 
 
 def _limit(baseline: Baseline | None, fresh: bool) -> str:
@@ -153,11 +154,7 @@ def _limit(baseline: Baseline | None, fresh: bool) -> str:
     if not baseline.basis:
         return f"not compared: {baseline.note or 'nothing was recorded at the base'}"
     why = f" ({baseline.note})" if baseline.note else ""
-    return f"base as recorded at {_commit(baseline.state)}{why}" if fresh else ""
-
-
-def _commit(each: KeyResultState) -> str:
-    return str(each.event.data.get("commit", "no commit"))[:7] if each.event else ""
+    return f"base as recorded at {words.measured_at(baseline.state)}{why}" if fresh else ""
 
 
 def verdict(report: Report, shown: Sequence[Card]) -> str:

@@ -4,16 +4,17 @@ import time
 from collections.abc import Sequence
 from operator import itemgetter
 
-from gitgoal.model.event import Event
+from gitgoal.model.event import Drift, Event, Progress
 from gitgoal.model.goal import Usage, format_usage
 from gitgoal.model.pace import Pace
-from gitgoal.model.scoring import SATISFIED, UNKNOWN, UNSATISFIED, KeyResultState
+from gitgoal.model.scoring import KeyResultState, Source
 from gitgoal.model.state import GoalState
+from gitgoal.model.status import SATISFIED, UNKNOWN, UNSATISFIED
 from gitgoal.model.text import plural, some
 from gitgoal.model.values import DAY, format_number
 from gitgoal.store.goals import event_path
 
-MARKS = {SATISFIED: "✓", UNSATISFIED: "✗", UNKNOWN: "?"}
+MARKS: dict[str, str] = {SATISFIED: "✓", UNSATISFIED: "✗", UNKNOWN: "?"}
 MAX_DRIFT_NOTES = 20
 ASKED = "The audit agrees. End your turn now: one more audit then completes the goal."
 
@@ -30,7 +31,7 @@ def standing(each: KeyResultState) -> str:
     return each.reason if kr.check else f"{format_number(each.current)}, {each.reason}"
 
 
-def readings(each: KeyResultState) -> list[tuple[float, float, str]]:
+def readings(each: KeyResultState) -> list[tuple[float, float, Source]]:
     """Its history by time, backfilled readings in their place. Claims count only where no command decides."""
     history = [r for r in each.history if r[2] == "measured"] if each.kr.command else each.history
     return sorted(history, key=itemgetter(0))
@@ -52,27 +53,29 @@ def spending(usage: Usage, budget: Usage) -> str:
     return ", ".join(parts)
 
 
-def drift_notes(state: GoalState) -> list[Event]:
-    return [event for event in state.events if event.kind == "drift"][-MAX_DRIFT_NOTES:]
+def drift_notes(state: GoalState) -> list[Drift]:
+    return [event for event in state.events if isinstance(event, Drift)][-MAX_DRIFT_NOTES:]
 
 
 def without_old_drift(events: Sequence[Event]) -> list[Event]:
-    drift = [event.name for event in events if event.kind == "drift"]
+    drift = [event.name for event in events if isinstance(event, Drift)]
     hidden = set(drift[:-MAX_DRIFT_NOTES])
     return [event for event in events if event.name not in hidden]
 
 
 def recorded(event: Event) -> str:
-    """The values in a check-in."""
-    data = event.data
-    parts = [f"{kr} = {format_number(value)}" for kr, value in data.get("values", {}).items()]
-    parts += [
-        f"{kr} {'' if step < 0 else '+'}{format_number(step)}" for kr, step in data.get("add", {}).items()
-    ]
-    parts += [f"{kr} {word}" for word in ("done", "undone") for kr in data.get(word, ())]
-    parts += [f"{format_number(data['pct'])}% done"] if "pct" in data else []
-    parts += [f"evidence: {some(data['evidence'])}"] if data.get("evidence") else []
-    return ", ".join(parts)
+    """The values in a check-in, and any event's evidence."""
+    parts = []
+    if isinstance(event, Progress):
+        parts += [f"{kr} = {format_number(value)}" for kr, value in event.values.items()]
+        parts += [f"{kr} {'' if step < 0 else '+'}{format_number(step)}" for kr, step in event.add.items()]
+        parts += [*(f"{kr} done" for kr in event.done), *(f"{kr} undone" for kr in event.undone)]
+        parts += [] if event.pct is None else [f"{format_number(event.pct)}% done"]
+    return ", ".join([*parts, *([f"evidence: {some(list(event.evidence))}"] if event.evidence else [])])
+
+
+def measured_at(each: KeyResultState) -> str:
+    return each.audit.commit[:7] if each.audit and each.audit.commit else "no commit"
 
 
 def short_name(event: Event) -> str:
@@ -86,7 +89,7 @@ def next_step(state: GoalState) -> str | None:
     if state.status == "budget_limited":
         spent = next(name for name, left in state.budget_left.items() if left <= 0)
         return f"raise the budget: git goal budget {state.id} --{spent.replace('_', '-')} N"
-    if state.hold and state.hold.data.get("cause") in ("pin", "tests"):
+    if state.hold and state.hold.cause in ("pin", "tests"):
         return f"look at the change, then undo or accept it: {resume}"
     if state.status == "queued":
         return f"it starts when the current goal completes, or now with: {resume}"
@@ -110,7 +113,7 @@ def references(state: GoalState, each: KeyResultState) -> list[str]:
     """Where to look to confirm a verdict."""
     if not each.event:
         return []
-    commit = each.event.data.get("commit")
+    commit = each.audit and each.audit.commit
     return [*each.references, *([commit] if commit else []), event_path(state.id, each.event.name)]
 
 
@@ -134,7 +137,7 @@ def provenance(each: KeyResultState, outdated: bool, now: float) -> str:
     when = ago(now - event.at)
     if each.source == "claimed":
         return f"claimed by {event.speaker} {when}"
-    at_commit = f"measured at {str(event.data.get('commit', 'no commit'))[:7]} {when}, outdated"
+    at_commit = f"measured at {measured_at(each)} {when}, outdated"
     claim = f"; since claimed {format_number(each.claim, each.kr.unit)}" if each.claim is not None else ""
     return (at_commit if outdated else f"measured {when}") + claim
 

@@ -22,7 +22,7 @@ def _path(ws: Workspace, stem: str) -> str:
 
 def editor(site: Site, ws: Workspace, stem: str) -> str:
     path, state = _path(ws, stem), None
-    content = ws.store.read(path)
+    content = ws.files.read(path)
     try:
         state = ws.load(path)
     except FileError as error:
@@ -34,7 +34,7 @@ def save(ws: Workspace, stem: str, text: str, seen: str) -> GoalState:
     if not text.strip():
         raise BadValue("the text is empty", "To end the goal, cancel it instead.")
     path = _path(ws, stem)
-    return replace_text(ws, path, _as_on_disk(text, ws.store.read(path)), seen)
+    return replace_text(ws, path, _as_on_disk(text, ws.files.read(path)), seen)
 
 
 def _as_on_disk(text: str, old: bytes) -> bytes:

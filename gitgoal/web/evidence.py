@@ -4,13 +4,15 @@ import os
 import re
 from base64 import b64encode
 from collections.abc import Callable
-from typing import NamedTuple
 
+from gitgoal.git.commits import commit_named
+from gitgoal.git.diff import line_counts
 from gitgoal.model.errors import GoalError
-from gitgoal.model.event import AUDITS, Event
+from gitgoal.model.event import Event, Turn
 from gitgoal.model.state import GoalState, project
 from gitgoal.store.goals import event_path
 from gitgoal.web.site import Site
+from gitgoal.web.wording import cited_by
 from gitgoal.workspace.outputs import load_outputs, load_transcript
 from gitgoal.workspace.references import evidence_file, is_commit_id, without_place
 from gitgoal.workspace.workspace import Workspace
@@ -23,21 +25,8 @@ class NotRecorded(GoalError):
     kind = "no_evidence"
 
 
-class Commit(NamedTuple):
-    id: str
-    author: str
-    at: float
-    message: str
-    files: list[list[str]]
-    """Lines added, lines removed and path."""
-
-
-def _named_by(event: Event) -> list[str]:
-    return [*event.data.get("evidence", ()), *filter(None, [event.data.get("commit")])]
-
-
 def _citing(state: GoalState, matches: Callable[[str], bool]) -> list[Event]:
-    return [event for event in reversed(state.events) if any(map(matches, _named_by(event)))]
+    return [event for event in reversed(state.events) if any(map(matches, cited_by(event)))]
 
 
 def event_page(site: Site, ws: Workspace, state: GoalState, name: str) -> str:
@@ -46,7 +35,7 @@ def event_page(site: Site, ws: Workspace, state: GoalState, name: str) -> str:
         raise NotRecorded(f"{state.id} has no event {name!r}", "It may be on another branch.")
     event, path = state.log[position], event_path(state.id, name)
     then = project(state.goal, state.log[: position + 1])
-    transcript = load_transcript(ws, state.id, event) if event.kind == "turn" else None
+    transcript = load_transcript(ws, state.id, event) if isinstance(event, Turn) else None
     return site.render(
         ws,
         "event.html",
@@ -54,11 +43,11 @@ def event_page(site: Site, ws: Workspace, state: GoalState, name: str) -> str:
         event=event,
         retracted=event not in state.events,
         verdicts=[each for each in then.key_results if each.event is event],
-        outputs=load_outputs(ws, state.id, event) if event.kind in AUDITS else {},
+        outputs=load_outputs(ws, state.id, event),
         transcript=transcript and transcript[-_MAX_TEXT:],
         transcript_cut=len(transcript or "") > _MAX_TEXT,
         path=path,
-        source=ws.store.read(path).decode(errors="replace"),
+        source=ws.files.read(path).decode(errors="replace"),
     )
 
 
@@ -67,13 +56,16 @@ def reference_page(site: Site, ws: Workspace, state: GoalState, reference: str) 
         raise NotRecorded(f"that is not evidence of {state.id}", "Only what its log names is shown here.")
     if path := evidence_file(ws.repo, reference):
         return _file_page(site, ws, state, reference, path)
-    commit = _commit(ws, reference) if is_commit_id(reference) else None
-    if not commit:
+    if not (is_commit_id(reference) and ws.repo.commit_id(reference)):
         raise NotRecorded(
             f"the evidence {reference!r} is neither a file in this repository nor a commit of this clone",
             "It may have been moved, or not fetched.",
         )
-    return site.render(ws, "commit.html", state=state, commit=commit, citing=citing, most=_MAX_FILES)
+    commit = commit_named(ws.repo, reference)
+    files = line_counts(ws.repo, commit.id)
+    return site.render(
+        ws, "commit.html", state=state, commit=commit, files=files, citing=citing, most=_MAX_FILES
+    )
 
 
 def _file_page(site: Site, ws: Workspace, state: GoalState, reference: str, path: str) -> str:
@@ -93,13 +85,3 @@ def _file_page(site: Site, ws: Workspace, state: GoalState, reference: str, path
         marked=range(int(place[1]), int(place[2] or place[1]) + 1) if place else (),
         citing=_citing(state, lambda named: named == reference or path in (named, without_place(named))),
     )
-
-
-def _commit(ws: Workspace, name: str) -> Commit | None:
-    if not (commit := ws.repo.commit_id(name)):
-        return None
-    header = ws.repo.git("show", "--no-patch", "--no-show-signature", "--format=%an%n%ct%n%B", commit)
-    author, at, message = [*header.split("\n", 2), ""][:3]
-    options = ("-r", "-z", "--root", "--numstat", "--no-commit-id", "--diff-merges=first-parent")
-    files = [record.split("\t", 2) for record in ws.repo.paths("diff-tree", *options, commit)]
-    return Commit(commit, author, float(at), message.strip(), files)

@@ -2,8 +2,8 @@
 
 from gitgoal.goals.queue import queued
 from gitgoal.history.timeline import timeline
-from gitgoal.model.goal import OPEN
 from gitgoal.model.state import GoalState
+from gitgoal.model.status import OPEN
 from gitgoal.schedule.jobs import schedules
 from gitgoal.store.goals import stem_of
 from gitgoal.views.board import Board

@@ -31,7 +31,7 @@ class Server(ThreadingMixIn, WSGIServer):
 
     def __init__(self, ws: Workspace, port: int = 0) -> None:
         self._ws = ws
-        self._launcher = ws.local.path(f"web/open-{token_urlsafe(6)}.html")
+        self._launcher = ws.local.page_file(f"open-{token_urlsafe(6)}.html")
         try:
             super().__init__((_HOST, port), _Handler)
         except OSError as error:

@@ -15,7 +15,7 @@ from gitgoal.store.goals import FOLDER, stem_of
 from gitgoal.views.board import project_name
 from gitgoal.views.html.templating import environment
 from gitgoal.web.turns import Turns
-from gitgoal.web.wording import FILTERS
+from gitgoal.web.wording import FILTERS, cited_by
 from gitgoal.workspace.resolve import by_id
 from gitgoal.workspace.workspace import Workspace
 
@@ -30,7 +30,7 @@ class Site:
         self._caller = ws.caller._replace(terminal=not ws.caller.agent)
         self.turns = Turns()
         self._templates = environment("gitgoal.web")
-        self._templates.globals |= {"url": self.url, "stem_of": stem_of}
+        self._templates.globals |= {"url": self.url, "stem_of": stem_of, "cited_by": cited_by}
         self._templates.filters |= FILTERS
 
     def workspace(self) -> Workspace:
@@ -50,8 +50,10 @@ class Site:
     def version(self, ws: Workspace) -> str:
         """Changes whenever a view might, and costs far less than one."""
         runs = ws.runs.live()
-        shared = ("ledger", "schedules", "firings", *(f"transcripts/{run.goal}" for run in runs))
-        folders = (f"{ws.repo.root}/{FOLDER}", ws.local.path("pins"), *map(ws.shared.path, shared))
+        local = ws.local
+        watched = (local.pins, local.ledger, local.jobs, local.firings)
+        folders = [f"{ws.repo.root}/{FOLDER}", *(each.folder for each in watched)]
+        folders += [local.transcripts(run.goal) for run in runs]
         stamps = [stamp for folder in folders for stamp in _stamps(folder)]
         work = (runs, self.turns.stamp(ws), ws.repo.branch(), ws.repo.commit_id())
         return digest(repr((hash(tuple(stamps)), work, time.time() // _REDRAW_SECONDS)))

@@ -5,6 +5,7 @@ from threading import Lock
 from typing import NamedTuple
 
 from gitgoal import clients
+from gitgoal.clients.choosing import choose, installed_clients
 from gitgoal.git.repo import child_environment
 from gitgoal.goals.status import require_active
 from gitgoal.model.errors import GoalError
@@ -28,7 +29,7 @@ def installed_agents(ws: Workspace, state: GoalState) -> list[str]:
     default = ws.repo.settings.get("goal.agent")
     preferred = default or (state.turns[-1].agent if state.turns else None)
     # A default that is missing stays first, so that no other client silently takes its place.
-    installed = clients.installed()
+    installed = installed_clients()
     names = [name for name in clients.names() if name == default or name in installed]
     return sorted(names, key=lambda name: name != preferred)
 
@@ -41,7 +42,7 @@ class Turns:
     def start(self, ws: Workspace, state: GoalState, agent: str | None) -> None:
         ws.refuse_pinned_agent("start a run")
         require_active(state)
-        name = clients.choose(agent, (), ws.repo.settings.get("goal.agent")).name
+        name = choose(agent, (), ws.repo.settings.get("goal.agent")).name
         flags = [] if ws.commit else ["--no-commit"]
         flags += [] if ws.verify else ["--no-verify"]
         with self._starting:
@@ -74,7 +75,7 @@ class Turns:
 
 def activity(ws: Workspace, state: GoalState) -> str:
     """What the agent has said in the turn under way, wherever that was started."""
-    recorded = {turn.data.get("id") for turn in state.turns}
+    recorded = {turn.id for turn in state.turns}
     newest = list(ws.ledger.turns(state.goal))[-1:]
     if not newest or newest[0] in recorded:
         return ""
@@ -89,4 +90,4 @@ def _tail(path: str) -> str:
 
 
 def _log(ws: Workspace, goal_id: str) -> str:
-    return ws.local.path(f"web/{goal_id}.log")
+    return ws.local.page_file(f"{goal_id}.log")

@@ -2,7 +2,7 @@
 
 import re
 
-from gitgoal.model.event import Event
+from gitgoal.model.event import Block, Event, Evidence
 from gitgoal.model.text import clip
 from gitgoal.workspace.references import is_commit_id
 
@@ -25,9 +25,13 @@ _COMMAND = re.compile(r"(git goal .+?(?=, |$))")
 
 
 def happening(event: Event) -> str:
-    if event.kind == "block" and event.data.get("status") == "noted":
+    if isinstance(event, Block) and event.status == "noted":
         return "Blocker noted"
-    return "Backfill" if event.data.get("backfill") else _HAPPENINGS.get(event.kind, (event.kind,))[0]
+    return (
+        "Backfill"
+        if isinstance(event, Evidence) and event.backfill
+        else _HAPPENINGS.get(event.kind, (event.kind,))[0]
+    )
 
 
 def tone(event: Event) -> str:
@@ -45,3 +49,7 @@ def reference(name: str) -> str:
 
 
 FILTERS = {each.__name__: each for each in (happening, tone, commands, reference)}
+
+
+def cited_by(event: Event) -> list[str]:
+    return [*event.evidence, *([event.commit] if isinstance(event, Evidence) and event.commit else [])]

@@ -3,6 +3,7 @@
 import os
 from typing import TYPE_CHECKING
 
+from gitgoal.git.branches import has_branch
 from gitgoal.git.repo import Repo
 from gitgoal.model.errors import GoalError
 from gitgoal.store.cache import Cache, signature_of
@@ -81,12 +82,12 @@ def bind(ws: "Workspace", goal_id: str, branch: str | None = None) -> str:
     """Bind a branch, by default the checked-out one. Returns its name."""
     branch = _existing_branch(ws.repo, branch)
     write_binding(ws.repo, branch, goal_id)
-    ws.repo.run("config", "--local", "--unset-all", f"branch.{branch}.nogoal")
+    ws.repo.set_config(f"branch.{branch}.nogoal", None)
     return branch
 
 
-def write_binding(repo: Repo, branch: str, goal_id: str) -> None:
-    repo.git("config", "--local", "--replace-all", f"branch.{branch}.goal", goal_id)
+def write_binding(repo: Repo, branch: str, goal_id: str | None) -> None:
+    repo.set_config(f"branch.{branch}.goal", goal_id)
 
 
 def unbind(ws: "Workspace", branch: str | None = None) -> tuple[str, str | None]:
@@ -94,13 +95,9 @@ def unbind(ws: "Workspace", branch: str | None = None) -> tuple[str, str | None]
     branch = _existing_branch(ws.repo, branch)
     goal_id = bound_goal(ws) if branch == ws.repo.branch() else bindings(ws).get(branch)
     # Otherwise its trailers, or its name, would bind it again.
-    ws.repo.git("config", "--local", "--replace-all", f"branch.{branch}.nogoal", "true")
-    ws.repo.run("config", "--local", "--unset-all", f"branch.{branch}.goal")
+    ws.repo.set_config(f"branch.{branch}.nogoal", "true")
+    write_binding(ws.repo, branch, None)
     return branch, goal_id
-
-
-def has_branch(repo: Repo, branch: str) -> bool:
-    return repo.ask("show-ref", "--verify", "--quiet", f"refs/heads/{branch}") is not None
 
 
 def _existing_branch(repo: Repo, branch: str | None) -> str:

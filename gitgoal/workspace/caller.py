@@ -3,18 +3,8 @@
 import os
 from typing import NamedTuple
 
-RUN_VARIABLE = "GIT_GOAL_RUN"
-AGENT_VARIABLE = "GIT_GOAL_AGENT"
-GOAL_VARIABLE = "GIT_GOAL"
-_MARKERS = {
-    "CLAUDECODE": "claude",
-    "CODEX_THREAD_ID": "codex",
-    "GEMINI_CLI": "gemini",
-    "OPENCODE": "opencode",
-    RUN_VARIABLE: "agent",
-}
-# Our opencode plugin sets the first.
-_SESSION_VARIABLES = ("GIT_GOAL_SESSION", "CLAUDE_CODE_SESSION_ID", "CODEX_THREAD_ID")
+from gitgoal import clients
+from gitgoal.program import AGENT_VARIABLE, GOAL_VARIABLE, RUN_VARIABLE, SESSION_VARIABLE
 
 
 class Caller(NamedTuple):
@@ -30,13 +20,14 @@ class Caller(NamedTuple):
     @classmethod
     def from_environment(cls) -> "Caller":
         env = os.environ
-        agent = env.get(AGENT_VARIABLE) or next(
-            (name for key, name in _MARKERS.items() if env.get(key)), None
-        )
+        known = clients.every()
+        marked = next((client.name for client in known if env.get(client.marker)), None)
+        agent = env.get(AGENT_VARIABLE) or marked or ("agent" if env.get(RUN_VARIABLE) else None)
+        sessions = (env.get(name) for name in (SESSION_VARIABLE, *(each.session_variable for each in known)))
         return cls(
             agent=agent,
             run=env.get(RUN_VARIABLE) or None,
-            session=next(filter(None, map(env.get, _SESSION_VARIABLES)), None),
+            session=next(filter(None, sessions), None),
             terminal=not agent and os.isatty(0),
             goal=env.get(GOAL_VARIABLE) or None,
         )

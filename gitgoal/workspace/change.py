@@ -2,17 +2,18 @@
 
 import os
 import time
-from contextlib import suppress
-from typing import Any
+from typing import TypeVar
 
 from gitgoal.git.commit import Ignored, commit_only, message, stage
 from gitgoal.git.repo import GitError
 from gitgoal.model.errors import BadValue, GoalError
 from gitgoal.model.event import Event, next_name
+from gitgoal.model.record import replace
 from gitgoal.model.secrets import without_secrets
 from gitgoal.model.state import GoalState
 from gitgoal.model.text import digest
 from gitgoal.model.values import parse_bool
+from gitgoal.store.files import Batch
 from gitgoal.store.goals import FOLDER, event_path
 from gitgoal.store.markdown.event_file import clean_note, render_event
 from gitgoal.store.pending import Pending
@@ -21,35 +22,40 @@ from gitgoal.workspace.workspace import Workspace
 SPARSE_HINT = f"Check them out: git sparse-checkout add {FOLDER}"
 
 
+_E = TypeVar("_E", bound=Event)
+
+
 class Change:
     """Collects files, and writes nothing until `save`. Hold the workspace's lock throughout."""
 
     def __init__(self, ws: Workspace, state: GoalState | None = None) -> None:
         self._ws = ws
+        self.batch = Batch()
+        """For what changes under `.git/goal/` along with the goals."""
         self._files: dict[str, bytes | None] = {}
         self._newest = {state.id: state.log[-1].name} if state and state.log else {}
         self._events: dict[str, tuple[str, Event]] = {}
 
-    def event(
-        self, goal_id: str, kind: str, note: str = "", *, at: float | None = None, **data: Any
-    ) -> Event:
-        """Add an event, leaving out empty fields. It is the caller's word unless `agent` says otherwise."""
+    def add(self, goal_id: str, event: _E) -> _E:
+        """Name, date and sign an event. It is the caller's word unless it says otherwise."""
         if goal_id not in self._newest:
             log = self._ws.store.log(goal_id)[0]
             self._newest[goal_id] = log[-1].name if log else ""
         now = round(time.time(), 3)
         name = self._newest[goal_id] = next_name(now, self._newest[goal_id], os.urandom(3).hex())
-        event = Event(name, now if at is None else at, kind, self._ws.repo.author(), clean_note(note), {})
-        return self.put(goal_id, event, **{"agent": self._ws.caller.agent, **data})
+        signed = replace(event, name=name, at=now, by=self._ws.repo.author(), agent=self._ws.caller.agent)
+        return self.put(goal_id, replace(signed, **vars(event)))
 
-    def put(self, goal_id: str, event: Event, /, **data: Any) -> Event:
-        """Add an event that has its name, or replace it with one that has more fields."""
-        filled = {key: value for key, value in data.items() if value not in (None, "", [], {}, ())}
-        if (note := event.note and without_secrets(event.note)) != event.note:
+    def put(self, goal_id: str, event: _E) -> _E:
+        """Take an event that has its name, in place of any earlier version. Empty fields are left out."""
+        typed = clean_note(event.note)
+        note = typed and without_secrets(typed)
+        if note != typed:
             self._ws.warnings.append("notes are committed, so what looks like a secret was taken out")
-        event = event._replace(note=note, data=event.data | filled)
+        fields = {key: value for key, value in vars(event).items() if value not in (None, "", [], {}, ())}
+        event = replace(type(event)(**fields), note=note)
         content = render_event(event).encode(errors="replace")
-        path, event = event_path(goal_id, event.name), event._replace(digest=digest(content))
+        path, event = event_path(goal_id, event.name), replace(event, digest=digest(content))
         self._files[path], self._events[path] = content, (goal_id, event)
         return event
 
@@ -62,14 +68,18 @@ class Change:
         ws, verify = self._ws, verifies(self._ws)
         for path in ws.repo.hidden(FOLDER).intersection(self._files):
             raise GoalError(f"this sparse checkout leaves out goals, {path} among them", SPARSE_HINT)
-        pending = Pending(ws.store, ws.local)
+        for path, content in self._files.items():
+            ws.files.put(path, content, self.batch)
+        for owner, event in self._events.values():
+            if ws.local.pins.has(owner, self.batch):
+                ws.local.pinned_events.append(owner, (event.name, event.digest), self.batch)
+        pending = Pending(ws.files, ws.local)
         # Noted first, so that whatever a crash leaves on disk goes in with the next commit.
         writable = pending.note(self._files)
-        pinned = ws.pinned_ids() if writable else []
-        for owner, event in self._events.values():
-            if owner in pinned:
-                ws.local.append(f"pins/{owner}", [event.name, event.digest])
-        self._write()
+        if not writable:
+            self.batch.drop_private()
+        self.batch.apply()
+        ws.files.remove_empty_folders(path for path, content in self._files.items() if content is None)
         try:
             if not writable:
                 raise GitError("the git directory cannot be written")
@@ -81,23 +91,6 @@ class Change:
         except KeyboardInterrupt:
             self._warn("the commit was interrupted")
             raise
-
-    def _write(self) -> None:
-        """New files go first, since those can be taken back on a full disk."""
-        store = self._ws.store
-        contents = {path: content for path, content in self._files.items() if content is not None}
-        new = {path for path in contents if not store.exists(path)}
-        try:
-            for path in sorted(contents, key=lambda path: path not in new):
-                store.write(path, contents[path])
-        except BaseException:
-            for path in new:
-                with suppress(OSError, GoalError):
-                    store.delete(path)
-            raise
-        for path in self._files:
-            if path not in contents:
-                store.delete(path)
 
     def _commit(self, pending: Pending, text: str, verify: bool) -> None:
         ws = self._ws
@@ -134,12 +127,10 @@ def verifies(ws: Workspace) -> bool:
         raise GoalError(f"goal.noVerify: {error.message}", "Set it: git config goal.noVerify true") from None
 
 
-def record(
-    ws: Workspace, state: GoalState, subject: str, kind: str, note: str = "", **data: Any
-) -> GoalState:
+def record(ws: Workspace, state: GoalState, subject: str, event: Event) -> GoalState:
     """Commit one event, and return how the goal then stands."""
     change = Change(ws, state)
-    event = change.event(state.id, kind, note, **data)
+    event = change.add(state.id, event)
     change.save(state.id, subject)
     return ws.with_events(state, event)
 

@@ -1,20 +1,21 @@
 """Files that a goal's commands left behind. They are not the code, nor an agent's work."""
 
-from typing import Any
+from collections.abc import Callable
 
 from gitgoal.git.snapshot import Snapshot, take_snapshot
 from gitgoal.model.state import GoalState
+from gitgoal.store.files import Batch
 from gitgoal.workspace.workspace import Workspace
 
 
 def load_leftovers(ws: Workspace) -> dict[str, str]:
     """Each such path, with its content id."""
-    return ws.local.read("leftovers") or {}
+    return ws.local.leftovers.get() or {}
 
 
-def save_leftovers(ws: Workspace, leftovers: dict[str, str]) -> None:
+def save_leftovers(ws: Workspace, leftovers: dict[str, str], batch: Batch | None = None) -> None:
     if leftovers != load_leftovers(ws):
-        ws.local.write("leftovers", leftovers)
+        ws.local.leftovers.put("", leftovers, batch)
 
 
 def new_leftovers(known: dict[str, str], before: Snapshot, after: Snapshot) -> dict[str, str]:
@@ -35,17 +36,12 @@ def uncommitted(snapshot: Snapshot, leftovers: dict[str, str]) -> tuple[set[str]
     return modified, set(snapshot.untracked.difference(leftovers))
 
 
-def code_identity(snapshot: Snapshot, leftovers: dict[str, str]) -> dict[str, Any]:
-    dirty = any(uncommitted(snapshot, leftovers))
-    return {"commit": snapshot.commit, "tree": snapshot.tree(leftovers), "dirty": dirty}
-
-
 def outdated(ws: Workspace, state: GoalState) -> set[str]:
-    """The key results of an open goal that were measured on other code than today's."""
-    trees = {
-        s.kr.id: s.event.data.get("tree") for s in state.key_results if s.event and s.source == "measured"
-    }
-    if not trees or not state.open:
-        return set()
-    tree = take_snapshot(ws.repo).tree(load_leftovers(ws))
+    return measured_on_other_code(state, lambda: take_snapshot(ws.repo).tree(load_leftovers(ws)))
+
+
+def measured_on_other_code(state: GoalState, tree_now: Callable[[], str]) -> set[str]:
+    """The key results of an open goal whose evidence is outdated."""
+    trees = {each.kr.id: each.audit.tree for each in state.key_results if each.audit and state.open}
+    tree = tree_now() if trees else None
     return {kr_id for kr_id, measured in trees.items() if measured != tree}

@@ -5,8 +5,8 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from gitgoal.model.errors import FileError, GoalError, NoGoal
-from gitgoal.model.goal import OPEN
 from gitgoal.model.state import GoalState
+from gitgoal.model.status import OPEN
 from gitgoal.model.text import is_id, plural, some
 from gitgoal.store.goals import goal_path, is_goal_file, stem_of
 from gitgoal.workspace.workspace import Workspace
@@ -15,6 +15,10 @@ SET_HINT = 'Set one: git goal set "OBJECTIVE" --check "COMMAND"'
 
 
 _LAST_STEP = "only open goal"
+
+
+class NoOpenGoal(NoGoal):
+    """No goal was named, and none is open."""
 
 
 class Resolution(NamedTuple):
@@ -56,7 +60,7 @@ def find_path(ws: Workspace, name: str) -> str:
 
 def _direct_path(ws: Workspace, goal_id: str) -> str | None:
     path = goal_path(goal_id)
-    if not (is_id(goal_id) and is_goal_file(f"{goal_id}.md") and ws.store.exists(path)):
+    if not (is_id(goal_id) and is_goal_file(f"{goal_id}.md") and ws.files.exists(path)):
         return None
     try:
         return path if ws.store.goal(path).id == goal_id else None
@@ -65,11 +69,11 @@ def _direct_path(ws: Workspace, goal_id: str) -> str | None:
 
 
 def _refuse_deleted(ws: Workspace, goal_id: str) -> None:
-    pin = ws.local.read(f"pins/{goal_id}") if goal_id in ws.pinned_ids() else None
+    pin = ws.local.pins.get(goal_id) if goal_id in ws.pinned_ids() else None
     if pin and ws.store.event_files(goal_id):
         raise NoGoal(
-            f"{goal_id} needs input: {pin['path']} was deleted while the goal was pinned",
-            f"Bring it back: git restore --source=HEAD -- {pin['path']}",
+            f"{goal_id} needs input: {pin.path} was deleted while the goal was pinned",
+            f"Bring it back: git restore --source=HEAD -- {pin.path}",
         )
 
 
@@ -154,15 +158,15 @@ def current(ws: Workspace, name: str | None = None, *, reading: bool = False) ->
     for goal_id in ws.pinned_ids():
         if goal_id not in ws.index().headers:
             _refuse_deleted(ws, goal_id)
-    raise NoGoal("no goal is open", SET_HINT)
+    raise NoOpenGoal("no goal is open", SET_HINT)
 
 
 def current_or_latest(ws: Workspace, name: str | None, *, reading: bool = False) -> GoalState:
     """The current goal or, when none is open, the one that ended last."""
     try:
         return current(ws, name, reading=reading)
-    except NoGoal as error:
+    except NoOpenGoal:
         headers = [header for header in ws.index().headers.values() if header.status != "queued"]
-        if name not in (None, ".") or ws.caller.goal or error.hint != SET_HINT or not headers:
+        if not headers:
             raise
     return ws.load(max(headers, key=lambda header: ws.store.event_files(header.id)[-1:]).path)

@@ -2,22 +2,15 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from gitgoal.model.errors import GoalError
 from gitgoal.model.text import digest
-from gitgoal.store.files import Local
+from gitgoal.store.files import Batch
+from gitgoal.store.local import Local, Run
 
 if TYPE_CHECKING:
     from gitgoal.store.lock import Lock
-
-
-class Run(NamedTuple):
-    goal: str
-    root: str
-    agent: str
-    started: float
-    job: str | None = None
 
 
 class Busy(GoalError):
@@ -27,21 +20,20 @@ class Busy(GoalError):
 class Runs:
     """A run leaves a marker and holds a lock. A marker without its lock is a run that was killed."""
 
-    def __init__(self, shared: Local, root: str) -> None:
-        self._shared = shared
+    def __init__(self, local: Local, root: str) -> None:
+        self._local = local
         self._root = root
 
     def _lock(self, name: str) -> "Lock":
         from gitgoal.store.lock import lock_at
 
-        return lock_at(self._shared.path(f"runs/{name}.lock"))
+        return lock_at(self._local.run_lock(name))
 
     def _name(self, goal_id: str) -> str:
         return digest(f"{self._root}\0{goal_id}")
 
     def marked(self) -> dict[str, Run]:
-        markers = ((name, self._shared.read(f"runs/{name}")) for name in self._shared.names("runs"))
-        return {name: Run(**marker) for name, marker in markers if marker}
+        return self._local.runs.all()
 
     def live(self, goal_id: str | None = None) -> list[Run]:
         runs = self.marked().items()
@@ -68,9 +60,9 @@ class Runs:
         """Whether the goal's last run here died, perhaps in the middle of a turn."""
         return self._dead(goal_id) is not None
 
-    def forget(self, goal_id: str) -> None:
+    def forget(self, goal_id: str, batch: Batch | None = None) -> None:
         if self._dead(goal_id):
-            self._shared.delete(f"runs/{self._name(goal_id)}")
+            self._local.runs.delete(self._name(goal_id), batch)
 
     @contextmanager
     def alone(self) -> Iterator[None]:
@@ -90,8 +82,8 @@ class Runs:
     def running(self, run: Run) -> Iterator[None]:
         name = self._name(run.goal)
         with self._lock(name):
-            self._shared.write(f"runs/{name}", run._asdict())
+            self._local.runs.put(name, run)
             try:
                 yield
             finally:
-                self._shared.delete(f"runs/{name}")
+                self._local.runs.delete(name)

@@ -1,71 +1,32 @@
 """What this clone remembers of each agent session. The per-prompt hook reads this, so it stays light."""
 
-from typing import Any, NamedTuple
-
+from gitgoal.model.state import GoalState
 from gitgoal.model.text import digest
+from gitgoal.store.local import Session, TurnMark
 from gitgoal.workspace.workspace import Workspace
-
-
-class Session(NamedTuple):
-    id: str
-    client: str = ""
-    root: str = ""
-    """The worktree that it was attached in, or else last seen in."""
-    goal: str | None = None
-    attached: bool = False
-    """Whether a person set it to work on `goal`. If not, it is only reminded."""
-    unstarted: bool = False
-    """Attached, and no prompt has come since."""
-    seen: float = 0
-    """When a hook last heard from it."""
-    told: str | None = None
-    """The goal that its history last showed it."""
-    prompt: str = ""
-    """How the latest prompt began, where that tells the main agent's requests from a subagent's."""
-    tree: str = ""
-    """The code as the last audit saw it."""
-    turn: dict[str, Any] | None = None
-    stretch: tuple[int, float] = (0, 0)
-    """The turns and seconds spent since the person last spoke."""
-    queued: dict[str, str] | None = None
-    """The goals that the person queued from this session, with their seals."""
-    scheduled: tuple[str, ...] = ()
-    """Prompts that the agent has scheduled for itself, and that would pass for the person's commands."""
-
-    @property
-    def holder(self) -> str:
-        return f"session:{self.id}"
 
 
 def _name(session_id: str) -> str:
     plain = session_id.isascii() and session_id.replace("-", "").replace("_", "").isalnum()
-    return f"sessions/{session_id if plain and len(session_id) < 100 else digest(session_id)}"
-
-
-def _read(ws: Workspace, name: str) -> Session | None:
-    try:
-        return Session(**ws.shared.read(name))
-    except TypeError:
-        return None
+    return session_id if plain and len(session_id) < 100 else digest(session_id)
 
 
 def load_session(ws: Workspace, session_id: str | None) -> Session | None:
-    return _read(ws, _name(session_id)) if session_id else None
+    return ws.local.sessions.get(_name(session_id)) if session_id else None
 
 
 def save_session(ws: Workspace, session: Session) -> Session:
-    ws.shared.write(_name(session.id), session._asdict())
+    ws.local.sessions.put(_name(session.id), session)
     return session
 
 
 def forget_session(ws: Workspace, session: Session) -> None:
-    ws.shared.delete(_name(session.id))
+    ws.local.sessions.delete(_name(session.id))
 
 
 def all_sessions(ws: Workspace) -> list[Session]:
     """In every worktree of the clone, the latest first."""
-    sessions = (_read(ws, f"sessions/{name}") for name in ws.shared.names("sessions"))
-    return sorted(filter(None, sessions), key=lambda session: -session.seen)
+    return sorted(ws.local.sessions.all().values(), key=lambda session: -session.seen)
 
 
 def latest_session(ws: Workspace, agent: str | None = None) -> Session | None:
@@ -79,3 +40,8 @@ def callers_session(ws: Workspace) -> Session | None:
         return load_session(ws, ws.caller.session)
     # Neither Gemini CLI's shell nor an MCP server is told the session's id.
     return latest_session(ws, ws.caller.agent)
+
+
+def turn_mark(state: GoalState, started: float) -> TurnMark:
+    newest = state.log[-1].name if state.log else ""
+    return {"since": started, "started": started, "after": newest, "events": len(state.log)}

@@ -1,6 +1,6 @@
 """One worktree's goals, as one caller sees them. Every operation takes this."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import AbstractContextManager
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -10,18 +10,18 @@ from gitgoal.model.errors import FileError, GoalError, Problem
 from gitgoal.model.event import Event
 from gitgoal.model.goal import Goal
 from gitgoal.model.state import GoalState, project
-from gitgoal.store.files import Local
+from gitgoal.store.cache import Cache
 from gitgoal.store.goals import Store
 from gitgoal.store.ledger import Ledger
+from gitgoal.store.local import Local
 from gitgoal.store.settings import Settings
+from gitgoal.store.sources import Worktree
 from gitgoal.workspace.caller import Caller
 from gitgoal.workspace.runs import Runs
 
 if TYPE_CHECKING:
+    from gitgoal.clients.adapter import Adapter
     from gitgoal.store.index import Index
-
-Judge = Callable[[GoalState, Sequence[str]], str | None]
-"""Given a goal and the evidence for an agent's claims: an objection, or None."""
 
 
 class Workspace:
@@ -30,12 +30,13 @@ class Workspace:
         self.caller = caller
         self.commit = commit
         self.verify = verify
-        self.judge: Judge | None = None
-        self.local = Local(repo.git_dir)
-        self.shared = Local(repo.common_dir)
-        self.store = Store(repo.root, self.local)
-        self.ledger = Ledger(self.shared)
-        self.runs = Runs(self.shared, repo.root)
+        self.stand_in_judge: Adapter | None = None
+        """The judge where `goal.judge` names none: the client of a run that asked for one."""
+        self.local = Local(repo.git_dir, repo.common_dir)
+        self.files = Worktree(repo.root)
+        self.store = Store(self.files, Cache(self.local.cache))
+        self.ledger = Ledger(self.local)
+        self.runs = Runs(self.local, repo.root)
         self.paths: dict[str, str] = {}
         """The file of each goal that has been looked up."""
         self.warnings: list[str] = []
@@ -47,7 +48,7 @@ class Workspace:
         return cls(Repo.discover(folder), Caller.from_environment(), commit=commit, verify=verify)
 
     def at(self, folder: str) -> "Workspace":
-        """The same caller in another worktree. A judge reads one worktree's files, so it stays behind."""
+        """The same caller in another worktree."""
         other = Workspace(Repo.discover(folder), self.caller, commit=self.commit, verify=self.verify)
         other.warnings = self.warnings
         return other
@@ -67,7 +68,7 @@ class Workspace:
         """Hold this from reading a goal until changing it."""
         from gitgoal.store.lock import lock_at
 
-        return lock_at(self.local.path("write.lock"))
+        return lock_at(self.local.write_lock)
 
     def index(self) -> "Index":
         from gitgoal.store.index import Index
@@ -84,9 +85,8 @@ class Workspace:
 
     def state_of(self, goal: Goal) -> GoalState:
         """Project a definition, perhaps a pinned one, over the log on disk."""
-        log, problems = self.store.log(goal.id)
-        self.report(problems)
-        state = project(goal, log, self.ledger.turns(goal), problems)
+        state = self.store.state(goal, self.ledger.turns(goal))
+        self.report(state.errors)
         killed = self.runs.killed(goal.id) if state.status == "active" else None
         return state._replace(status="paused", reason=killed) if killed else state
 
@@ -95,7 +95,7 @@ class Workspace:
         return project(state.goal, [*state.log, *events], self.ledger.turns(state.goal), state.errors)
 
     def pinned_ids(self) -> list[str]:
-        return self.local.names("pins")
+        return self.local.pins.names()
 
     def refuse_agent(self, action: str) -> None:
         if self.caller.agent:
@@ -105,10 +105,8 @@ class Workspace:
         """Refuse an agent in a run or an attached session, or one that names a pinned goal."""
         if not self.caller.agent:
             return
-        pins = {
-            name: (self.local.read(f"pins/{name}") or {}).get("holders", ()) for name in self.pinned_ids()
-        }
-        attached = any(holder.startswith("session:") for holders in pins.values() for holder in holders)
+        pins = self.local.pins.all()
+        attached = any(holder.startswith("session:") for pin in pins.values() for holder in pin.holders)
         if self.caller.run or attached or goal_id in pins:
             raise GoalError(
                 f"an agent working on a pinned goal cannot {action}",

@@ -6,8 +6,8 @@ from typing import NamedTuple
 from gitgoal.git.repo import complaint
 from gitgoal.model.errors import GoalError
 from gitgoal.model.state import GoalState
+from gitgoal.store.local import Run
 from gitgoal.workspace.resolve import by_id
-from gitgoal.workspace.runs import Run
 from gitgoal.workspace.workspace import Workspace
 
 
@@ -21,18 +21,18 @@ class Place(NamedTuple):
 
 def own_worktree(ws: Workspace, goal_id: str) -> Workspace | None:
     """The worktree that `run --worktree` made for the goal, while it is still there."""
-    root = ws.shared.read(f"worktrees/{goal_id}")
+    root = ws.local.worktrees.get(goal_id)
     there = _at(ws, root) if root else None
     return there if there and is_isolated(there) else None
 
 
 def is_isolated(ws: Workspace) -> bool:
-    return bool(ws.local.read("isolated"))
+    return bool(ws.local.isolated.get())
 
 
 def mark_isolated(there: Workspace, goal_id: str) -> None:
-    there.local.write("isolated", goal_id)
-    there.shared.write(f"worktrees/{goal_id}", there.repo.root)
+    there.local.isolated.put("", goal_id)
+    there.local.worktrees.put(goal_id, there.repo.root)
 
 
 def _at(ws: Workspace, root: str) -> Workspace | None:
@@ -43,7 +43,7 @@ def places(ws: Workspace, goal_id: str | None = None) -> list[Place]:
     """Every live run, here too, and every other worktree made for a run."""
     found = {(run.goal, run.root): (_at(ws, run.root), run) for run in ws.runs.live(goal_id)}
     parked = [
-        (name, own_worktree(ws, name)) for name in ws.shared.names("worktrees") if goal_id in (None, name)
+        (name, own_worktree(ws, name)) for name in ws.local.worktrees.names() if goal_id in (None, name)
     ]
     spots: list[tuple[str, Workspace | None, Run | None]] = [(key[0], *rest) for key, rest in found.items()]
     spots += [

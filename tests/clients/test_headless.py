@@ -7,7 +7,9 @@ from pathlib import Path
 import pytest
 
 from gitgoal import clients
+from gitgoal.clients.choosing import adapter_of
 from gitgoal.judge.review import review_turn
+from gitgoal.model.record import replace
 from gitgoal.workspace.resolve import current
 from tests.support.model_server import Call, Fail, Say, Shell
 
@@ -72,7 +74,7 @@ def test_a_false_done_goes_back_to_work_and_a_true_one_stops(repo, model, name):
     shown = repo.json("show")
     assert (shown["status"], shown["usage"]["turns"]) == ("completed", 2)
     assert shown["usage"]["output_tokens"] == model.output_tokens
-    assert bool(shown["usage"]["cost"]) == ("cost" in clients.client(name).reports)
+    assert bool(shown["usage"]["cost"]) == ("cost" in adapter_of(name).reports)
     assert (repo.git("ls-files", "made"), repo.git("status", "--porcelain")) == ("made", "")
 
 
@@ -153,8 +155,8 @@ def test_what_a_subagent_spends_counts(repo, model, name):
 def test_a_session_that_is_gone_starts_afresh(repo, model, name):
     repo.goal("continue")
     local = repo.workspace().local
-    saved = local.read("conversations/twin")
-    local.write("conversations/twin", saved | {"session": saved["session"][:-6] + "000000"})
+    saved = local.conversations.get("twin")
+    local.conversations.put("twin", replace(saved, session=saved.session[:-6] + "000000"))
 
     assert "That session is gone" in repo.goal("continue").out
     assert repo.json("show")["usage"]["output_tokens"] == model.output_tokens == 14
@@ -167,7 +169,8 @@ def test_it_judges_in_one_call_without_a_shell(repo, model, name):
     model.script = [Say('Well:\n```json\n{"advanced": true, "note": "Work began"}\n```')]
     ws = repo.workspace()
 
-    judgement = review_turn(ws, current(ws, None), clients.client(name), start, None)
+    ws.stand_in_judge = adapter_of(name)
+    judgement = review_turn(ws, current(ws, None), start, None)
 
     assert (judgement.failure, judgement.usage["output_tokens"]) == (None, model.output_tokens)
     assert [(event.agent, event.note) for event in repo.events("twin")] == [("judge", "Work began")]

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gitgoal.guard.goalposts import carry_over, compare
+from gitgoal.guard.goalposts import carry_over, shifts_between
 from gitgoal.model.goal import Goal, KeyResult, Target, Usage
 
 MEASURED = KeyResult("k", "K", Target(">=", 95, "%"), measure="m")
@@ -12,7 +12,7 @@ TARGETS = st.builds(Target, st.sampled_from([">=", ">", "<=", "<", "="]), st.int
 
 
 def shifts(old, new):
-    return compare(*(Goal("g", "G", key_results=(kr,)) for kr in (old, new)))
+    return shifts_between(*(Goal("g", "G", key_results=(kr,)) for kr in (old, new)))
 
 
 @given(TARGETS, TARGETS)
@@ -61,13 +61,16 @@ def test_which_changes_to_a_key_result_loosen_it(old, fields, loosens):
     ],
 )
 def test_which_changes_weaken_protect(was, now, loosens):
-    (shift,) = compare(Goal("g", "G", protect=was), Goal("g", "G", protect=now))
+    (shift,) = shifts_between(Goal("g", "G", protect=was), Goal("g", "G", protect=now))
     assert shift.loosens == loosens
 
 
 def test_reordering_and_rewrapping_are_no_change():
     other = COUNTED._replace(id="other")
-    assert compare(Goal("g", "G", "a b", (MEASURED, other)), Goal("g", "G", "a\nb", (other, MEASURED))) == []
+    assert (
+        shifts_between(Goal("g", "G", "a b", (MEASURED, other)), Goal("g", "G", "a\nb", (other, MEASURED)))
+        == []
+    )
 
 
 def test_a_change_far_into_a_long_command_is_in_view():

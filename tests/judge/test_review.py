@@ -7,7 +7,6 @@ import pytest
 
 from gitgoal.audit.complete import NotComplete, complete
 from gitgoal.clients.plain import PlainCommand
-from gitgoal.judge.agreement import agreement
 from gitgoal.judge.review import review_goal, review_turn
 from gitgoal.views.json.assessment import judgement_json
 from gitgoal.views.terminal import judgement as view
@@ -170,7 +169,7 @@ def test_what_it_sees_is_bounded_and_holds_no_secrets(repo, judge, tmp_path):
     judge.says({"advanced": True, "note": "Worked"})
     ws = repo.workspace()
 
-    assert review_turn(ws, current(ws, None), PlainCommand("agent"), start, str(tmp_path / "log")).recorded
+    assert review_turn(ws, current(ws, None), start, str(tmp_path / "log")).recorded
 
     assert len(judge.question) < 35_000
     assert "the real work" in judge.question
@@ -192,7 +191,7 @@ def test_no_part_of_a_secret_is_shown_to_it_or_committed(repo, judge, tmp_path, 
     (tmp_path / "log").write_text(f"It printed {secret} and went on")
     judge.says({"advanced": True, "note": f"It printed {secret} and went on"})
     ws = repo.workspace()
-    review_turn(ws, current(ws, None), PlainCommand("agent"), None, str(tmp_path / "log"))
+    review_turn(ws, current(ws, None), None, str(tmp_path / "log"))
     assert "hunter2" not in judge.question and "[secret] and went on" in judge.question
     assert [event.note for event in repo.events("ship")] == ["It printed [secret] and went on"]
 
@@ -206,12 +205,13 @@ def test_evidence_that_no_file_could_be_named_refuses_only_its_own_item(judge, n
 def test_a_plain_agent_is_never_used_as_the_judge(repo, judge):
     repo.git("config", "--unset", "goal.judge")
     ws = repo.workspace()
-    assert "without its tools" in review_turn(ws, current(ws, None), PlainCommand("sh"), None, None).failure
+    ws.stand_in_judge = PlainCommand("sh")
+    assert "without its tools" in review_turn(ws, current(ws, None), None, None).failure
 
 
 def claim_completion(repo, *evidence):
     ws = repo.workspace()
-    ws.caller, ws.judge = Caller(agent="claude"), agreement(ws)
+    ws.caller = Caller(agent="claude")
     return complete(ws, None, evidence=evidence).status, ws.warnings
 
 

@@ -11,7 +11,7 @@ from mcp import Client, StdioServerParameters
 from mcp.types import Implementation, ListRootsResult, Root
 
 from gitgoal.mcp.server import build_server
-from gitgoal.workspace.runs import Run
+from gitgoal.store.local import Run
 from tests.support.model_server import Call
 from tests.support.sandbox import Sandbox
 
@@ -148,7 +148,9 @@ def test_in_a_run_completion_is_only_asked_for(repo, monkeypatch):
 def test_a_run_is_noticed_though_the_client_hides_its_variables(repo):
     repo.goal("set", "Another", "--id", "another")
     repo.commit("Build", {"built": ""})
-    with repo.workspace().runs.running(Run("ship", str(repo.root), "codex", time.time())):
+    with repo.workspace().runs.running(
+        Run(goal="ship", root=str(repo.root), agent="codex", started=time.time())
+    ):
         assert "End your turn" in call("request_completion", evidence=["built"])
 
 

@@ -2,13 +2,13 @@
 
 import pytest
 
-from gitgoal.model.event import Event
+from gitgoal.model.event import KINDS
 from gitgoal.model.goal import Goal, KeyResult, Usage, parse_target
 from gitgoal.model.state import project
 
 
 def log(*entries):
-    return [Event(f"{n:04}", 1e9 + n, kind, "test", "", data) for n, (kind, data) in enumerate(entries)]
+    return [KINDS[kind](name=f"{n:04}", at=1e9 + n, **data) for n, (kind, data) in enumerate(entries)]
 
 
 def counted(target, start=None, **more):

@@ -115,7 +115,7 @@ def test_a_token_budget_counts_each_message_once_and_only_this_turns(repo, goal,
     [((), [True, False]), (("--cost", "5"), [True, False]), (("--turns", "9"), [True, True])],
 )
 def test_the_default_cap_applies_unless_every_budget_is_counted(repo, client, monkeypatch, budget, holds):
-    monkeypatch.setattr("gitgoal.session.turn.DEFAULT_TURNS", 2)
+    monkeypatch.setattr("gitgoal.model.limits.DEFAULT_TURNS", 2)
     repo.goal("set", "Make it", "--check", "false", *budget)
     client.prompt("/git-goal resume")
     assert [repo.write("work", str(n)) and client.held() for n in range(2)] == holds

@@ -23,7 +23,7 @@ class Hooks:
     def __init__(self, repo: Repo) -> None:
         self._root = Path(repo.root)
         self._default = Path(repo.common_dir, "hooks").resolve()
-        self.folder = (self._root / repo.git("rev-parse", "--git-path", "hooks")).resolve()
+        self.folder = Path(repo.hooks_folder()).resolve()
         # husky rewrites its `_` folder, whose scripts run their namesakes one level up.
         self._husky = self.folder.name == "_" and (
             self.folder.parent.name == ".husky" or (self.folder / "husky.sh").exists()

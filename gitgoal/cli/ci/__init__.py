@@ -109,4 +109,4 @@ def _origins() -> Iterator[tuple[str, str | None]]:
         elif "dir_info" in origin and os.path.exists(os.path.join(folder, ".git")):
             with suppress(GitError):
                 clone = Repo.discover(folder)
-                yield clone.ask("config", "remote.origin.url") or "", clone.commit_id("origin/HEAD")
+                yield clone.origin_url() or "", clone.commit_id("origin/HEAD")

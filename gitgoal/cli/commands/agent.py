@@ -4,21 +4,17 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from gitgoal import clients
 from gitgoal.cli.env import Env
+from gitgoal.clients.wiring import wiring_of
 from gitgoal.model.errors import BadValue
 
 SECTION = "Agents"
-_NOTES = {
-    "claude": ["In a session, type /git-goal help"],
-    "codex": ["Codex asks you to trust the hooks when it next starts. Then type $git-goal help"],
-    "gemini": ["Gemini CLI runs them only in a folder that you trust. There, type /git-goal help"],
-    "opencode": ["In a session, type /git-goal help"],
-}
 
 
 def command(
     env: Env,
-    name: Annotated[str, Argument(metavar="NAME", help="claude, codex, gemini or opencode.")],
+    name: Annotated[str, Argument(metavar="NAME", help=f"One of {', '.join(clients.names())}.")],
     args: Annotated[
         list[str] | None, Argument(metavar="[ARGS]", help="Go to the client as they are.")
     ] = None,
@@ -49,7 +45,7 @@ def command(
     env.flush_warnings()
     own = words[1:] if words[:1] == ["--"] else words
     code = launch(env.ws, name, own, state.id if state else None, goal is not None)
-    state = env.ws.reload(state) if state and env.ws.store.exists(env.ws.paths[state.id]) else None
+    state = env.ws.reload(state) if state and env.ws.files.exists(env.ws.paths[state.id]) else None
     # The client's own output may be piped, so only a terminal gets ours.
     lines = [headline(env.ink, state), *next_line(env.ink, state)] if state and sys.stdout.isatty() else []
     env.reply(lambda: {"goal": state and env.goal_json(state), "exit": code}, lambda: lines)
@@ -65,7 +61,9 @@ def _set_up(env: Env, verb: str, words: list[str]) -> int:
     env.json = env.json or "--json" in words
     names = [word for word in words if word != "--json"]
     if len(names) != 1 or names[0].startswith("-"):
-        raise BadValue(f"{verb} takes one client's name", f"Use: git goal agent {verb} {'|'.join(_NOTES)}")
+        raise BadValue(
+            f"{verb} takes one client's name", f"Use: git goal agent {verb} {'|'.join(clients.names())}"
+        )
     client, adding = names[0], verb == "install"
     files = (install if adding else uninstall)(env.ws, client)
     if adding and not shutil.which("git-goal"):
@@ -74,6 +72,6 @@ def _set_up(env: Env, verb: str, words: list[str]) -> int:
     nothing = f"The hooks for {client} are {'already' if adding else 'not'} installed."
     lines = [done, *(f"  {path}" for path in files)] if files else [nothing]
     if adding:
-        lines += _NOTES[client]
+        lines.append(wiring_of(client).installed_note)
     env.reply(lambda: {"client": client, "changed": files}, lambda: lines)
     return 0

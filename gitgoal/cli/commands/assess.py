@@ -3,7 +3,8 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from gitgoal.audit.assess import Options, Report, assess
+from gitgoal.audit.assess import Options, assess
+from gitgoal.audit.report import Report
 from gitgoal.cli.env import Writing
 from gitgoal.cli.progress_display import progress_display
 from gitgoal.cli.reporting import Output, Reporter, one_of
@@ -68,10 +69,6 @@ def command(
     options = Options(record, strict, kinds, jobs, _shard(shard or "1/1"))
     if judge:
         env.ws.refuse_pinned_agent("call the judge")
-    if record and env.ws.repo.settings.get("goal.judge"):
-        from gitgoal.judge.agreement import agreement
-
-        env.ws.judge = agreement(env.ws)
     with progress_display(env.json) as display:
         if base is None:
             report = assess(env.ws, goals or (), options, display)

@@ -7,7 +7,6 @@ from gitgoal.cli.env import Writing
 from gitgoal.cli.options import Evidence, GoalName, Reason
 from gitgoal.cli.progress_display import progress_display
 from gitgoal.cli.status_change import waiting_lines
-from gitgoal.judge.agreement import agreement
 from gitgoal.views.terminal.assessment import audited_lines
 from gitgoal.views.terminal.goal import headline, key_result_lines, stop_lines
 from gitgoal.views.words import ASKED
@@ -25,7 +24,7 @@ def command(
     ] = False,
 ) -> None:
     """Complete a goal, if a fresh audit finds every key result satisfied."""
-    ink, env.ws.judge = env.ink, agreement(env.ws)
+    ink = env.ink
     try:
         with progress_display(env.json) as display:
             state = complete(

@@ -6,7 +6,8 @@ from gitgoal.cli.env import Writing
 from gitgoal.cli.running import fire_and_report, run_and_report, run_options
 from gitgoal.cli.turn_flags import Stream, TurnFlags, Words, split_words
 from gitgoal.model.errors import BadValue, GoalError
-from gitgoal.schedule.jobs import Job, jobs
+from gitgoal.schedule.jobs import jobs
+from gitgoal.store.local import Job
 
 SECTION = "Agents"
 
@@ -39,14 +40,13 @@ def command(
     job: Job | None
     if goal and fired.retries is not None:
         job = Job(
-            fired.job,
-            goal,
-            env.ws.repo.root,
-            fired.branch,
-            "",
-            fired.retries,
-            flags._asdict(),
-            args,
+            id=fired.job,
+            goal=goal,
+            root=env.ws.repo.root,
+            branch=fired.branch,
+            retries=fired.retries,
+            flags=flags._asdict(),
+            args=args,
             seal=fired.pin,
         )
     elif not (job := next((each for each in jobs(env.ws) if each.id == fired.job), None)):

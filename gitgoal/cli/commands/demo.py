@@ -3,11 +3,13 @@ from typing import Annotated
 
 from typer import Option
 
-from gitgoal import clients
 from gitgoal.cli.demo import CHECK, OBJECTIVE, STAND_IN, make_repository
 from gitgoal.cli.env import Env
 from gitgoal.cli.running import run_and_report
+from gitgoal.clients.choosing import choose
+from gitgoal.git.commits import log
 from gitgoal.goals.define import create
+from gitgoal.model.limits import RunLimits
 from gitgoal.run.options import RunOptions
 from gitgoal.views.terminal.goal import show
 from gitgoal.workspace.caller import Caller
@@ -25,7 +27,7 @@ def command(
 ) -> int:
     """Watch the real loop fix failing tests in a scratch repository."""
     ink, args = env.ink, [] if agent else [sys.executable, STAND_IN]
-    adapter = clients.choose(agent, args, None)
+    adapter = choose(agent, args, None)
     adapter.name = agent or "scripted stand-in"
     env.ws = ws = Workspace(make_repository(), Caller())
 
@@ -38,10 +40,8 @@ def command(
     say("", ink(f'$ git goal set "{OBJECTIVE}" --check "{CHECK}"', "cyan"))
     goal_id = create(ws, OBJECTIVE, checks=[CHECK]).state.id
     say(ink(f"$ git goal run {f'--agent {agent}' if agent else '-- python stand_in.py'}", "cyan"))
-    code = run_and_report(env, goal_id, RunOptions(adapter, args, max_turns=6))
+    code = run_and_report(env, goal_id, RunOptions(adapter, args, limits=RunLimits(turns=6)))
     say("", ink("$ git goal show", "cyan"), *show(ink, find(ws, goal_id), None))
-    say(
-        "", ink("$ git log --oneline", "cyan"), ws.repo.git("log", "--oneline", "--no-decorate", "--no-color")
-    )
+    say("", ink("$ git log --oneline", "cyan"), *(f"{each.short} {each.subject}" for each in log(ws.repo)))
     say("", f"Look around, then delete it: cd {ws.repo.root}")
     return code

@@ -7,9 +7,9 @@ from gitgoal.cli.env import Env
 from gitgoal.goals.filters import Filter, matching
 from gitgoal.goals.listing import days_stale, parents_among, rolled_up, summaries, tree_of
 from gitgoal.model.errors import BadValue
-from gitgoal.model.goal import STATUSES
 from gitgoal.model.pace import HEALTHS
 from gitgoal.model.state import Summary
+from gitgoal.model.status import STATUSES
 from gitgoal.store.parallel import map_in_parallel
 from gitgoal.views.terminal.listing import table, tree_table
 

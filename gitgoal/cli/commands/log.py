@@ -33,7 +33,9 @@ def command(
     for kind in set(kinds or ()).difference(_KINDS):
         raise BadValue(f"there is no kind {kind!r}", f"Choose from: {', '.join(_KINDS)}")
     state = current_or_latest(env.ws, goal, reading=True)
-    entries = [entry for entry in timeline(env.ws, state) if entry.kind in (kinds or _KINDS)][-(limit or 0) :]
+    entries = [entry for entry in timeline(env.ws, state) if not kinds or entry.kind in kinds][
+        -(limit or 0) :
+    ]
     env.reply(
         lambda: {"goal": state.id, "log": list(map(entry_json, entries))},
         lambda: text(env.ink, state, entries),

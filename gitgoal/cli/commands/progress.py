@@ -24,4 +24,4 @@ def command(
 ) -> None:
     """Record a check-in: values, an estimate or a note."""
     state = record_progress(env.ws, goal, values=kr or (), pct=pct, note=note, evidence=evidence or ())
-    reply_checkin(env, state, state.log[-1].claimed_ids())
+    reply_checkin(env, state, state.just_claimed)

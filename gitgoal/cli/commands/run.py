@@ -31,7 +31,5 @@ def command(
     a budget or this run's limit is reached; 6 when it is paused or interrupted, or the agent fails.
     """
     goal, args = split_words(env, words)
-    options = run_options(env, flags, args)._replace(
-        max_turns=max_turns, worktree=worktree, keep_best=keep_best
-    )
+    options = run_options(env, flags, args, max_turns)._replace(worktree=worktree, keep_best=keep_best)
     return run_and_report(env, goal, options, stream)

@@ -7,9 +7,12 @@ from typer import Argument, Option
 
 from gitgoal.cli.env import Env
 from gitgoal.cli.turn_flags import TurnFlags, Words, split_words
+from gitgoal.guard.seal import seal
 from gitgoal.model.errors import BadValue
+from gitgoal.model.record import replace
 from gitgoal.model.state import GoalState
 from gitgoal.schedule import cron, jobs, printed
+from gitgoal.store.local import DEFAULT_RETRIES, Job
 from gitgoal.views.json.run import schedule_json
 from gitgoal.views.terminal.schedules import schedule_lines
 from gitgoal.workspace.resolve import current
@@ -24,7 +27,7 @@ def add(
     times: Annotated[str, Option("--cron", metavar="TIMES", help='When, like "0 9 * * *" or @daily.')],
     retries: Annotated[
         int, Option(metavar="N", min=0, max=20, help="How often a failed turn is tried again.")
-    ] = jobs.DEFAULT_RETRIES,
+    ] = DEFAULT_RETRIES,
     form: Annotated[
         str | None, Option("--print", metavar="FORM", help="Only print the job, for crontab or github.")
     ] = None,
@@ -41,7 +44,7 @@ def add(
     refuse_secrets([flags.prompt or "", *args])
     job = _with_agent(env, state, job, flags, args, here=form != "github")
     if form:
-        job = job._replace(seal=jobs.seal_of(env.ws, state.goal))
+        job = replace(job, seal=seal(env.ws.repo, state.goal))
         text = printed.as_crontab(job) if form == "crontab" else _workflow(env, job)
         env.reply(lambda: {"id": job.id, "goal": job.goal, form: text}, lambda: [text])
         return
@@ -54,7 +57,7 @@ def add(
     env.reply(lambda: schedule_json(schedule), lambda: lines)
 
 
-def _workflow(env: Env, job: jobs.Job) -> str:
+def _workflow(env: Env, job: Job) -> str:
     from gitgoal.cli import ci
 
     source = ci.own_source()
@@ -63,9 +66,7 @@ def _workflow(env: Env, job: jobs.Job) -> str:
     return printed.as_workflow(job, source or ci.PLACEHOLDER)
 
 
-def _with_agent(
-    env: Env, state: GoalState, job: jobs.Job, flags: TurnFlags, args: list[str], here: bool
-) -> jobs.Job:
+def _with_agent(env: Env, state: GoalState, job: Job, flags: TurnFlags, args: list[str], here: bool) -> Job:
     """Settle the agent now, and refuse now what every firing would refuse."""
     from gitgoal.cli.running import run_options
     from gitgoal.clients.plain import PlainCommand
@@ -79,7 +80,7 @@ def _with_agent(
         args = [os.path.join(".", os.path.relpath(program, job.root)) if inside else program, *args[1:]]
     else:
         flags = flags._replace(agent=options.adapter.name)
-    return job._replace(flags=flags._asdict(), args=args)
+    return replace(job, flags=flags._asdict(), args=args)
 
 
 def list_jobs(

@@ -6,7 +6,7 @@ from gitgoal.cli.env import Env
 from gitgoal.cli.options import GoalName
 from gitgoal.cli.status_change import waiting_lines
 from gitgoal.model.errors import NoGoal
-from gitgoal.model.goal import OPEN
+from gitgoal.model.status import OPEN
 from gitgoal.model.text import inert
 from gitgoal.views.json.run import place_json
 from gitgoal.views.terminal.goal import headline, status

@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 from tempfile import mkdtemp
 
+from gitgoal.git.commit import commit_only
 from gitgoal.git.repo import Repo, init
 
 OBJECTIVE = "Make the suite pass"
@@ -47,9 +48,8 @@ _SETTINGS = {
 def make_repository() -> Repo:
     repo = init(mkdtemp(prefix="git-goal-demo-"))
     for key, value in _SETTINGS.items():
-        repo.git("config", key, value)
+        repo.set_config(key, value)
     for name, text in _FILES.items():
         Path(repo.root, name).write_text(text)
-    repo.git("add", ".")
-    repo.git("commit", "--quiet", "--message", "Add a basket with two bugs")
+    commit_only(repo, _FILES, "Add a basket with two bugs")
     return repo

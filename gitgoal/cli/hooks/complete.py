@@ -12,7 +12,8 @@ from typer._click.shell_completion import _resolve_context, _resolve_incomplete
 from gitgoal.cli.app import command_names, root_command, summary
 from gitgoal.goals.listing import summaries
 from gitgoal.model.errors import GoalError
-from gitgoal.model.goal import RISKS, STATUSES
+from gitgoal.model.goal import RISKS
+from gitgoal.model.status import STATUSES
 from gitgoal.model.text import inert, one_line
 from gitgoal.workspace.resolve import current
 from gitgoal.workspace.workspace import Workspace

@@ -7,7 +7,7 @@ import sys
 from gitgoal.git.repo import Repo
 from gitgoal.model.errors import GoalError
 from gitgoal.store.cache import Cache
-from gitgoal.store.files import Local
+from gitgoal.store.local import Local
 from gitgoal.workspace.bindings import choices
 
 PATIENCE = 10.0
@@ -34,7 +34,7 @@ def _handle(event: str, args: list[str]) -> None:
     branch = repo.branch()
     if not branch or (event == "post-checkout" and args[2:3] != ["1"]):
         return
-    goal_id = choices(repo, Cache(Local(repo.git_dir))).get(branch)
+    goal_id = choices(repo, Cache(Local(repo.git_dir, repo.common_dir).cache)).get(branch)
     if event == "post-checkout":
         _switched(repo, branch, goal_id, new_worktree=not args[0].strip("0"))
     elif goal_id and event in ("prepare-commit-msg", "commit-msg"):

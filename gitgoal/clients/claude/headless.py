@@ -34,7 +34,7 @@ _PERMISSIONS = {
 }
 
 
-class Claude(Adapter):
+class HeadlessClaude(Adapter):
     name = program = "claude"
     reports = frozenset({"output_tokens", "cost"})
     running_totals = True
@@ -145,4 +145,4 @@ def _read_result(event: dict[str, Any], outcome: Outcome) -> None:
         outcome.denied.append((describe_call(tool, given), _flags_to_allow(tool, given)))
 
 
-ADAPTER = Claude()
+ADAPTER = HeadlessClaude()

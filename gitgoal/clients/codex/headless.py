@@ -18,8 +18,7 @@ from gitgoal.clients.adapter import (
     toml_value,
 )
 from gitgoal.clients.codex import home
-from gitgoal.program import PROGRAM
-from gitgoal.workspace.caller import AGENT_VARIABLE, GOAL_VARIABLE, RUN_VARIABLE
+from gitgoal.program import AGENT_VARIABLE, GOAL_VARIABLE, PROGRAM, RUN_VARIABLE
 
 _SANDBOXES = {"read-only": "read-only", "edit": "workspace-write", "full": "danger-full-access"}
 _PERMISSIONS = {
@@ -50,7 +49,7 @@ _NOT_FOR_A_JUDGE = (
 )
 
 
-class Codex(Adapter):
+class HeadlessCodex(Adapter):
     name = program = "codex"
     reports = frozenset({"output_tokens"})
     running_totals = True
@@ -162,4 +161,4 @@ def _unwrapped(command: str) -> str:
     return command
 
 
-ADAPTER = Codex()
+ADAPTER = HeadlessCodex()

@@ -36,7 +36,7 @@ _PERMISSIONS = {
 _CHATTER = r"Warning: .*color|YOLO mode is|Ripgrep is not|Error executing tool .*denied by policy|\s|\}?$"
 
 
-class Gemini(Adapter):
+class HeadlessGemini(Adapter):
     name = program = "gemini"
     reports = frozenset({"output_tokens"})
 
@@ -154,4 +154,4 @@ def _read_result(event: dict[str, Any], outcome: Outcome) -> None:
         outcome.error = None if outcome.limited else str(error.get("message", "no reason given"))
 
 
-ADAPTER = Gemini()
+ADAPTER = HeadlessGemini()

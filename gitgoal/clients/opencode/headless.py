@@ -46,7 +46,7 @@ from message where session_id in below and time_created >= {began}
 """
 
 
-class Opencode(Adapter):
+class HeadlessOpencode(Adapter):
     name = program = "opencode"
     reports = frozenset({"output_tokens", "cost"})
 
@@ -143,4 +143,4 @@ def _merged(own: Any, ours: Any) -> Any:
     return own + ours if isinstance(own, list) and isinstance(ours, list) else ours
 
 
-ADAPTER = Opencode()
+ADAPTER = HeadlessOpencode()

@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Callable
+from functools import cache
 from typing import Any
 
 from gitgoal.model.errors import BadValue, FileError
-from gitgoal.model.event import KINDS, NAME, Event
+from gitgoal.model.event import KINDS, NAME, Event, Progress, Retract, event_from
 from gitgoal.model.goal import Usage
+from gitgoal.model.record import field_names
 from gitgoal.model.text import digest
 from gitgoal.model.values import format_time, parse_bool, parse_figure, parse_percent, parse_time, tidy
 from gitgoal.store.markdown.front_matter import (
@@ -43,21 +45,49 @@ def parse_event(name: str, content: bytes) -> Event:
         raise FileError(1, "an event's name must start with its time", fix)
     lines = split_lines(decode(content))
     front = read_front_matter(lines)
-    fields = {key: node for key, node in front.fields.items() if not node.empty and key != "format"}
-    if "kind" not in fields:
+    nodes = {key: node for key, node in front.fields.items() if not node.empty and key != "format"}
+    if "kind" not in nodes:
         raise FileError(1, "the event has no kind", "Start it with front matter that has `kind: progress`.")
-    kind = fields.pop("kind").read("kind", _kind)
-    at = fields.pop("at").read("at", parse_time) if "at" in fields else _time_of(stamp[0])
-    by = fields.pop("by").read("by", str) if "by" in fields else "unknown"
-    if kind == "retract" and "event" not in fields:
+    kind = _kind(nodes.pop("kind"))
+    header = {
+        "name": name,
+        "kind": kind,
+        "at": nodes.pop("at").read("at", parse_time) if "at" in nodes else _time_of(stamp[0]),
+        "by": nodes.pop("by").read("by", str) if "by" in nodes else "unknown",
+        "note": clean_note("".join(lines[front.body :])),
+        "digest": digest(content),
+    }
+    if kind == Retract.kind and "event" not in nodes:
         raise FileError(1, "the retraction names no event", "Add `event:` and the name of that event.")
-    for key in fields.keys() - _READERS.keys() if kind == "progress" else ():
-        refuse_misspelling(key, ["values", "add", "done", "pct", "evidence"], fields[key].line)
-        if type(_anything(key, fields[key])) in (int, float):
-            fix = f"To record a key result, write `values: {{{key}: {fields[key].value}}}`."
-            raise FileError(fields[key].line, f"the number under {key!r} would count for nothing", fix)
-    data = {key: _READERS.get(key, _anything)(key, node) for key, node in fields.items()}
-    return Event(name, at, kind, by, clean_note("".join(lines[front.body :])), data, digest(content))
+    if kind == Progress.kind:
+        _refuse_lost_values(nodes)
+    readers = _readers_of(kind)
+    known = {key: readers[key](key, node) for key, node in nodes.items() if key in readers}
+    other = {key: _anything(key, node) for key, node in nodes.items() if key not in readers}
+    return event_from(header | known | ({"other": other} if other else {}))
+
+
+def _kind(node: Node) -> str:
+    """A later release may add kinds, but none that is a slip away from one of these."""
+    kind = node.read("kind", field_name)
+    if kind not in KINDS:
+        refuse_misspelling(kind, list(KINDS), node.line)
+    return kind
+
+
+def _refuse_lost_values(nodes: dict[str, Node]) -> None:
+    for key in nodes.keys() - _READERS.keys():
+        refuse_misspelling(key, ["values", "add", "done", "pct", "evidence"], nodes[key].line)
+        if type(_anything(key, nodes[key])) in (int, float):
+            fix = f"To record a key result, write `values: {{{key}: {nodes[key].value}}}`."
+            raise FileError(nodes[key].line, f"the number under {key!r} would count for nothing", fix)
+
+
+@cache
+def _readers_of(kind: str) -> dict[str, _Reader]:
+    if kind not in KINDS:
+        return {"agent": _text}
+    return {name: reader for name, reader in _READERS.items() if name in field_names(KINDS[kind])}
 
 
 def _time_of(stamp: str) -> float:
@@ -74,9 +104,6 @@ def _one_of(*choices: str) -> Callable[[str], str]:
         return field_name(text)
 
     return choose
-
-
-_kind = _one_of(*KINDS)
 
 
 def _scalar(parse: Callable[[str], Any]) -> _Reader:
@@ -129,9 +156,11 @@ def _anything(name: str, node: Node) -> Any:
 
 _READERS: dict[str, _Reader] = {
     **dict.fromkeys(("agent", "id", "run", "job", "commit", "tree", "definition", "day"), _text),
-    **dict.fromkeys(("cause", "outcome"), _text),
+    **dict.fromkeys(("cause", "outcome", "next", "unmet"), _text),
     **dict.fromkeys(("done", "undone", "evidence", "gained", "regressed", "ticked"), _texts),
     **dict.fromkeys(("dirty", "backfill", "verified", "failed", "blocker", "idle", "impossible"), _flag),
+    **dict.fromkeys(("changed", "kept"), _flag),
+    "attempt": _record(ref=_text, base=_text, reason=_text),
     **dict.fromkeys(("values", "add"), _each(_number)),
     **dict.fromkeys(("pct", "score"), _scalar(lambda text: tidy(parse_percent(text)))),
     "event": _scalar(lambda text: text.removesuffix(".md")),

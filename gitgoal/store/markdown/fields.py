@@ -5,7 +5,8 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from gitgoal.model.errors import BadValue
-from gitgoal.model.goal import COMPARISON, RISKS, KeyResult, parse_target
+from gitgoal.model.goal import COMPARISON, RISKS, KeyResult, Risk, parse_target
+from gitgoal.model.status import STATUSES, Status
 from gitgoal.model.text import parse_id
 from gitgoal.model.values import (
     fold,
@@ -21,12 +22,11 @@ from gitgoal.model.values import (
 
 MAX_KEY_RESULTS = 500
 MAX_REPEAT = 1000
-_STATUS_WORDS = {
-    **{word: word for word in ("queued", "active", "paused", "blocked", "completed", "closed", "abandoned")},
+_STATUS_WORDS: dict[str, Status] = {
+    **{word.replace("_", " "): word for word in STATUSES if word != "budget_limited"},
     **dict.fromkeys(("done", "complete", "finished", "achieved"), "completed"),
     **dict.fromkeys(("open", "in progress"), "active"),
     **dict.fromkeys(("cancelled", "canceled", "dropped"), "abandoned"),
-    "needs input": "needs_input",
 }
 
 
@@ -34,13 +34,13 @@ def _words(text: str) -> str:
     return " ".join(re.split(r"[\s_-]+", fold(text).lower()))
 
 
-def parse_status(text: str) -> str:
+def parse_status(text: str) -> Status:
     if _words(text) not in _STATUS_WORDS:
         raise BadValue(f"{text!r} is not a status", "Use queued, active, completed, closed or abandoned.")
     return _STATUS_WORDS[_words(text)]
 
 
-def parse_risk(text: str) -> str:
+def parse_risk(text: str) -> Risk:
     risk = _words(text).replace(" ", "-").replace("readonly", "read-only")
     if risk not in RISKS:
         raise BadValue(f"{text!r} is not a risk level", "Use read-only, edit or full.")

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from gitgoal.audit.assess import Report
+from gitgoal.audit.report import Report
 from gitgoal.model.text import one_line
 from gitgoal.views import review
 from gitgoal.views.ci.log import annotation

@@ -7,9 +7,9 @@ import re
 from collections.abc import Sequence
 from xml.etree import ElementTree
 
-from gitgoal.audit.assess import Report
+from gitgoal.audit.report import Report
 from gitgoal.model.finding import Finding
-from gitgoal.model.scoring import SATISFIED
+from gitgoal.model.status import SATISFIED
 from gitgoal.model.text import one_line
 from gitgoal.views import review
 

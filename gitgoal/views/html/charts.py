@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from gitgoal.model.goal import KeyResult
 from gitgoal.model.pace import Span
-from gitgoal.model.scoring import KeyResultState
+from gitgoal.model.scoring import KeyResultState, Source
 from gitgoal.model.state import GoalState
 from gitgoal.model.values import DAY, format_number
 from gitgoal.views import words
@@ -18,7 +18,7 @@ from gitgoal.views.words import local_time
 
 _COLUMNS = 150
 _MAX_DOTS = 40
-Reading = tuple[float, float, str]
+Point = tuple[float, float, Source]
 
 
 class Dot(NamedTuple):
@@ -96,7 +96,7 @@ def _scale(low: float, high: float) -> Callable[[float], float]:
     return lambda value: round(100 * (value - low) / (high - low), 2) if high != low else 50
 
 
-def _thinned(readings: list[Reading], x: Callable[[float], float]) -> list[Reading]:
+def _thinned(readings: list[Point], x: Callable[[float], float]) -> list[Point]:
     """Each column's lowest and highest reading, and the newest, so that no spike is lost."""
     if len(readings) <= 2 * _COLUMNS:
         return readings

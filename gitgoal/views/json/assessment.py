@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from gitgoal.audit.assess import Report
+from gitgoal.audit.report import Report
 from gitgoal.judge.review import Judgement
 from gitgoal.model.state import GoalState
 from gitgoal.model.values import tidy

@@ -48,7 +48,7 @@ def key_result_json(each: KeyResultState) -> Json:
         "streak": kr.streak,
         "claim": _number(each.claim),
         "at": format_time(event.at) if event else None,
-        "commit": event.data.get("commit") if event else None,
+        "commit": each.audit.commit if each.audit else None,
         "evidence": each.references,
     }
 

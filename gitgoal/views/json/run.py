@@ -22,7 +22,10 @@ def schedule_json(schedule: Schedule) -> Json:
     job, firings = schedule.job, schedule.firings
     return {
         **{key: getattr(job, key) for key in ("id", "goal", "cron", "branch", "root", "retries")},
-        **firings._asdict(),
+        **{
+            key: getattr(firings, key)
+            for key in ("outcome", "reason", "failures", "total_failures", "skipped")
+        },
         "last_run": format_time(firings.last_run) if firings.last_run else None,
         "next_run": format_time(schedule.next_run),
         "idle": schedule.idle,

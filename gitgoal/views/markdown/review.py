@@ -2,9 +2,9 @@
 
 from collections.abc import Container, Iterable, Iterator, Sequence
 
-from gitgoal.audit.assess import Report
+from gitgoal.audit.report import Report
 from gitgoal.model.finding import Finding
-from gitgoal.model.scoring import SATISFIED, UNKNOWN
+from gitgoal.model.status import SATISFIED, UNKNOWN
 from gitgoal.model.text import plural
 from gitgoal.views import review
 from gitgoal.views.markdown.escaping import code_span, escape, with_code

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from gitgoal.audit.assess import Report
+from gitgoal.audit.report import Report
 from gitgoal.measure.auditor import Measurement
 from gitgoal.model.state import GoalState
 from gitgoal.model.text import inert, one_line

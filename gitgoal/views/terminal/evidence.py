@@ -2,9 +2,8 @@
 
 import time
 from collections.abc import Container
-from typing import Any
 
-from gitgoal.model.event import Event
+from gitgoal.model.event import Complete
 from gitgoal.model.goal import Usage
 from gitgoal.model.scoring import KeyResultState
 from gitgoal.model.state import GoalState
@@ -16,18 +15,11 @@ from gitgoal.views.terminal.ink import Ink
 from gitgoal.views.words import ago, provenance, references
 
 
-def turn_usage(turn: Event) -> Usage:
-    usage: dict[str, Any] = turn.data.get("usage", {})
-    return Usage(None, *(usage.get(name) for name in Usage._fields[1:]))
-
-
 def text(ink: Ink, state: GoalState, outdated: Container[str]) -> list[str]:
     now = time.time()
     lines = [headline(ink, state), *stop_lines(ink, state)]
-    if state.ending and state.ending.data.get("unmet"):
-        lines.append(
-            f"Forced by {one_line(state.ending.by)}, although {one_line(str(state.ending.data['unmet']))}"
-        )
+    if isinstance(state.ending, Complete) and state.ending.unmet:
+        lines.append(f"Forced by {one_line(state.ending.by)}, although {one_line(state.ending.unmet)}")
     lines += ["", ink("Criteria", "bold")]
     for each in state.key_results:
         lines += _criterion(ink, state, each, each.kr.id in outdated, now)
@@ -36,28 +28,27 @@ def text(ink: Ink, state: GoalState, outdated: Container[str]) -> list[str]:
     if state.turns:
         lines += ["", ink("Turns", "bold")]
     for number, turn in enumerate(state.turns, 1):
-        job = f"job {turn.data['job']}" if "job" in turn.data else None
-        spent = words.spending(turn_usage(turn), Usage())
-        facts = (turn.agent, job, ago(now - turn.at), spent, turn.data.get("commit", "")[:7])
-        outcome = one_line(turn.data.get("outcome", "ended"))
+        job = f"job {turn.job}" if turn.job else None
+        spent = words.spending(turn.spent, Usage())
+        facts = (turn.agent, job, ago(now - turn.at), spent, (turn.commit or "")[:7])
+        outcome = one_line(turn.outcome or "ended")
         lines.append(
             f"  {number}. {ink.status(outcome)}  {ink(one_line(' · '.join(filter(None, facts))), 'dim')}"
         )
         lines += ink.wrap(one_line(turn.note), "     ")
-        if isinstance(attempt := turn.data.get("attempt"), dict):
+        if attempt := turn.attempt:
             lines += ink.wrap(one_line(f"{attempt.get('reason')}; see {attempt.get('ref')}"), "     ")
-        if files := turn.data.get("evidence"):
+        if files := turn.evidence:
             lines += ink.wrap(one_line(f"evidence: {', '.join(files)}"), "     ")
     return lines
 
 
 def _criterion(ink: Ink, state: GoalState, each: KeyResultState, outdated: bool, now: float) -> list[str]:
-    data = each.event.data if each.event else {}
-    result = data.get("results", {}).get(each.kr.id, {})
+    result = each.result
     source = provenance(each, outdated, now)
     if "exit" in result:
         source += f", exit {result['exit']} in {format_duration(result.get('seconds', 0))}"
-    source += ", with uncommitted changes" if data.get("dirty") else ""
+    source += ", with uncommitted changes" if each.audit and each.audit.dirty else ""
     details = {
         "verdict": f"{each.state}: {each.reason}",
         "command": each.kr.command,

@@ -4,10 +4,11 @@ import re
 import time
 from collections.abc import Container, Sequence
 
-from gitgoal.model.event import Event
+from gitgoal.model.event import Event, Progress
 from gitgoal.model.pace import pace_of
-from gitgoal.model.scoring import SATISFIED, UNKNOWN, KeyResultState
+from gitgoal.model.scoring import KeyResultState
 from gitgoal.model.state import GoalState, Summary, summarise
+from gitgoal.model.status import SATISFIED, UNKNOWN
 from gitgoal.model.text import clip, inert, one_line, plural
 from gitgoal.model.values import format_number, format_time
 from gitgoal.views import words
@@ -155,7 +156,7 @@ def trend_lines(ink: Ink, each: KeyResultState) -> list[str]:
 
 def _latest_checkins(state: GoalState) -> list[Event]:
     """Bare values show above already, so they do not push out what someone wrote."""
-    checkins = [event for event in state.events if event.kind == "progress"]
+    checkins = [event for event in state.events if isinstance(event, Progress)]
     kept = sorted(checkins[:-1], key=lambda event: bool(event.note))[1 - _NOTES :] + checkins[-1:]
     return sorted(kept, key=lambda event: event.name)
 

@@ -6,10 +6,15 @@ import unicodedata
 from collections.abc import Sequence
 from typing import TextIO
 
-from gitgoal.model.goal import WAITING
+from gitgoal.model.status import WAITING
 
 _CODES = {"bold": 1, "dim": 2, "red": 31, "green": 32, "yellow": 33, "blue": 34, "magenta": 35, "cyan": 36}
-STATUS_COLOURS = {"active": "green", "paused": "yellow", "completed": "cyan", **dict.fromkeys(WAITING, "red")}
+STATUS_COLOURS: dict[str, str] = {
+    "active": "green",
+    "paused": "yellow",
+    "completed": "cyan",
+    **dict.fromkeys(WAITING, "red"),
+}
 HEALTH_COLOURS = {"on_track": "green", "at_risk": "yellow", "off_track": "red"}
 _SPARKS = "▁▂▃▄▅▆▇█"
 

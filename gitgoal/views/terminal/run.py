@@ -10,7 +10,6 @@ from gitgoal.run.options import Opening, RunResult
 from gitgoal.run.turns import TurnResult
 from gitgoal.run.work import Work
 from gitgoal.views import words
-from gitgoal.views.terminal.evidence import turn_usage
 from gitgoal.views.terminal.goal import key_result_lines, next_line
 from gitgoal.views.terminal.ink import Ink, pad, width
 from gitgoal.views.terminal.worktrees import review_lines
@@ -46,7 +45,7 @@ def work(ink: Ink, done: Work) -> list[str]:
 
 
 def turn(ink: Ink, result: TurnResult) -> list[str]:
-    spent = words.spending(turn_usage(result.event), Usage()) if result.event else ""
+    spent = words.spending(result.event.spent, Usage()) if result.event else ""
     lines = key_result_lines(ink, result.state.key_results) if result.audit.measurements else []
     if result.state.blocker and not result.decision.stops:
         lines.append(f"  Blocker noted: {one_line(result.state.blocker.note)}")

@@ -1,12 +1,12 @@
 """Measurements of past commits, in the terminal and as JSON."""
 
 from collections.abc import Sequence
-from typing import Any
 
 from gitgoal.git.commits import Commit
 from gitgoal.history.backfill import Backfill
 from gitgoal.history.bisect import Bisection
 from gitgoal.history.sampler import Sample
+from gitgoal.model.event import Result
 from gitgoal.model.goal import KeyResult
 from gitgoal.model.text import clip, one_line, plural
 from gitgoal.model.values import format_number, format_time
@@ -16,7 +16,7 @@ from gitgoal.views.terminal.ink import Ink, fit
 _MAX_SUSPECTS = 20
 
 
-def _reading(result: dict[str, Any], unit: str = "") -> str:
+def _reading(result: Result, unit: str = "") -> str:
     return (
         format_number(result["value"], unit) if "value" in result else "fails" if result["exit"] else "passes"
     )

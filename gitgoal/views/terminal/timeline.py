@@ -3,13 +3,12 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from gitgoal.model.event import Event
+from gitgoal.model.event import KINDS, Block, Complete, Event, Evidence, Retract, Turn
 from gitgoal.model.goal import Goal, Usage
 from gitgoal.model.state import GoalState
 from gitgoal.model.text import inert, one_line
 from gitgoal.model.values import format_number
 from gitgoal.views import words
-from gitgoal.views.terminal.evidence import turn_usage
 from gitgoal.views.terminal.goal import headline
 from gitgoal.views.terminal.ink import Ink
 from gitgoal.views.words import local_time
@@ -32,29 +31,29 @@ def text(ink: Ink, state: GoalState, entries: Sequence["Entry"]) -> list[str]:
         remark = ", retracted" if entry.retracted else "" if event or entry.commit else ", not committed"
         first, *rest = ink.wrap(inert("\n".join(said)), " " * 6)
         who = ink(one_line(event.speaker if event else entry.by), "dim") + ink(remark, "yellow")
-        label = ink(f"{kind:10}", _COLOURS.get(entry.kind, "bold"))
+        label = ink(f"{one_line(kind):10}", _COLOURS.get(entry.kind, "bold"))
         lines.append(f"{ink(f'{local_time(entry.at)}  {name:7}', 'dim')}  {label}  {who}")
         lines += [first, *rest] if first else rest
     return lines
 
 
 def event_lines(goal: Goal, event: Event) -> list[str]:
-    data = event.data
     facts = [
         words.recorded(event),
-        _measured(goal, event),
-        words.spending(turn_usage(event), Usage()),
-        f"takes back {str(data['event']).rpartition('-')[2]}" if event.kind == "retract" else "",
-        "needs input" if data.get("status") == "needs_input" else "",
-        "unverified" if event.kind == "complete" and not data.get("verified") else "",
+        _measured(goal, event) if isinstance(event, Evidence) else "",
+        words.spending(event.spent, Usage()) if isinstance(event, Turn) else "",
+        f"takes back {event.event.rpartition('-')[2]}" if isinstance(event, Retract) else "",
+        "needs input" if isinstance(event, Block) and event.status == "needs_input" else "",
+        "unverified" if isinstance(event, Complete) and not event.verified else "",
+        "" if event.kind in KINDS else "passed over: this release does not know its kind",
     ]
     return list(filter(None, [" · ".join(filter(None, facts)), event.note]))
 
 
-def _measured(goal: Goal, event: Event) -> str:
+def _measured(goal: Goal, event: Evidence) -> str:
     units = {kr.id: kr.unit for kr in goal.key_results}
     return ", ".join(
-        f"{words.MARKS.get(result.get('state'), '?')} {kr_id}"
+        f"{words.MARKS.get(result.get('state', ''), '?')} {kr_id}"
         + (f" {format_number(result['value'], units.get(kr_id, ''))}" if "value" in result else "")
-        for kr_id, result in event.data.get("results", {}).items()
+        for kr_id, result in event.results.items()
     )

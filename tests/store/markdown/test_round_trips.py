@@ -6,7 +6,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from gitgoal.goals.key_results import append_key_result
-from gitgoal.model.event import Event, next_name
+from gitgoal.model.event import Progress, next_name
+from gitgoal.model.record import replace
+from gitgoal.model.text import digest
 from gitgoal.store.markdown.event_file import clean_note, parse_event, render_event
 from gitgoal.store.markdown.fields import GOAL_FIELDS
 from gitgoal.store.markdown.goal_editor import GoalEditor
@@ -58,9 +60,11 @@ def test_any_key_result_and_command_survive(text, command):
 @settings(max_examples=200)
 @given(note=texts, by=texts, reference=texts, value=st.floats(-1e30, 1e30))
 def test_any_note_and_value_survive(note, by, reference, value):
-    data = {"values": {"yes": value, "1": 2}, "evidence": [reference], "commit": "1234567"}
-    event = Event("20270102T115100.123Z-3f9a2c", 1798890660.123, "progress", by, clean_note(note), data)
-    assert parse_event(event.name, render_event(event).encode())[:-1] == event[:-1]
+    data = {"values": {"yes": value, "1": 2}, "evidence": [reference], "other": {"commit": "1234567"}}
+    header = {"name": "20270102T115100.123Z-3f9a2c", "at": 1798890660.123, "kind": "progress", "by": by}
+    event = Progress(**header, note=clean_note(note), **data)
+    content = render_event(event).encode()
+    assert parse_event(event.name, content) == replace(event, digest=digest(content))
 
 
 EDITS = {

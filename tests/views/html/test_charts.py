@@ -1,7 +1,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gitgoal.model.event import Event
+from gitgoal.model.event import Evidence, Progress
 from gitgoal.model.goal import Goal, KeyResult, Target
 from gitgoal.model.pace import Span
 from gitgoal.model.state import project
@@ -14,12 +14,12 @@ MEASURED = KeyResult("k", "Latency", Target("<=", 0), measure="bench")
 
 
 def claim(day, value):
-    return Event("", day * DAY, "progress", "", "", {"values": {"k": value}})
+    return Progress(at=day * DAY, values={"k": value})
 
 
 def audit(kr, day, backfill=False, **result):
     results = {"k": {"hash": kr.fingerprint(), "exit": 0, **result}}
-    return Event("", day * DAY, "evidence", "", "", {"results": results, "backfill": backfill})
+    return Evidence(at=day * DAY, results=results, backfill=backfill)
 
 
 def drawn(kr, events, span=TEN_DAYS):

@@ -5,8 +5,9 @@ import sys
 
 import pytest
 
-from gitgoal.checkout.environment import checkout_environment, run_setup
-from gitgoal.git.worktree import temporary_worktree
+from gitgoal.checkout.checkout import Checkout, SetupFailed, temporary_checkout
+from gitgoal.checkout.environment import checkout_environment
+from gitgoal.git.repo import Repo
 
 
 @pytest.fixture
@@ -19,9 +20,9 @@ def main(repo):
 
 
 @pytest.fixture
-def base(main):
-    with temporary_worktree(main, "HEAD~") as other:
-        yield other.root
+def base(repo, main):
+    with temporary_checkout(repo.workspace(), "HEAD~") as other:
+        yield other.repo.root
 
 
 def said(command, folder, env):
@@ -56,11 +57,10 @@ def test_tracked_scripts_on_path_come_from_the_other_worktree_and_ignored_tools_
 def test_setup_comes_from_git_config_and_knows_the_main_checkout(repo, base):
     repo.write(".venv/marker", "ignored")
     repo.git("config", "goal.setup", 'cp -R "$GIT_GOAL_MAIN_CHECKOUT/.venv" .')
-    assert run_setup(repo.workspace().repo, base) is None
+    Checkout(repo.workspace().repo, Repo.discover(base)).prepare()
     assert said("cat .venv/marker", base, {}) == "ignored"
 
 
 def test_a_failing_setup_says_why(main, base):
-    failure = run_setup(main, base, "echo no lock file >&2; exit 3")
-    assert failure == "the set-up command failed (exit 3): no lock file"
-    assert run_setup(main, base) is None
+    with pytest.raises(SetupFailed, match=r"^the set-up command failed \(exit 3\): no lock file$"):
+        Checkout(main, Repo.discover(base), "echo no lock file >&2; exit 3").prepare()

@@ -1,0 +1,33 @@
+"""Differences, as plain as git can give them whatever the settings say."""
+
+from gitgoal.git.repo import Repo
+from gitgoal.git.snapshot import CODE
+
+_PLAIN = ("--no-color", "--no-ext-diff", "--no-textconv", "--no-renames")
+
+
+def code_diff(repo: Repo, base: str, tip: str, context: int = 3) -> str:
+    return repo.ask("diff", *_PLAIN, f"--unified={context}", "--end-of-options", base, tip, "--", *CODE) or ""
+
+
+def changed_code(repo: Repo, base: str, tip: str | None = None) -> list[str]:
+    """The tracked paths that differ between two commits, or one and the worktree."""
+    ends = [base, tip] if tip else [base]
+    return repo.paths("diff", *_PLAIN, "--name-only", "-z", "--end-of-options", *ends, "--", *CODE)
+
+
+def file_diff(repo: Repo, path: str, base: str, tip: str | None = None) -> bytes:
+    ends = [base, tip] if tip else [base]
+    return repo.run("diff", *_PLAIN, "--end-of-options", *ends, "--", f":(literal){path}").stdout
+
+
+def parent_of(repo: Repo, commit: str | None) -> str:
+    """What to compare a commit with: its first parent, or else the empty tree."""
+    parent = repo.commit_id(f"{commit}^") if commit else None
+    return parent or repo.git("hash-object", "-t", "tree", "--stdin")
+
+
+def line_counts(repo: Repo, commit: str) -> list[list[str]]:
+    """Lines added, lines removed and path, for each file of a commit."""
+    records = repo.paths("diff", *_PLAIN, "--numstat", "-z", parent_of(repo, commit), commit, "--")
+    return [record.split("\t", 2) for record in records]

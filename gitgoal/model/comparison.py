@@ -1,0 +1,52 @@
+"""Better, worse or the same: the one comparison, for turns, `--keep-best`, the gate and `bisect`."""
+
+from typing import Literal, NamedTuple
+
+from gitgoal.model.event import Result
+from gitgoal.model.goal import KeyResult
+from gitgoal.model.status import SATISFIED, UNKNOWN, Satisfaction
+from gitgoal.model.values import format_number
+
+Movement = Literal["better", "same", "worse"]
+
+
+class Reading(NamedTuple):
+    """Where a key result stood at one time."""
+
+    state: Satisfaction
+    value: float | None = None
+    """A measure's number, or the length of a streak."""
+
+    @classmethod
+    def of(cls, result: Result) -> "Reading":
+        return cls(result.get("state", UNKNOWN), result.get("value"))
+
+    def in_words(self, kr: KeyResult) -> str:
+        if self.value is not None:
+            return format_number(self.value, kr.unit)
+        if kr.check and self.state != UNKNOWN:
+            return "pass" if self.state == SATISFIED else "fail"
+        return self.state
+
+
+def compare(kr: KeyResult, before: Reading, after: Reading) -> Movement:
+    """Reaching the target is always better. Any other step must be beyond the tolerance to count."""
+    if after.state == SATISFIED and before.state != SATISFIED:
+        return "better"
+    if before.value is not None and after.value is not None:
+        return _compare_values(kr, before.value, after.value)
+    lost_target = before.state == SATISFIED and after.state != SATISFIED
+    lost_result = before.value is not None or (before.state != UNKNOWN and after.state == UNKNOWN)
+    if lost_target or lost_result:
+        return "worse"
+    return "better" if kr.target and after.value is not None else "same"
+
+
+def _compare_values(kr: KeyResult, before: float, after: float) -> Movement:
+    if kr.target:
+        gain = kr.target.shortfall(before) - kr.target.shortfall(after)
+        noise = abs(before) * kr.tolerance / 100 if kr.relative_tolerance else kr.tolerance
+        noise += 1e-12 * max(abs(before), abs(after), abs(kr.target.value))  # Rounding.
+    else:
+        gain, noise = min(after, kr.streak or 0) - min(before, kr.streak or 0), 0
+    return "same" if abs(gain) <= noise else "better" if gain > 0 else "worse"

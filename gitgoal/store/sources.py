@@ -1,0 +1,135 @@
+"""Where goal files are read from: a worktree, a commit, or several of those at once."""
+
+import os
+import stat
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
+from typing import Protocol
+
+from gitgoal.model.errors import FileError, GoalError
+from gitgoal.store.cache import Signature, signature
+from gitgoal.store.files import Batch, list_folder
+
+MAX_FILE_BYTES = 1024 * 1024
+
+
+class Source(Protocol):
+    """Paths are from the repository's root, with forward slashes."""
+
+    forks: bool
+    """Whether forked processes may read it too."""
+
+    def names(self, folder: str) -> list[str]: ...
+
+    def exists(self, path: str) -> bool: ...
+
+    def read(self, path: str) -> bytes: ...
+
+    def signature(self, path: str, now_ns: int) -> Signature | None:
+        """Changes whenever the file does. None where only its content can tell."""
+
+
+class Worktree:
+    forks = True
+
+    def __init__(self, root: str) -> None:
+        self.root = root
+
+    def names(self, folder: str) -> list[str]:
+        names = list_folder(f"{self.root}/{folder}")
+        if names:
+            self.refuse_links(folder)
+        return names
+
+    def exists(self, path: str) -> bool:
+        return os.path.lexists(f"{self.root}/{path}")
+
+    def read(self, path: str) -> bytes:
+        full = f"{self.root}/{path}"
+        self.refuse_links(path.partition("/")[0])
+        try:
+            info = os.lstat(full)
+            if not stat.S_ISREG(info.st_mode):
+                raise FileError(1, "this is a link or a folder", "Replace it with the file itself.", path)
+            if info.st_size > MAX_FILE_BYTES:
+                raise FileError(1, "the file is over 1 MiB", "Move the bulk of it to another file.", path)
+            with open(full, "rb") as file:
+                return file.read()
+        except OSError as error:
+            raise FileError(1, f"it cannot be read ({error.strerror})", "Check that file.", path) from None
+
+    def refuse_links(self, folder: str) -> None:
+        """A link in a cloned repository must not lead reads or writes out of it."""
+        while folder:
+            if os.path.islink(f"{self.root}/{folder}"):
+                raise FileError(1, "this is a symbolic link", "Replace it with a real folder.", folder)
+            folder = folder.rpartition("/")[0]
+
+    def signature(self, path: str, now_ns: int) -> Signature | None:
+        try:
+            return signature(os.lstat(f"{self.root}/{path}"), now_ns)
+        except OSError:
+            return None
+
+    def put(self, path: str, content: bytes | None, batch: Batch) -> None:
+        """None deletes the file. Call with the write lock held."""
+        if content and len(content) > MAX_FILE_BYTES:
+            raise GoalError(f"{path} would be over 1 MiB", "Put long text in a file of its own, and name it.")
+        self.refuse_links(path.rpartition("/")[0])
+        batch.put(f"{self.root}/{path}", content, scratch=f"{self.root}/{path.partition('/')[0]}/.writing")
+
+    def remove_empty_folders(self, paths: Iterable[str]) -> None:
+        for folder in {path.rpartition("/")[0] for path in paths}:
+            with suppress(OSError):
+                os.rmdir(f"{self.root}/{folder}")
+
+
+class Committed:
+    """The files of a commit, given the blob id of each and a way to read one."""
+
+    forks = False
+
+    def __init__(self, blob_ids: Mapping[str, str], read_blob: Callable[[str], bytes]) -> None:
+        self._blob_ids, self._read_blob = blob_ids, read_blob
+        self._folders: dict[str, list[str]] = {}
+        for path in blob_ids:
+            folder, _, name = path.rpartition("/")
+            self._folders.setdefault(folder, []).append(name)
+
+    def names(self, folder: str) -> list[str]:
+        return self._folders.get(folder, [])
+
+    def exists(self, path: str) -> bool:
+        return path in self._blob_ids or path in self._folders
+
+    def read(self, path: str) -> bytes:
+        return self._read_blob(self._blob_ids[path])
+
+    def signature(self, path: str, now_ns: int) -> Signature | None:
+        return None
+
+
+class Several:
+    """Every file of any of the sources; the first that has a file gives it.
+
+    Events never change and have unique names, so logs that are joined in this way make a valid log.
+    """
+
+    def __init__(self, *sources: Source) -> None:
+        self._sources = sources
+        self.forks = all(source.forks for source in sources)
+
+    def _holder(self, path: str) -> Source:
+        return next((source for source in self._sources if source.exists(path)), self._sources[0])
+
+    def names(self, folder: str) -> list[str]:
+        return list({name for source in self._sources for name in source.names(folder)})
+
+    def exists(self, path: str) -> bool:
+        return self._holder(path).exists(path)
+
+    def read(self, path: str) -> bytes:
+        return self._holder(path).read(path)
+
+    def signature(self, path: str, now_ns: int) -> Signature | None:
+        return self._holder(path).signature(path, now_ns)

@@ -57,7 +57,17 @@ def summary(name: str) -> str:
     return str(module.__doc__ or module.command.__doc__).partition("\n")[0]
 
 
-def _guarded(env: Env, work: Callable[[], int | None]) -> int:
+def _guarded(env: Env, work: Callable[[], int | None], args: Sequence[str]) -> int:
+    try:
+        return _exit_code_of(env, work)
+    except Exception as error:
+        from gitgoal.crash import asks_for_json, log_crash
+
+        env.json = env.json or asks_for_json(args)
+        return env.fail(log_crash(error, args))
+
+
+def _exit_code_of(env: Env, work: Callable[[], int | None]) -> int:
     try:
         try:
             code = work() or 0
@@ -107,10 +117,11 @@ def _for_typer(function: Callable[..., int | None]) -> Callable[..., int]:
     def call(context: typer.Context, **given: Any) -> int:
         flags = {"commit": not given.pop("no_commit", False), "verify": not given.pop("no_verify", False)}
         env = first.annotation(given.pop("json"), **flags)
-        env.after_dashes = context.obj
+        args = context.obj
+        env.after_dashes = args[args.index("--") + 1 :] if "--" in args else []
         for name, bundle in bundles.items():
             given[name] = bundle(*(given.pop(field) for field in bundle._fields))
-        return _guarded(env, lambda: function(env, **given))
+        return _guarded(env, lambda: function(env, **given), args)
 
     call.__doc__ = function.__doc__
     call.__annotations__ = {each.name: each.annotation for each in spelled}
@@ -198,7 +209,7 @@ def run(arguments: Sequence[str]) -> int:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     dashes = args.index("--") if "--" in args else len(args)
     try:
-        return int(root_command().main(args, "git goal", standalone_mode=False, obj=args[dashes + 1 :]) or 0)
+        return int(root_command().main(args, "git goal", standalone_mode=False, obj=tuple(args)) or 0)
     except (TyperException, BadValue) as error:
         usage = error if isinstance(error, BadValue) else _in_our_words(error)
         return Env("--json" in args[:dashes]).fail(usage)

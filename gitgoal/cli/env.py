@@ -25,6 +25,7 @@ class Env:
         self.after_dashes: Sequence[str] = ()
         """The words that followed `--`, which the parser does not tell from other arguments."""
         self._commit, self._verify = commit, verify
+        self._answered = False
         self.ink = Ink(
             wants_colour(sys.stdout), get_terminal_size().columns if sys.stdout.isatty() else _UNLIMITED
         )
@@ -52,6 +53,7 @@ class Env:
         """Print the command's one result, as JSON or as text. Only the form that is wanted is built."""
         if self.json:
             self.print_json(data() | self._remarks())
+            self._answered = True
         elif text := "".join([f"{line}\n" for line in lines()]):
             if page and sys.stdout.isatty() and text.count("\n") >= get_terminal_size().lines:
                 from gitgoal.cli.pager import show_in_pager
@@ -105,9 +107,10 @@ class Env:
     def fail(self, error: GoalError) -> int:
         if isinstance(error, FileError) and self._opened:
             self._opened.report([error.problem])
-        if self.json:
+        if self.json and not self._answered:
             said = {"kind": error.kind, "message": error.message, "hint": error.hint or None}
             self.print_json({"error": said} | self._remarks())
+            self._answered = True
         self.finish(error.exit_code)
         if not isinstance(error, FileError):
             self.tell("error", error.message)

@@ -13,11 +13,28 @@ def main() -> None:
         _hook(["status_line"])
     # Imports and caches make many objects and next to no garbage, so look for it seldom, and not at exit.
     gc.set_threshold(200_000)
-    from gitgoal.cli.app import run
+    try:
+        from gitgoal.cli.app import run
 
-    code = run(args)
+        code = run(args)
+    except Exception as error:
+        code = _crashed(error, args)
     gc.freeze()
     sys.exit(code)
+
+
+def _crashed(error: Exception, args: list[str]) -> int:
+    """Report a crash from before a command began, when `Env` may be what failed to load."""
+    import json
+
+    from gitgoal.crash import asks_for_json, log_crash
+
+    crash = log_crash(error, args)
+    if asks_for_json(args):
+        said = {"kind": crash.kind, "message": crash.message, "hint": crash.hint}
+        print(json.dumps({"error": said, "errors": []}))
+    print(f"error: {crash.message}\nhint: {crash.hint}", file=sys.stderr)
+    return crash.exit_code
 
 
 def _hook(args: list[str]) -> None:
@@ -27,6 +44,12 @@ def _hook(args: list[str]) -> None:
     try:
         __import__(f"gitgoal.cli.hooks.{args[0]}", fromlist=["main"]).main(args[1:])
         sys.stdout.flush()
+    except BrokenPipeError:
+        pass  # A prompt or a client that no longer waits for the answer is no bug of ours.
     except Exception as error:
-        print(f"git goal: a hook failed and was skipped: {error!r}", file=sys.stderr, flush=True)
-    os._exit(0)
+        from gitgoal.crash import log_crash
+
+        crash = log_crash(error, sys.argv[1:])
+        print(f"git goal: a hook failed and was skipped. {crash.hint}", file=sys.stderr, flush=True)
+    finally:
+        os._exit(0)

@@ -24,6 +24,7 @@ _EXIT_CODES = (
     ("2", "The command line is wrong."),
     ("3", "`run` and `continue`: blocked, needs input, out of budget, or the run's own limit was reached."),
     ("6", "`run` and `continue`: paused, interrupted, or the agent failed."),
+    ("70", "A bug in `git goal`. The message names a log with the details."),
 )
 
 

@@ -38,6 +38,11 @@ def _answer(call: Call, cwd: str, work: Callable[[Workspace], list[str]]) -> str
         raise ToolError(replies.text(ws, replies.refusal(error))) from None
     except OSError as error:
         raise ToolError(replies.text(ws, [str(error)])) from None
+    except Exception as error:
+        from gitgoal.crash import log_crash
+
+        crash = log_crash(error, ["mcp"], ws.repo.root if ws else None)
+        raise ToolError(replies.text(ws, replies.refusal(crash))) from None
 
 
 def read_goal(call: Call, goal: GoalName = "", cwd: Cwd = "") -> str:

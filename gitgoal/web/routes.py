@@ -1,6 +1,7 @@
 """Which address leads where. GET only ever reads."""
 
 import os
+import sys
 from collections.abc import Callable
 from typing import Any
 from urllib.parse import parse_qsl
@@ -75,6 +76,24 @@ def _change(site: Site, act: Callable[..., Json]) -> Callable[..., Json]:
     return answer
 
 
+def _logging_crashes(site: Site, route: Callable[..., Any]) -> Callable[..., Any]:
+    def answer(**parts: str) -> Any:
+        try:
+            return route(**parts)
+        except Exception as error:
+            from gitgoal.crash import log_crash
+
+            ws = site.workspace()
+            crash = log_crash(error, ["web"], ws.repo.root)
+            print(f"error: {crash.message}\nhint: {crash.hint}", file=sys.stderr, flush=True)
+            response.status = 500
+            if request.method == "POST":
+                return {"error": crash.message, "hint": crash.hint}
+            return site.render(ws, "error.html", message=crash.message, hint=crash.hint)
+
+    return answer
+
+
 def build_app(site: Site) -> WSGIApplication:
     def asset(name: str) -> Any:
         if name not in _ASSETS:
@@ -105,12 +124,16 @@ def build_app(site: Site) -> WSGIApplication:
             site, ws, goal_named(ws, goal), _query("ref")
         ),
     }
+    changes: dict[str, Callable[..., Json]] = {
+        "/edit/<stem>": save,
+        f"/goals/<goal>/<action:re:{'|'.join(ACTIONS)}>": act,
+    }
     app = Bottle()
     for rule, draw in drawn.items():
-        app.route(rule, "GET", _view(site, draw))
+        app.route(rule, "GET", _logging_crashes(site, _view(site, draw)))
     app.route("/static/<name>", "GET", asset)
-    app.route("/edit/<stem>", "POST", _change(site, save))
-    app.route(f"/goals/<goal>/<action:re:{'|'.join(ACTIONS)}>", "POST", _change(site, act))
+    for rule, change in changes.items():
+        app.route(rule, "POST", _logging_crashes(site, _change(site, change)))
     for status in (400, 404, 405, 500):
         app.error(status, failed)
     application: WSGIApplication = app

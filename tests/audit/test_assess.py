@@ -148,7 +148,8 @@ def test_interrupting_ends_every_job(repo, tmp_path):
     # On Linux, a thread's id steers the signal to that thread: the case that can leave the main one asleep.
     threads = psutil.Process(process.pid).threads() if psutil.LINUX else ()
     os.kill(next((each.id for each in threads if each.id != process.pid), process.pid), signal.SIGTERM)
-    assert "Traceback" not in process.communicate(timeout=60)[1]
+    said = process.communicate(timeout=60)[1]
+    assert "Traceback" not in said and "crashed" not in said
     assert process.returncode and all(map(has_ended, pids))
 
 

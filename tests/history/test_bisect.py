@@ -109,7 +109,8 @@ def test_an_interrupted_bisection_leaves_nothing_behind(repo, tmp_path):
     before, process = checkout_state(repo), repo.spawn("bisect", ".", "size", "--good", commits[0])
     wait_until((tmp_path / "stuck").exists)
     process.send_signal(signal.SIGTERM)
-    assert "Traceback" not in process.communicate(timeout=60)[1]
+    said = process.communicate(timeout=60)[1]
+    assert "Traceback" not in said and "crashed" not in said
     assert checkout_state(repo) == before
 
 

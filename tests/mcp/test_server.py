@@ -12,6 +12,7 @@ from mcp.types import Implementation, ListRootsResult, Root
 
 from gitgoal.mcp.server import build_server
 from gitgoal.store.local import Run
+from tests.support.crashes import crash_logs, fail
 from tests.support.model_server import Call
 from tests.support.sandbox import Sandbox
 
@@ -223,3 +224,10 @@ def test_outside_a_repository_the_tools_say_where_to_start_it(tmp_path):
 def test_a_rejected_commit_is_a_warning_so_that_nothing_is_recorded_twice(repo):
     repo.write(".git/hooks/pre-commit", "#!/bin/sh\nexit 1\n", executable=True)
     assert "warning: saved on disk, but not committed" in call("record_drift", note="x")
+
+
+def test_a_crash_is_an_error_that_names_its_log(repo, monkeypatch):
+    monkeypatch.setattr("gitgoal.mcp.replies.briefing", fail)
+    said = call("read_goal", refused=True)
+    (log,) = crash_logs(repo)
+    assert str(log) in said and "RuntimeError: a bug" in log.read_text()

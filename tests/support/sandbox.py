@@ -12,6 +12,7 @@ from typing import NamedTuple
 from unittest.mock import patch
 
 from gitgoal.cli.app import run
+from gitgoal.crash import Crash
 from gitgoal.workspace.workspace import Workspace
 
 PROJECT = Path(__file__).parents[2]
@@ -68,7 +69,7 @@ class Sandbox:
         return self.git("log", "--format=%s").splitlines()
 
     def goal(self, *args, code=0, env=None, cwd="."):
-        """Run a command in this process, which is several times faster. `code=None` accepts any exit."""
+        """Run a command in this process, which is much faster. `code=None` accepts all but a crash."""
         out, err = io.StringIO(), io.StringIO()
         with (
             contextlib.chdir(self.root / cwd),
@@ -77,6 +78,8 @@ class Sandbox:
             contextlib.redirect_stderr(err),
         ):
             result = Result(run([str(arg) for arg in args]), out.getvalue(), err.getvalue())
+        if result.code == Crash.exit_code and code != Crash.exit_code:
+            raise AssertionError(Path(result.err.rpartition("the log: ")[2].strip()).read_text())
         assert code in (None, result.code), f"exit {result.code}\n{result.text}"
         return result
 

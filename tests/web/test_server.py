@@ -9,6 +9,7 @@ from gitgoal.guard.pinning import hold_pin, load_pin
 from gitgoal.web.guard import MAX_BODY
 from gitgoal.web.server import Server
 from tests.support.agents import scripted
+from tests.support.crashes import crash_logs, fail
 from tests.support.cron import Cron
 from tests.support.sandbox import AS_AGENT
 from tests.web.conftest import Client
@@ -181,3 +182,12 @@ def test_evidence_that_is_an_image_or_binary_is_never_sent_as_itself(site, goal,
     assert 'src="data:image/png;base64,iVBORwA="' in shown["shot.png"]
     assert "This is a binary file" in shown["blob.bin"]
     assert "&lt;svg onload" in shown["art.svg"]
+
+
+def test_a_crash_is_a_500_that_names_its_log(site, repo, goal, monkeypatch):
+    monkeypatch.setattr("gitgoal.web.routes.goal_named", fail)
+    page, change = site.get("goals/docs"), site.post("goals/docs/pause")
+    first, second = crash_logs(repo)
+    assert (page.status, change.status) == (500, 500)
+    assert str(first) in page.text and change.json["hint"].endswith(str(second))
+    assert "RuntimeError: a bug" in first.read_text()

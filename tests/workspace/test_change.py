@@ -139,7 +139,7 @@ def test_a_disk_that_fills_at_each_step_of_a_write(repo, tmp_path):
         after, said = Sandbox(tmp_path / name), (tmp_path / f"{name}.err").read_text()
         saved = (tmp_path / f"{name}.ok").exists()
         assert saved or "No space left" in said, said
-        assert "Traceback" not in said
+        assert "Traceback" not in said and "crashed" not in said
         outcomes.add((saved, UNCOMMITTED in said))
         assert len(after.events("ship")) == saved, said
         assert (after.json("show", "ship")["status"] == "abandoned") == (saved and "abandon" in name)

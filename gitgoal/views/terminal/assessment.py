@@ -8,8 +8,9 @@ from gitgoal.model.state import GoalState
 from gitgoal.model.text import inert, one_line
 from gitgoal.views import review
 from gitgoal.views.terminal import judgement
+from gitgoal.views.terminal.columns import aligned, fit
 from gitgoal.views.terminal.goal import headline, key_result_lines, mark
-from gitgoal.views.terminal.ink import Ink, fit, pad, width
+from gitgoal.views.terminal.ink import Ink
 
 _TAIL = 8
 
@@ -66,18 +67,17 @@ def _compared_lines(ink: Ink, card: review.Card, measurements: Mapping[str, Meas
         ink(", ".join(tags), "cyan"),
     )
     yield "  ".join(filter(None, parts))
-    values = [
-        (f"{row.before} → {row.after}" if row.before and row.moved else row.after)
-        + (f" (target {one_line(str(row.now.kr.target))})" if row.now.kr.target else "")
-        for row in card.rows
-    ]
-    names = [row.now.kr.id for row in card.rows]
-    columns = [min(36, max(map(width, cells), default=0)) for cells in (names, values)]
+    rows = [_compared_cells(ink, row) for row in card.rows]
     shown: set[str] = set()
-    for row, name, value in zip(card.rows, names, values, strict=True):
-        how = ", ".join(filter(None, (row.how, "" if row.moved else "unchanged")))
-        cells = (pad(name, columns[0]), pad(value, columns[1]), ink(how, "dim"))
-        yield f"  {mark(ink, row.now.state)} {'  '.join(cells)}".rstrip()
-        yield from _tail(ink, measurements.get(name), shown)
+    for row, line in zip(card.rows, aligned(rows, limits={0: 36, 1: 36}), strict=True):
+        yield f"  {mark(ink, row.now.state)} {line}"
+        yield from _tail(ink, measurements.get(row.now.kr.id), shown)
     for label, said in card.remarks():
         yield f"  {label}: {said}"
+
+
+def _compared_cells(ink: Ink, row: review.Row) -> tuple[str, str, str]:
+    value = f"{row.before} → {row.after}" if row.before and row.moved else row.after
+    target = f" (target {one_line(str(row.now.kr.target))})" if row.now.kr.target else ""
+    how = ", ".join(filter(None, (row.how, "" if row.moved else "unchanged")))
+    return row.now.kr.id, value + target, ink(how, "dim")

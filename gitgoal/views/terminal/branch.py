@@ -2,8 +2,9 @@
 
 from gitgoal.model.state import GoalState
 from gitgoal.model.text import one_line
+from gitgoal.views.terminal.columns import fit
 from gitgoal.views.terminal.goal import headline
-from gitgoal.views.terminal.ink import Ink, fit
+from gitgoal.views.terminal.ink import Ink
 
 
 def switch_line(ink: Ink, goal_id: str, state: GoalState | None, *, new: bool) -> str:

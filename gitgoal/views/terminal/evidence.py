@@ -10,6 +10,7 @@ from gitgoal.model.state import GoalState
 from gitgoal.model.text import one_line
 from gitgoal.model.values import format_duration
 from gitgoal.views import words
+from gitgoal.views.terminal.columns import aligned
 from gitgoal.views.terminal.goal import headline, mark, stop_lines
 from gitgoal.views.terminal.ink import Ink
 from gitgoal.views.words import ago, provenance, references
@@ -57,5 +58,5 @@ def _criterion(ink: Ink, state: GoalState, each: KeyResultState, outdated: bool,
     }
     return [
         f"  {mark(ink, each.state)} {one_line(each.kr.text)}  {ink(f'[{each.kr.id}]', 'dim')}",
-        *(f"    {ink(f'{label:8}', 'dim')} {one_line(value)}" for label, value in details.items() if value),
+        *aligned([(ink(label, "dim"), one_line(value)) for label, value in details.items() if value], "    "),
     ]

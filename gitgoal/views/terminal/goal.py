@@ -12,7 +12,8 @@ from gitgoal.model.status import SATISFIED, UNKNOWN
 from gitgoal.model.text import clip, inert, one_line, plural
 from gitgoal.model.values import format_number, format_time
 from gitgoal.views import words
-from gitgoal.views.terminal.ink import HEALTH_COLOURS, Ink, fit, pad, sparkline, width
+from gitgoal.views.terminal.columns import aligned, fit, pad, width
+from gitgoal.views.terminal.ink import HEALTH_COLOURS, Ink, sparkline
 from gitgoal.views.words import ago, percent, provenance
 
 _NOTES = 5
@@ -35,8 +36,8 @@ def headline(ink: Ink, state: GoalState, stale: int | None = None) -> str:
 
 def key_result_lines(ink: Ink, states: Sequence[KeyResultState]) -> list[str]:
     """One line each, for the output of a command that has just changed or measured them."""
-    column = min(32, max((width(each.kr.id) for each in states), default=0))
-    return [f"  {mark(ink, s.state)} {pad(s.kr.id, column)}  {one_line(words.standing(s))}" for s in states]
+    rows = [(f"{mark(ink, each.state)} {each.kr.id}", one_line(words.standing(each))) for each in states]
+    return aligned(rows, "  ", limits={0: 34})
 
 
 def next_line(ink: Ink, state: GoalState) -> list[str]:
@@ -162,14 +163,14 @@ def _latest_checkins(state: GoalState) -> list[Event]:
 
 
 def _notes(ink: Ink, events: Sequence[Event], now: float) -> list[str]:
-    ages = [ago(now - event.at) for event in events]
-    column = max(map(len, ages), default=0)
+    rows = [(f"{one_line(words.short_name(event)):6.6}", ago(now - event.at)) for event in events]
+    labels = aligned(rows, "  ")
+    margin = max(map(width, labels), default=0) + 2
     lines = []
-    for event, age in reversed(list(zip(events, ages, strict=True))):
+    for event, label in reversed(list(zip(events, labels, strict=True))):
         values = words.recorded(event)
         text = f"{event.note[:1000]} ({values})" if event.note and values else event.note[:1000] or values
         text = f"{event.agent}: {text}" if event.agent else text
-        label = f"  {one_line(words.short_name(event))[:6]:6}  {age:{column}}  "
-        first, *rest = ink.wrap(clip(one_line(text), 400), " " * len(label))
-        lines += [ink(label, "dim") + first.lstrip(), *rest]
+        first, *rest = ink.wrap(clip(one_line(text), 400), " " * margin)
+        lines += [ink(pad(label, margin), "dim") + first.lstrip(), *rest]
     return lines

@@ -1,12 +1,11 @@
-"""Colour and column widths for the terminal, at no cost to start-up."""
+"""Colour, bars and wrapping for the terminal, at no cost to start-up."""
 
 import os
-import re
-import unicodedata
 from collections.abc import Sequence
 from typing import TextIO
 
 from gitgoal.model.status import WAITING
+from gitgoal.views.terminal.columns import width
 
 _CODES = {"bold": 1, "dim": 2, "red": 31, "green": 32, "yellow": 33, "blue": 34, "magenta": 35, "cyan": 36}
 STATUS_COLOURS: dict[str, str] = {
@@ -60,41 +59,11 @@ class Ink:
         """Pieces side by side. One that would run over the edge starts a new line, whole."""
         lines = list(pieces[:1])
         for piece in filter(None, pieces[1:]):
-            if width(_plain(lines[-1] + gap + piece)) > self.columns:
+            if width(lines[-1] + gap + piece) > self.columns:
                 lines.append(indent + piece)
             else:
                 lines[-1] += gap + piece
         return lines
-
-
-def _plain(text: str) -> str:
-    return re.sub(r"\x1b\[\d+m", "", text) if "\x1b" in text else text
-
-
-def _cells(character: str) -> int:
-    if unicodedata.category(character) in ("Mn", "Me", "Cf"):
-        return 0
-    return 2 if unicodedata.east_asian_width(character) in "WF" else 1
-
-
-def width(text: str) -> int:
-    return len(text) if text.isascii() else sum(map(_cells, text))
-
-
-def fit(text: str, columns: int) -> str:
-    if width(text) <= columns:
-        return text
-    kept, used = [], 1
-    for character in text:
-        used += _cells(character)
-        if used > columns:
-            break
-        kept.append(character)
-    return "".join(kept).rstrip() + "…"
-
-
-def pad(text: str, columns: int) -> str:
-    return text + " " * (columns - width(_plain(text)))
 
 
 def sparkline(values: Sequence[float], cells: int = 24, bounds: Sequence[float] = ()) -> str:

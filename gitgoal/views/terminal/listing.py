@@ -9,12 +9,15 @@ from gitgoal.model.pace import ON_TRACK, Pace, pace_of
 from gitgoal.model.state import Summary
 from gitgoal.model.text import one_line, plural
 from gitgoal.model.tree import Node
-from gitgoal.views.terminal.ink import HEALTH_COLOURS, Ink, fit, pad, width
+from gitgoal.views.terminal.columns import aligned, fit, width
+from gitgoal.views.terminal.ink import HEALTH_COLOURS, Ink
 from gitgoal.views.words import percent
 
 _MAX_DEPTH = 12
 """Deeper goals are not indented further."""
 _MIN_TITLE = 20
+_MAX_ID = 50
+_MAX_HEALTH = 32
 
 
 class _Layout(NamedTuple):
@@ -63,58 +66,53 @@ def tree_table(ink: Ink, nodes: Sequence[Node], stale: Container[str]) -> list[s
 def _table(
     ink: Ink, rows: Sequence[Summary], stale: Container[str], names: list[str], titles: list[str]
 ) -> list[str]:
-    labels = [_label(row, row.id in stale) for row in rows]
-    id_column = min(50, max([2, *map(width, names)]))
-    status_column = max([6, *map(len, labels)])
-    wanted = min(_MIN_TITLE, max(map(width, titles), default=0))
-    for layout in _LAYOUTS:
-        pace_header, paces = _pace_cells(ink, rows, layout)
-        progress_header = f"{'PROGRESS':15}" if layout.bar else "DONE"
-        header = f"{'ID':{id_column}}  {'STATUS':{status_column}}  {progress_header}  "
-        header += f"{'MET':>5}  {pace_header}" if layout.met else pace_header
-        if (room := ink.columns - len(header)) >= wanted:
-            break
-
-    @cache
-    def middle(status: str, label: str, progress: float, satisfied: int, total: int) -> str:
-        coloured = ink(label, "yellow") if "," in label else ink.status(status)
-        bar = f"{ink.bar(progress, 10)} " if layout.bar else ""
-        met = f"{f'{satisfied}/{total}' if total else '-':>5}  " if layout.met else ""
-        return f"{pad(coloured, status_column)}  {bar}{percent(progress):>4}  {met}"
-
-    titled = room >= min(wanted, 10)
-    return [ink(f"{header}TITLE" if titled else header.rstrip(), "dim")] + [
-        f"{pad(name, id_column)}  {middle(row.status, label, row.progress, row.satisfied, row.total)}"
-        f"{pace}{fit(title, room) if titled else ''}".rstrip()
-        for row, name, label, pace, title in zip(rows, names, labels, paces, titles, strict=True)
-    ]
-
-
-def _label(row: Summary, stale: bool) -> str:
-    if stale:
-        return f"{row.status}, stale"
-    return f"{row.status}, unverified" if row.unverified else row.status
-
-
-def _health(pace: Pace, layout: _Layout) -> tuple[str, str]:
-    named = layout.weakest and pace.weakest and pace.health != ON_TRACK
-    return pace.health, f"{pace.label}: {pace.weakest}" if named else pace.label
-
-
-def _pace_cells(ink: Ink, rows: Sequence[Summary], layout: _Layout) -> tuple[str, list[str]]:
-    """The heading and the cells of the columns that only goals with a due date fill."""
-    now = time.time()
+    wanted, now = min(_MIN_TITLE, max(map(width, titles), default=0)), time.time()
     paces = [pace_of(row, now) if row.due else None for row in rows]
-    if not any(paces):
-        return "", [""] * len(rows)
-    healths = [_health(pace, layout) if pace else (ON_TRACK, "") for pace in paces]
-    column = min(32, max(width(text) for _, text in set(healths)))
+    for layout in _LAYOUTS:
+        columns = {"ID": names, **_standing_columns(ink, rows, stale, layout)}
+        if any(paces):
+            columns |= _pace_columns(ink, rows, paces, layout)
+        widths = [max(map(width, {heading, *cells})) for heading, cells in columns.items()]
+        room = ink.columns - min(widths[0], _MAX_ID) - sum(widths[1:]) - 2 * len(widths)
+        if room >= wanted:
+            break
+    if room >= min(wanted, 10):
+        columns["TITLE"] = [fit(title, room) for title in titles]
+    header, *lines = aligned([list(columns), *zip(*columns.values(), strict=True)], limits={0: _MAX_ID})
+    return [ink(header, "dim"), *lines]
+
+
+def _standing_columns(
+    ink: Ink, rows: Sequence[Summary], stale: Container[str], layout: _Layout
+) -> dict[str, list[str]]:
+    @cache
+    def done(progress: float) -> str:
+        figure = f"{percent(progress):>4}"
+        return f"{ink.bar(progress, 10)} {figure}" if layout.bar else figure
 
     @cache
-    def cell(due: str | None, health: str, text: str) -> str:
-        date = f"{due or '':10}  " if layout.due else ""
-        return f"{date}{pad(ink(fit(text, column), HEALTH_COLOURS[health]), column)}  "
+    def status(name: str, is_stale: bool, unverified: bool) -> str:
+        doubt = "stale" if is_stale else "unverified" if unverified else ""
+        return ink(f"{name}, {doubt}", "yellow") if doubt else ink.status(name)
 
-    cells = [cell(row.due, *health) for row, health in zip(rows, healths, strict=True)]
-    due_header = f"{'DUE':10}  " if layout.due else ""
-    return f"{due_header}{'HEALTH':{column}}  ", cells
+    @cache
+    def met(satisfied: int, total: int) -> str:
+        return (f"{satisfied}/{total}" if total else "-").rjust(5)
+
+    columns = {
+        "STATUS": [status(row.status, row.id in stale, row.unverified) for row in rows],
+        "PROGRESS" if layout.bar else "DONE": [done(row.progress) for row in rows],
+    }
+    return columns | ({"  MET": [met(row.satisfied, row.total) for row in rows]} if layout.met else {})
+
+
+def _pace_columns(
+    ink: Ink, rows: Sequence[Summary], paces: Sequence[Pace | None], layout: _Layout
+) -> dict[str, list[str]]:
+    def health(pace: Pace) -> str:
+        named = layout.weakest and pace.weakest and pace.health != ON_TRACK
+        text = f"{pace.label}: {pace.weakest}" if named else pace.label
+        return ink(fit(text, _MAX_HEALTH), HEALTH_COLOURS[pace.health])
+
+    due = {"DUE": [row.due or "" for row in rows]} if layout.due else {}
+    return due | {"HEALTH": [health(pace) if pace else "" for pace in paces]}

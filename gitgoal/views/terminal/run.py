@@ -10,8 +10,9 @@ from gitgoal.run.options import Opening, RunResult
 from gitgoal.run.turns import TurnResult
 from gitgoal.run.work import Work
 from gitgoal.views import words
+from gitgoal.views.terminal.columns import aligned
 from gitgoal.views.terminal.goal import key_result_lines, next_line
-from gitgoal.views.terminal.ink import Ink, pad, width
+from gitgoal.views.terminal.ink import Ink
 from gitgoal.views.terminal.worktrees import review_lines
 
 
@@ -32,7 +33,7 @@ def opening(ink: Ink, opened: Opening) -> list[str]:
         "Limits": "; ".join(limits),
         "Code": f"left uncommitted, because {opened.uncommitted}" if opened.uncommitted else committing,
     }
-    return [f"{ink(f'{label:12}', 'dim')} {one_line(text)}" for label, text in facts.items() if text]
+    return aligned((ink(label, "dim"), one_line(text)) for label, text in facts.items() if text)
 
 
 def work(ink: Ink, done: Work) -> list[str]:
@@ -76,9 +77,7 @@ def attempts(ink: Ink, trials: Sequence[Trial]) -> list[str]:
         rows.append(
             [str(trial.turn or "start"), *(trial.readings.get(label, "-") for label in labels), *told]
         )
-    rows = [list(map(one_line, row)) for row in rows]
-    widths = [max(map(width, column)) for column in zip(*rows, strict=True)]
-    head, *lines = ["  " + "  ".join(map(pad, row, widths)).rstrip() for row in rows]
+    head, *lines = aligned([list(map(one_line, row)) for row in rows], "  ")
     refs = [trial.ref.rpartition("/")[0] for trial in trials if trial.ref]
     found = [f"What was set aside: git for-each-ref {one_line(refs[0])}"] if refs else []
     return ["", ink("Attempts", "bold"), ink(head, "dim"), *lines, *found]

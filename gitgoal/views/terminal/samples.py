@@ -10,8 +10,9 @@ from gitgoal.model.event import Result
 from gitgoal.model.goal import KeyResult
 from gitgoal.model.text import clip, one_line, plural
 from gitgoal.model.values import format_number, format_time
+from gitgoal.views.terminal.columns import fit
 from gitgoal.views.terminal.goal import trend_lines
-from gitgoal.views.terminal.ink import Ink, fit
+from gitgoal.views.terminal.ink import Ink
 
 _MAX_SUSPECTS = 20
 

@@ -4,6 +4,7 @@ import time
 
 from gitgoal.model.text import clip, one_line, plural
 from gitgoal.schedule.jobs import Schedule
+from gitgoal.views.terminal.columns import aligned
 from gitgoal.views.terminal.ink import Ink
 
 
@@ -21,7 +22,7 @@ def schedule_lines(ink: Ink, schedule: Schedule) -> list[str]:
         "log": schedule.log,
     }
     head = f"{ink(f'job {job.id}', 'bold')}  {job.goal}  {job.cron}  on {one_line(job.branch or '')}"
-    return [head, *(f"  {ink(label.ljust(8), 'dim')}  {one_line(text)}" for label, text in facts.items())]
+    return [head, *aligned([(ink(label, "dim"), one_line(text)) for label, text in facts.items()], "  ")]
 
 
 def _clock(at: float) -> str:

@@ -4,7 +4,8 @@ import re
 
 from gitgoal.model.state import GoalState
 from gitgoal.model.text import one_line
-from gitgoal.views.terminal.ink import STATUS_COLOURS, Ink, fit
+from gitgoal.views.terminal.columns import fit
+from gitgoal.views.terminal.ink import STATUS_COLOURS, Ink
 from gitgoal.views.words import percent
 
 COLUMNS = 54

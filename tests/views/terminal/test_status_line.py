@@ -3,7 +3,7 @@ import contextlib
 import pytest
 
 from gitgoal.cli.hooks.status_line import line
-from gitgoal.views.terminal.ink import width
+from gitgoal.views.terminal.columns import width
 
 
 def shown(repo):

@@ -1,10 +1,14 @@
 """Cron's times, and our lines in the user's crontab."""
 
+import os
 import re
 from datetime import datetime
-from typing import Any
+from typing import TYPE_CHECKING
 
 from gitgoal.model.errors import BadValue, GoalError
+
+if TYPE_CHECKING:
+    from subprocess import CompletedProcess
 
 _NICKNAMES = {
     "@hourly": "0 * * * *",
@@ -22,6 +26,8 @@ _FIELD = rf"{_TERM}(?:,{_TERM})*"
 _HINT = 'Give minute, hour, day, month and weekday, like "0 9 * * 1-5", or a word like @daily.'
 _LONGEST_COMMAND = 990
 _ELSEWHERE = "To install the job yourself, add --print crontab or --print github."
+# Vixie cron, cronie and macOS say the first, macOS after "crontab: ". BusyBox says the second.
+_NO_TABLE = rb"(?m)^(?:\S+: )?(?:no crontab for .+|can't open '[^/]+': No such file or directory)$"
 
 
 def parse_cron(text: str) -> str:
@@ -60,39 +66,50 @@ def _mark(job_id: str) -> str:
 
 def installed_jobs() -> set[str]:
     """The jobs whose lines are in the crontab, and not commented out."""
-    found = (re.fullmatch(r"\s*[^#\s].* # git-goal (\w+)", line) for line in _read().lines)
-    return {each[1] for each in found if each}
+    found = (re.fullmatch(rb"\s*[^#\s].* # git-goal (\w+)", line) for line in _read_lines())
+    return {each[1].decode() for each in found if each}
 
 
 def set_line(job_id: str, line: str | None) -> None:
     """Add, replace or remove the job's line."""
-    tab = _read()
-    lines = tab.lines[:-1] if tab.lines[-1:] == [""] else tab.lines
-    wanted = [each for each in lines if not each.endswith(_mark(job_id))] + ([line] if line else [])
+    lines, mark = _read_lines(), os.fsencode(_mark(job_id))
+    wanted = [each for each in lines if not each.endswith(mark)]
+    if line:
+        wanted.append(os.fsencode(line))
     if wanted != lines:
-        tab.lines = wanted
-        try:
-            tab.write()
-        except OSError as error:
-            raise GoalError(f"the crontab could not be written: {error}", _ELSEWHERE) from None
+        _write_lines(wanted)
 
 
-def _read() -> Any:
-    from crontab import CronTab
+def _read_lines() -> list[bytes]:
+    """Bytes, so that other lines are written back as they were, whatever their encoding."""
+    done = _crontab("-l")
+    if not done.returncode:
+        return done.stdout.removesuffix(b"\n").split(b"\n") if done.stdout else []
+    if not done.stdout and re.search(_NO_TABLE, done.stderr):
+        return []
+    raise GoalError(f"the crontab could not be read: {_complaint(done)}", _ELSEWHERE)
 
-    class Verbatim(CronTab):  # type: ignore[misc]
-        """The library rewrites the lines that it parses and disables the rest, so here it parses none."""
 
-        __setattr__ = object.__setattr__
+def _write_lines(lines: list[bytes]) -> None:
+    from tempfile import NamedTemporaryFile
 
-        def read(self, filename: str | None = None) -> None:
-            self.cron_command = "crontab"  # The one on today's PATH, with no fallback.
-            super().read(filename)
+    with NamedTemporaryFile() as file:
+        file.writelines(line + b"\n" for line in lines)
+        file.flush()
+        done = _crontab(file.name)
+    if done.returncode:
+        raise GoalError(f"the crontab could not be written: {_complaint(done)}", _ELSEWHERE)
 
-        def render(self, errors: bool = False) -> str:
-            return "".join(f"{line}\n" for line in self.lines)
 
+def _crontab(argument: str) -> "CompletedProcess[bytes]":
+    import subprocess
+
+    in_english = os.environ | {"LC_ALL": "C"}
     try:
-        return Verbatim(user=True)
-    except (OSError, UnicodeDecodeError) as error:
-        raise GoalError(f"the crontab could not be read: {str(error).strip()}", _ELSEWHERE) from None
+        return subprocess.run(["crontab", argument], input=b"", capture_output=True, env=in_english)
+    except OSError as error:
+        raise GoalError(f"crontab could not be started: {error.strerror}", _ELSEWHERE) from None
+
+
+def _complaint(done: "CompletedProcess[bytes]") -> str:
+    return done.stderr.decode(errors="replace").strip() or f"exit {done.returncode}"

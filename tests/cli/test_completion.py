@@ -45,6 +45,13 @@ def offers(repo, monkeypatch, capsys):
         ("list --status comp", ["completed"]),
         ("completion ", ["bash", "zsh", "fish"]),
         ("run -- ", []),
+        ("--v", ["--version"]),
+        ("show ship-it ", []),
+        ("show --json ", ["ship-it"]),
+        ("show --json --j", []),
+        ("assess ship-it ", ["ship-it"]),
+        ("edit --parent =", ["ship-it"]),
+        ("kr set ship --target 5 ", ["coverage", "docs"]),
         ("kr set nothing ", []),
     ],
 )

@@ -1,13 +1,13 @@
 """`git-goal hook complete WORDS... PARTIAL`: what Tab offers, as lines of a word, a tab and its meaning.
 
-An argument's metavar says what it takes, so a new command completes with no work of its own.
+An argument's metavar says what it takes, so a new command completes with no work of its own. typer's own
+completion scripts cannot serve a git subcommand.
 """
 
 from contextlib import suppress
 from typing import Any
 
-# typer's own scripts cannot serve a git subcommand, and its public interface offers only those.
-from typer._click.shell_completion import _resolve_context, _resolve_incomplete
+from typer.core import TyperArgument, TyperGroup, TyperOption
 
 from gitgoal.cli.app import command_names, root_command, summary
 from gitgoal.goals.listing import summaries
@@ -23,20 +23,50 @@ def main(args: list[str]) -> None:
     *words, partial = args
     if "--" in words:
         return
-    context = _resolve_context(root_command(), {"obj": []}, "git goal", words)
-    target, partial = _resolve_incomplete(context, words, partial)
+    if partial.startswith("-") and "=" in partial:
+        option, _, partial = partial.partition("=")
+        words.append(option)
+    elif partial == "=":  # bash makes a word of it.
+        partial = ""
+    context = _parsed(words)
+    parameter = None if partial.startswith("-") else _next_parameter(context, words)
     with suppress(GoalError):
-        for word, meaning in _offers(context, target, partial).items():
+        for word, meaning in _offers(context, parameter, partial).items():
             if word.startswith(partial):
                 print(f"{word}\t{one_line(inert(meaning))}")
 
 
-def _offers(context: Any, target: Any, partial: str) -> dict[str, str]:
-    if target is not context.command:
-        return _values(context, target)
+def _parsed(words: list[str]) -> Any:
+    """The context of the innermost command that the words name."""
+    command, name, parent = root_command(), "git goal", None
+    while isinstance(command, TyperGroup):
+        parent = command.make_context(name, [], parent, resilient_parsing=True)
+        inner = command.get_command(parent, words[0]) if words else None
+        if inner is None:
+            return parent
+        command, name, words = inner, words[0], words[1:]
+    return command.make_context(name, list(words), parent, resilient_parsing=True)
+
+
+def _next_parameter(context: Any, words: list[str]) -> Any:
+    """The option or argument that another word would be the value of, if any."""
+    parameters = context.command.params
+    for option in parameters:
+        if isinstance(option, TyperOption) and not option.is_flag and words and words[-1] in option.opts:
+            return option
+    for argument in parameters:
+        given = context.get_parameter_source(argument.name).name == "COMMANDLINE"
+        if isinstance(argument, TyperArgument) and (argument.nargs == -1 or not given):
+            return argument
+    return None
+
+
+def _offers(context: Any, parameter: Any, partial: str) -> dict[str, str]:
+    if parameter:
+        return _values(context, parameter)
     if not context.parent and not partial.startswith("-"):
         return {name: summary(name) for name in command_names() if name.startswith(partial)}
-    return {item.value: item.help or "" for item in target.shell_complete(context, partial)}
+    return {item.value: item.help or "" for item in context.command.shell_complete(context, partial)}
 
 
 def _values(context: Any, parameter: Any) -> dict[str, str]:

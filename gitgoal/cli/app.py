@@ -23,7 +23,7 @@ from gitgoal.cli.streams import lost_output, steady_streams
 from gitgoal.model.errors import BadValue, GoalError
 from gitgoal.store.goals import FOLDER
 
-ALIASES = {"add": "set", "ls": "list", "clear": "rm", "cancel": "rm"}
+ALIASES = {"add": "set", "ls": "list", "clear": "abandon", "cancel": "abandon"}
 SECTIONS = ("Goals", "Progress", "Status", "Evidence", "Agents", "Branches and CI", "Reports", "Set-up")
 """The headings of the help. A command's module names one as its `SECTION`."""
 

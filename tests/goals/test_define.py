@@ -176,8 +176,8 @@ def test_rm_asks_first(repo):
     with_examples(repo)
     assert "--yes" in repo.goal("rm", "raise", code=1).err
     assert repo.at_terminal("rm", "raise", typed="\n").code == 1
-    assert repo.at_terminal("clear", "raise", typed="y\n").code == 0
-    repo.goal("cancel", "faster", "--yes")
+    assert repo.at_terminal("rm", "raise", typed="y\n").code == 0
+    repo.goal("rm", "faster", "--yes")
     assert [goal["id"] for goal in repo.json("list", "--all")["goals"]] == ["drop-the-old-api"]
     assert repo.git("status", "--short") == ""
     repo.goal("lint")

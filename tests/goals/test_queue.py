@@ -64,9 +64,7 @@ def test_completing_some_other_goal_promotes_nothing(repo, ws):
     assert order(ws) == "bcd"
 
 
-@pytest.mark.parametrize(
-    "stop", [["pause"], ["abandon"], ["cancel", "a", "--yes"], ["block", "--reason", "x"]]
-)
+@pytest.mark.parametrize("stop", [["pause"], ["abandon"], ["rm", "a", "--yes"], ["block", "--reason", "x"]])
 def test_no_other_stop_promotes(repo, ws, stop):
     repo.goal(*stop)
     assert order(ws) == "bcd"

@@ -18,7 +18,7 @@ def command(
     goal: GoalName = None,
     yes: Annotated[bool, Option("--yes", "-y", help="Do not ask first.")] = False,
 ) -> None:
-    """Delete a goal and its log. Aliases: clear, cancel.
+    """Delete a goal and its log.
 
     What was committed stays in git's history. To end a goal but keep it in view, use `abandon`.
     """

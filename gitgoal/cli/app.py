@@ -17,7 +17,6 @@ from typer.core import TyperCommand, TyperGroup
 from typer.exceptions import TyperException
 
 from gitgoal import __version__
-from gitgoal.cli import commands
 from gitgoal.cli.env import Env, Writing
 from gitgoal.cli.streams import lost_output, steady_streams
 from gitgoal.model.errors import BadValue, GoalError
@@ -41,7 +40,7 @@ _COMMIT = {
 
 
 def command_names() -> list[str]:
-    files = os.listdir(commands.__path__[0])
+    files = os.listdir(os.path.join(os.path.dirname(__file__), "commands"))
     return sorted(name[:-3].rstrip("_") for name in files if name.endswith(".py") and name[0] != "_")
 
 
@@ -49,7 +48,7 @@ def command_module(name: str) -> Any:
     from keyword import iskeyword
 
     module = f"{name}_" if iskeyword(name) else name
-    return import_module(f"{commands.__name__}.{module}")
+    return import_module(f"{__package__}.commands.{module}")
 
 
 def summary(name: str) -> str:

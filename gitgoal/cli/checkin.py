@@ -5,13 +5,13 @@ from collections.abc import Container
 from gitgoal.cli.env import Env
 from gitgoal.model.scoring import KeyResultState
 from gitgoal.model.state import GoalState
-from gitgoal.views.terminal.goal import estimate, headline, key_result_lines
+from gitgoal.views.terminal.goal import estimate, key_result_lines
 
 
 def reply_checkin(env: Env, state: GoalState, kr_ids: Container[str], *, claimed: bool = True) -> None:
     touched = [each for each in state.key_results if each.kr.id in kr_ids]
     ready = bool(touched) and state.ready
-    lines = [f"{'Recorded on' if claimed else 'Saved'} {headline(env.ink, state)}{estimate(env.ink, state)}"]
+    lines = [f"{'Recorded on' if claimed else 'Saved'} {env.headline(state)}{estimate(env.ink, state)}"]
     lines += key_result_lines(env.ink, touched)
     if ready:
         lines.append(f"Every key result is satisfied, so the goal is ready: git goal complete {state.id}")

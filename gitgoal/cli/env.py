@@ -7,10 +7,11 @@ from functools import cached_property
 from shutil import get_terminal_size
 from typing import Any
 
-from gitgoal.goals.listing import days_stale, paced_summary, summary_of
+from gitgoal.goals.listing import as_listed, days_stale, families, summary_of
 from gitgoal.model.errors import FileError, GoalError
 from gitgoal.model.state import GoalState
 from gitgoal.model.text import inert
+from gitgoal.views.terminal.goal import headline
 from gitgoal.views.terminal.ink import Ink, wants_colour
 from gitgoal.workspace.workspace import Workspace
 
@@ -42,10 +43,23 @@ class Env:
     def stale(self, state: GoalState) -> int | None:
         return days_stale(self.ws, summary_of(self.ws, state)) if state.status == "active" else None
 
-    def goal_json(self, state: GoalState) -> dict[str, Any]:
-        from gitgoal.views.json.goal import goal_json
+    def headline(self, state: GoalState, stale: int | None = None) -> str:
+        return headline(self.ink, as_listed(self.ws, state), stale)
 
-        return goal_json(state, self.stale(state) is not None, paced_summary(self.ws, state))
+    def goal_json(self, state: GoalState) -> dict[str, Any]:
+        return self.goals_json([state])[0]
+
+    def goals_json(self, states: Sequence[GoalState]) -> list[dict[str, Any]]:
+        from gitgoal.views.json.goal import family_json, goal_json
+
+        found = families(self.ws, states)
+        return [
+            goal_json(
+                state, self.stale(state) is not None, summary_of(self.ws, state) if state.goal.due else None
+            )
+            | family_json(found.get(state.id))
+            for state in states
+        ]
 
     def reply(
         self, data: Callable[[], dict[str, Any]], lines: Callable[[], Iterable[str]], *, page: bool = False

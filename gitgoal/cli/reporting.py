@@ -9,12 +9,13 @@ from typer import Option
 
 from gitgoal.audit.report import Report
 from gitgoal.cli.env import Env
+from gitgoal.goals.listing import families, with_family
 from gitgoal.model.errors import BadValue
 from gitgoal.views import review
 from gitgoal.views.ci.github import annotations
 from gitgoal.views.ci.log import without_log_commands
 from gitgoal.views.json.assessment import assessment_json
-from gitgoal.views.json.goal import Json
+from gitgoal.views.json.goal import Json, family_json
 from gitgoal.views.terminal import assessment
 from gitgoal.views.terminal.ink import Ink
 
@@ -51,9 +52,15 @@ class Reporter:
 
     def reply(self, report: Report, judgements: review.Judgements | None = None) -> None:
         env, cards = self._env, review.cards(report, judgements)
+        # A comparison is of each goal's own key results, before and after.
+        found = {} if report.comparison else families(env.ws, [card.state for card in cards])
+        shown = [card._replace(state=with_family(card.state, found.get(card.state.id))) for card in cards]
 
         def data() -> Json:
-            return assessment_json(report, cards, lambda state: env.stale(state) is not None)
+            document = assessment_json(report, cards, lambda state: env.stale(state) is not None)
+            for goal in () if report.comparison else document["goals"]:
+                goal |= family_json(found.get(goal["id"]))
+            return document
 
         for name, path in self._files:
             if name == "json":
@@ -61,10 +68,10 @@ class Reporter:
                     path, "w", [json.dumps(data() | {"errors": [each._asdict() for each in env.ws.problems]})]
                 )
             else:
-                _save(path, "w", _lines(name, Ink(columns=10_000), report, cards))
+                _save(path, "w", _lines(name, Ink(columns=10_000), report, shown))
         if self._format == "github" and (summary := os.environ.get("GITHUB_STEP_SUMMARY")):
-            _save(summary, "a", [*_lines("markdown", env.ink, report, cards), ""])
-        env.reply(data, lambda: _lines(self._format, env.ink, report, cards), page=not report.ran)
+            _save(summary, "a", [*_lines("markdown", env.ink, report, shown), ""])
+        env.reply(data, lambda: _lines(self._format, env.ink, report, shown), page=not report.ran)
 
 
 def _lines(name: str, ink: Ink, report: Report, cards: Sequence[review.Card]) -> list[str]:

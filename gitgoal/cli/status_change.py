@@ -6,7 +6,7 @@ from gitgoal.cli.env import Env
 from gitgoal.model.state import GoalState
 from gitgoal.model.status import WAITING
 from gitgoal.model.text import one_line, some
-from gitgoal.views.terminal.goal import headline, next_line, stop_lines
+from gitgoal.views.terminal.goal import next_line, stop_lines
 
 
 def reply_status(env: Env, state: GoalState, details: Sequence[str] = ()) -> None:
@@ -14,7 +14,7 @@ def reply_status(env: Env, state: GoalState, details: Sequence[str] = ()) -> Non
     env.reply_goal(
         state,
         lambda: [
-            headline(ink, state),
+            env.headline(state),
             *details,
             *stop_lines(ink, state),
             *waiting_lines(env, state),

@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
+from gitgoal.goals.key_result_text import parse_edited
 from gitgoal.guard.pinning import follow_edit
 from gitgoal.guard.seal import approve_queued
 from gitgoal.model.errors import BadValue, FileError, GoalError
@@ -46,7 +47,7 @@ def create(
     status: Status = "active",
     replace: bool = False,
 ) -> Created:
-    from gitgoal.goals.key_results import append_key_result
+    from gitgoal.goals.key_result_text import append_key_result
 
     ws.refuse_pinned_agent("create goals")
     objective = fields.GOAL_FIELDS["objective"](objective)
@@ -166,13 +167,6 @@ def _parent(ws: Workspace, goal_id: str, name: str) -> str:
             return parent.id
         ancestor = above
     raise GoalError(f"that makes a cycle: {' > '.join([*chain, ancestor.id])}", "Choose another parent.")
-
-
-def parse_edited(path: str, content: bytes) -> Goal:
-    try:
-        return parse_goal_file(path, content)
-    except FileError as error:
-        raise BadValue(error.problem.message, error.hint) from None
 
 
 def rewrite(

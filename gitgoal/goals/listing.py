@@ -2,15 +2,23 @@
 
 import time
 from collections.abc import Collection, Mapping, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from gitgoal.model.state import GoalState, Summary, stale_days, summarise
 from gitgoal.model.status import ENDED
 from gitgoal.store.goals import FOLDER
+from gitgoal.store.index import parent_ids
 from gitgoal.workspace.workspace import Workspace
 
 if TYPE_CHECKING:
     from gitgoal.model.tree import Node, Tree
+
+
+class Family(NamedTuple):
+    """A parent and the goals right under it, each rolled up."""
+
+    summary: Summary
+    sub_goals: list[Summary]
 
 
 def summaries(ws: Workspace, under: str | None = None) -> list[Summary]:
@@ -49,18 +57,43 @@ def parents_among(every: Sequence[Summary]) -> dict[str, "Node"]:
     return {node.summary.id: node for node in nodes if node.children}
 
 
-def paced_summary(ws: Workspace, state: GoalState) -> Summary | None:
-    """The goal as a list has it, dated and rolled up. That scans the goals, so only for one with a pace."""
-    return with_sub_goals(ws, state)[0] if state.goal.due and state.status not in ENDED else None
-
-
-def with_sub_goals(ws: Workspace, state: GoalState) -> tuple[Summary, list[Summary]]:
-    """The goal and those right under it, each rolled up."""
-    own, known = summary_of(ws, state), list(ws.problems)
-    others = summaries(ws, under=own.id)
+def families(ws: Workspace, states: Sequence[GoalState], *, hasty: bool = False) -> dict[str, Family]:
+    """The family of each of these goals that has sub-goals, as a list has it."""
+    named = parent_ids(ws.store, hasty=hasty)
+    leading = [state for state in states if state.id in named]
+    if not leading:
+        return {}
+    known = list(ws.problems)
+    rows = {row.id: row for row in summaries(ws, under=leading[0].id if len(states) == 1 else None)}
     ws.problems[:] = known  # Another goal's broken file is not this command's failure.
-    first, *rest = rolled_up([own, *others])
-    return first, [row for row in rest if row.parent == own.id]
+    rows |= {row.id: row for row in _dated(ws, [summarise(state) for state in states])}
+    # In the list's order, which decides where a cycle is cut.
+    every = sorted(rows.values(), key=lambda row: (-(row.created or 0), ws.paths[row.id]))
+    parents = parents_among(every)
+    rows |= {goal_id: node.summary for goal_id, node in parents.items()}
+    return {
+        state.id: Family(rows[state.id], [rows[child] for child in parents[state.id].children])
+        for state in leading
+        if state.id in parents
+    }
+
+
+def family_of(ws: Workspace, state: GoalState) -> Family | None:
+    return families(ws, [state]).get(state.id)
+
+
+def as_listed(ws: Workspace, state: GoalState, *, hasty: bool = False) -> GoalState:
+    """The goal with the percentage that a list gives it. Only for showing: rules judge a goal's own.
+
+    `hasty` is for hooks: see `parent_ids`.
+    """
+    if state.status in ENDED:
+        return state
+    return with_family(state, families(ws, [state], hasty=hasty).get(state.id))
+
+
+def with_family(state: GoalState, family: Family | None) -> GoalState:
+    return state._replace(progress=family.summary.progress) if family else state
 
 
 def rolled_up(every: Sequence[Summary], parents: Mapping[str, "Node"] | None = None) -> list[Summary]:

@@ -3,6 +3,7 @@
 from gitgoal.audit.complete import complete as complete_goal
 from gitgoal.clients.protocol import Call, Reply
 from gitgoal.goals import define, lifecycle, queue
+from gitgoal.goals.listing import as_listed
 from gitgoal.guard.seal import fingerprint
 from gitgoal.model.errors import BadValue, GoalError, NoGoal
 from gitgoal.model.record import replace
@@ -71,7 +72,10 @@ class _Command:
             state = current(self._ws, name, reading=True)
         except NoGoal as error:
             raise NoGoal(error.message, f"Use {self._name} OBJECTIVE, or {self._name} resume GOAL") from None
-        lines = [f"{_headline(state)}, {int(state.progress)}% done", one_line(state.reason)]
+        lines = [
+            f"{_headline(state)}, {int(as_listed(self._ws, state).progress)}% done",
+            one_line(state.reason),
+        ]
         lines += [f"  {each.kr.id}: {each.state}, {one_line(each.reason)}" for each in state.key_results]
         if self._session.attached and self._session.goal == state.id and state.status == "active":
             lines.append("This session works on it, from your next message until it is met.")

@@ -4,6 +4,7 @@ import json
 import os
 from collections.abc import Container, Iterator
 
+from gitgoal.goals.listing import as_listed
 from gitgoal.model.errors import GoalError
 from gitgoal.model.event import Evidence
 from gitgoal.model.state import GoalState
@@ -29,7 +30,7 @@ def export(ws: Workspace, state: GoalState, outdated: Container[str], folder: st
 def _files(ws: Workspace, state: GoalState, outdated: Container[str]) -> Iterator[tuple[str, str]]:
     # Output may hold secrets, so a later `git add .` must not pick the folder up.
     yield ".gitignore", "*\n"
-    yield "evidence.txt", "\n".join(evidence.text(Ink(), state, outdated)) + "\n"
+    yield "evidence.txt", "\n".join(evidence.text(Ink(), as_listed(ws, state), outdated)) + "\n"
     document = evidence_json(state, outdated) | {"log": [event_json(event) for event in state.log]}
     yield "evidence.json", json.dumps(document, indent=2, ensure_ascii=False) + "\n"
     yield "goal.md", ws.files.read(ws.paths[state.id]).decode()

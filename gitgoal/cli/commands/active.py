@@ -1,7 +1,6 @@
 from gitgoal.cli.env import Env
 from gitgoal.model.text import one_line, some
 from gitgoal.views.terminal.columns import aligned
-from gitgoal.views.terminal.goal import headline
 from gitgoal.workspace.resolve import resolve
 from gitgoal.workspace.sessions import all_sessions
 
@@ -24,7 +23,7 @@ def command(env: Env) -> None:
             for each in linked
         ],
     }
-    lines = [f"{headline(env.ink, state, stale)}  ({reason})" if state else f"No current goal: {reason}."]
+    lines = [f"{env.headline(state, stale)}  ({reason})" if state else f"No current goal: {reason}."]
     lines += aligned([(env.ink(source, "dim"), answer) for source, answer in steps], "  ")
     lines += [f"Candidates: {some(candidates, 20)}"] if candidates else []
     lines += ["Linked sessions, latest first:"] if linked else []

@@ -34,7 +34,7 @@ def command(
         return _set_up(env, name, words)
     from gitgoal.cli.progress_display import progress_display
     from gitgoal.session.launch import launch, prepare
-    from gitgoal.views.terminal.goal import headline, next_line
+    from gitgoal.views.terminal.goal import next_line
 
     with progress_display(env.json) as display:
         state = prepare(env.ws, name, goal, display)
@@ -47,7 +47,7 @@ def command(
     code = launch(env.ws, name, own, state.id if state else None, goal is not None)
     state = env.ws.reload(state) if state and env.ws.files.exists(env.ws.paths[state.id]) else None
     # The client's own output may be piped, so only a terminal gets ours.
-    lines = [headline(env.ink, state), *next_line(env.ink, state)] if state and sys.stdout.isatty() else []
+    lines = [env.headline(state), *next_line(env.ink, state)] if state and sys.stdout.isatty() else []
     env.reply(lambda: {"goal": state and env.goal_json(state), "exit": code}, lambda: lines)
     return code
 

@@ -4,7 +4,6 @@ from typer import Option
 
 from gitgoal.cli.env import Writing
 from gitgoal.cli.options import GoalName, Limits
-from gitgoal.views.terminal.goal import headline
 from gitgoal.views.words import spending
 from gitgoal.workspace.resolve import current
 
@@ -28,4 +27,4 @@ def command(
         state = current(env.ws, goal, reading=True)
     spent = spending(state.usage, state.goal.budget)
     line = f"Budget used: {spent}" if state.goal.budget.given() else f"No budget. Spent: {spent or 'nothing'}"
-    env.reply_goal(state, lambda: [headline(env.ink, state), line])
+    env.reply_goal(state, lambda: [env.headline(state), line])

@@ -8,7 +8,7 @@ from gitgoal.cli.options import Evidence, GoalName, Reason
 from gitgoal.cli.progress_display import progress_display
 from gitgoal.cli.status_change import waiting_lines
 from gitgoal.views.terminal.assessment import audited_lines
-from gitgoal.views.terminal.goal import headline, key_result_lines, stop_lines
+from gitgoal.views.terminal.goal import key_result_lines, stop_lines
 from gitgoal.views.words import ASKED
 
 SECTION = "Status"
@@ -35,7 +35,7 @@ def command(
             print(line)
         raise
     asked = [ASKED]
-    lines = [headline(ink, state), *key_result_lines(ink, state.key_results)]
+    lines = [env.headline(state), *key_result_lines(ink, state.key_results)]
     env.reply_goal(
         state, lambda: asked if state.open else [*lines, *stop_lines(ink, state), *waiting_lines(env, state)]
     )

@@ -5,7 +5,6 @@ from typer import Option
 from gitgoal.cli.env import Writing
 from gitgoal.cli.options import GoalName, Keys, Limits
 from gitgoal.goals.define import edit
-from gitgoal.views.terminal.goal import headline
 from gitgoal.workspace.resolve import current, find_path
 
 SECTION = "Goals"
@@ -30,4 +29,4 @@ def command(
         from gitgoal.cli.editor import edit_in_editor
 
         state = edit_in_editor(env, find_path(ws, goal) if goal and goal != "." else ws.paths[current(ws).id])
-    env.reply_goal(state, lambda: [f"Saved {headline(env.ink, state)}"])
+    env.reply_goal(state, lambda: [f"Saved {env.headline(state)}"])

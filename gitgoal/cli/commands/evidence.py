@@ -4,6 +4,7 @@ from typer import Option
 
 from gitgoal.cli.env import Env
 from gitgoal.cli.options import GoalName
+from gitgoal.goals.listing import as_listed
 from gitgoal.model.errors import GoalError
 from gitgoal.model.state import GoalState
 from gitgoal.model.text import inert, one_line, plural
@@ -38,7 +39,11 @@ def command(
         said = f"{wrote} Check them for secrets before sharing."
         env.reply(lambda: {"goal": state.id, "folder": folder, "files": files}, lambda: [said])
     else:
-        env.reply(lambda: evidence_json(state, old), lambda: evidence.text(env.ink, state, old), page=True)
+        env.reply(
+            lambda: evidence_json(state, old),
+            lambda: evidence.text(env.ink, as_listed(env.ws, state), old),
+            page=True,
+        )
 
 
 def _show_turn(env: Env, state: GoalState, number: int) -> None:

@@ -4,6 +4,7 @@ from typer import Option
 
 from gitgoal.cli.env import Env
 from gitgoal.cli.options import GoalName
+from gitgoal.goals.listing import as_listed
 from gitgoal.model.errors import BadValue
 from gitgoal.model.event import KINDS
 from gitgoal.views.json.history import entry_json
@@ -38,6 +39,6 @@ def command(
     ]
     env.reply(
         lambda: {"goal": state.id, "log": list(map(entry_json, entries))},
-        lambda: text(env.ink, state, entries),
+        lambda: text(env.ink, as_listed(env.ws, state), entries),
         page=True,
     )

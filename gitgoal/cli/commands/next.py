@@ -87,7 +87,7 @@ def _manage(env: Writing) -> None:
 
 def _reply(env: Writing, states: Sequence[GoalState]) -> None:
     env.reply(
-        lambda: {"queue": [env.goal_json(each) | {"position": n} for n, each in enumerate(states, 1)]},
+        lambda: {"queue": [each | {"position": n} for n, each in enumerate(env.goals_json(states), 1)]},
         lambda: (
             queue_lines(states, env.ink.columns)
             or ['The queue is empty. Add to it: git goal next "OBJECTIVE"']

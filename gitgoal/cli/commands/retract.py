@@ -6,7 +6,6 @@ from gitgoal.cli.env import Writing
 from gitgoal.cli.options import Reason
 from gitgoal.goals.checkins import retract
 from gitgoal.model.text import clip, one_line
-from gitgoal.views.terminal.goal import headline
 from gitgoal.views.words import recorded
 
 SECTION = "Progress"
@@ -28,6 +27,6 @@ def command(
     what = clip(one_line(recorded(gone) or gone.note), 80)
     lines = [
         f"Retracted {gone.kind} {one_line(gone.name)}{f': {what}' if what else ''}",
-        headline(env.ink, state),
+        env.headline(state),
     ]
     env.reply_goal(state, lambda: lines, retracted=gone.name)

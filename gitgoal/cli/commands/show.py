@@ -4,10 +4,10 @@ from typer import Option
 
 from gitgoal.cli.env import Env
 from gitgoal.cli.options import GoalName
-from gitgoal.goals.listing import days_stale, with_sub_goals
+from gitgoal.goals.listing import days_stale, family_of, summary_of
 from gitgoal.model.state import Summary
 from gitgoal.schedule.jobs import schedules
-from gitgoal.views.json.goal import show_json
+from gitgoal.views.json.goal import family_json, show_json
 from gitgoal.views.json.run import schedule_json
 from gitgoal.views.terminal.goal import next_line, show
 from gitgoal.views.terminal.ink import Ink
@@ -32,14 +32,15 @@ def command(
         return
     state = current_or_latest(env.ws, goal, reading=True)
     stale, old = env.stale(state), outdated(env.ws, state)
-    # Finding sub-goals means a look at every goal, which one that stands alone is spared.
-    may_lead = state.goal.due or not state.key_results
-    paced, below = with_sub_goals(env.ws, state) if may_lead else (None, [])
+    family = family_of(env.ws, state)
+    paced, below = family or (summary_of(env.ws, state) if state.goal.due else None, [])
     jobs = schedules(env.ws, state.id)
     job_lines = [line for job in jobs for line in schedule_lines(env.ink, job)]
     env.reply(
         lambda: (
-            show_json(state, stale is not None, old, paced) | {"schedules": list(map(schedule_json, jobs))}
+            show_json(state, stale is not None, old, paced)
+            | family_json(family)
+            | {"schedules": list(map(schedule_json, jobs))}
         ),
         lambda: show(
             env.ink, state, stale, old, summary=paced, schedule=job_lines, sub_goals=_table(env, below)

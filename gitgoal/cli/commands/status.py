@@ -5,11 +5,12 @@ from typer import Option
 from gitgoal.cli.env import Env
 from gitgoal.cli.options import GoalName
 from gitgoal.cli.status_change import waiting_lines
+from gitgoal.goals.listing import as_listed
 from gitgoal.model.errors import NoGoal
 from gitgoal.model.status import OPEN
 from gitgoal.model.text import inert
 from gitgoal.views.json.run import place_json
-from gitgoal.views.terminal.goal import headline, status
+from gitgoal.views.terminal.goal import status
 from gitgoal.views.terminal.worktrees import place_lines
 from gitgoal.workspace.resolve import SET_HINT, current, current_or_latest
 from gitgoal.workspace.worktrees import Place, places
@@ -45,7 +46,7 @@ def command(
             lambda: [
                 f"{message[0].upper()}{message[1:]}.",
                 *_instead(env, hint),
-                *place_lines(ink, runs, ws.repo.root),
+                *_run_lines(env, runs),
             ],
         )
         return
@@ -53,8 +54,8 @@ def command(
 
     def lines() -> list[str]:
         under_way = state.status == "active" and any(each.state.id == state.id for each in runs)
-        own = status(ink, state, env.stale(state), under_way)
-        return [*own, *waiting_lines(env, state), *place_lines(ink, runs, ws.repo.root)]
+        own = status(ink, as_listed(ws, state), env.stale(state), under_way)
+        return [*own, *waiting_lines(env, state), *_run_lines(env, runs)]
 
     env.reply_goal(state, lines, goal=state.id, runs=list(map(place_json, runs)))
 
@@ -63,7 +64,7 @@ def _instead(env: Env, hint: str) -> list[str]:
     """With no current goal: the one that ended last, or those to choose from."""
     if hint == SET_HINT:
         try:
-            last = [f"The last one: {headline(env.ink, current_or_latest(env.ws, None, reading=True))}"]
+            last = [f"The last one: {env.headline(current_or_latest(env.ws, None, reading=True))}"]
         except NoGoal:
             last = []
         return [*last, _queue_hint(env) or hint]
@@ -85,6 +86,11 @@ def _queue_hint(env: Env) -> str | None:
 
     waiting = [] if env.ws.caller.agent else queued(env.ws)
     return f"Start the first in the queue: git goal resume {waiting[0].id}" if waiting else None
+
+
+def _run_lines(env: Env, runs: list[Place]) -> list[str]:
+    listed = [each._replace(state=as_listed(each.ws, each.state)) for each in runs]
+    return place_lines(env.ink, listed, env.ws.repo.root)
 
 
 def _runs(env: Env, goal_id: str | None) -> list[Place]:

@@ -64,8 +64,11 @@ def _switched(repo: Repo, branch: str, goal_id: str | None, *, new_worktree: boo
 
         goal_id = adopt(ws, branch, origin)
     if goal_id:
+        from gitgoal.goals.listing import as_listed
         from gitgoal.views.terminal.branch import switch_line
         from gitgoal.views.terminal.ink import Ink, wants_colour
 
-        line = switch_line(Ink(wants_colour(sys.stderr)), goal_id, by_id(ws, goal_id), new=origin is not None)
+        state = by_id(ws, goal_id)
+        listed = as_listed(ws, state, hasty=True) if state else None
+        line = switch_line(Ink(wants_colour(sys.stderr)), goal_id, listed, new=origin is not None)
         print(line, file=sys.stderr)

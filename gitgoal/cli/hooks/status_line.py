@@ -3,6 +3,7 @@
 import os
 import sys
 
+from gitgoal.goals.listing import as_listed
 from gitgoal.model.errors import FileError, GoalError
 from gitgoal.views.terminal.status_line import status_line, unreadable_line
 from gitgoal.workspace.resolve import resolve
@@ -15,12 +16,12 @@ def line(name: str | None = None) -> str:
     try:
         ws = Workspace.open()
         state = resolve(ws, name).state
+        if state:
+            return status_line(as_listed(ws, state, hasty=True), *style)
     except FileError as error:
         return unreadable_line(error.problem.file, *style)
     except (GoalError, OSError):
         return ""
-    if state:
-        return status_line(state, *style)
     return unreadable_line(ws.problems[0].file, *style) if ws.problems else ""
 
 

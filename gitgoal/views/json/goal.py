@@ -4,6 +4,7 @@ import time
 from collections.abc import Container, Sequence
 from typing import Any
 
+from gitgoal.goals.listing import Family
 from gitgoal.model.event import Event
 from gitgoal.model.goal import Usage
 from gitgoal.model.pace import pace_of
@@ -63,7 +64,7 @@ def _pace_json(summary: Summary) -> Json:
 
 
 def goal_json(state: GoalState, stale: bool, summary: Summary | None = None) -> Json:
-    """Pace is judged on `summary`, which may know more than the state: see `paced_summary`."""
+    """Pace is judged on `summary`, which may know more than the state, such as its sub-goals' progress."""
     goal = state.goal
     return {
         "id": goal.id,
@@ -92,6 +93,16 @@ def goal_json(state: GoalState, stale: bool, summary: Summary | None = None) -> 
 def listed_json(state: GoalState, stale: bool, summary: Summary, children: Sequence[str]) -> Json:
     family = {"children": children, "rolled_up": _progress(summary.progress) if children else None}
     return goal_json(state, stale, summary) | family
+
+
+def family_json(family: Family | None) -> Json:
+    """What a goal's sub-goals add to its JSON, or change in it."""
+    if not family:
+        return {"children": [], "rolled_up": None}
+    children = [row.id for row in family.sub_goals]
+    return {"children": children, "rolled_up": _progress(family.summary.progress)} | _pace_json(
+        family.summary
+    )
 
 
 def event_json(event: Event) -> Json:

@@ -1,7 +1,7 @@
 """A report as JSON."""
 
 from gitgoal.model.values import format_time
-from gitgoal.views.json.goal import Json, goal_json, usage_json
+from gitgoal.views.json.goal import Json, listed_json, usage_json
 from gitgoal.views.report import Entry, Report
 
 
@@ -14,8 +14,9 @@ def report_json(report: Report) -> Json:
             {"id": move.after.kr.id, "from": move.before.current, "to": move.after.current}
             for move in each.moves
         ]
-        return goal_json(each.state, each.row.stale is not None, each.row.summary) | {
-            "rolled_up": round(each.row.summary.progress, 1),
+        return listed_json(
+            each.state, each.row.stale is not None, each.row.summary, each.row.node.children
+        ) | {
             "progress_before": round(each.before.progress, 1),
             "moves": moves,
             "spent": usage_json(each.spent),

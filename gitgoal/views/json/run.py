@@ -1,15 +1,16 @@
 """Runs and scheduled jobs as JSON."""
 
+from gitgoal.goals.listing import family_of
 from gitgoal.model.values import format_time
 from gitgoal.schedule.jobs import Schedule
-from gitgoal.views.json.goal import Json, goal_json
+from gitgoal.views.json.goal import Json, family_json, goal_json
 from gitgoal.workspace.worktrees import Place
 
 
 def place_json(place: Place) -> Json:
     run = place.run
     return {
-        "goal": goal_json(place.state, False),
+        "goal": goal_json(place.state, False) | family_json(family_of(place.ws, place.state)),
         "root": place.ws.repo.root,
         "branch": place.ws.repo.branch(),
         "running": run is not None,

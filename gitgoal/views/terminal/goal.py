@@ -71,7 +71,7 @@ def show(
     schedule: Sequence[str] = (),
     sub_goals: Sequence[str] = (),
 ) -> list[str]:
-    """Progress and pace come from `summary`, which may know more than the state: see `paced_summary`."""
+    """Progress and pace come from `summary`, which may know more than the state: see `families`."""
     summary = summary or summarise(state)
     goal, now = state.goal, now or time.time()
     facts = [goal.id, goal.owner, goal.due and f"due {goal.due}", goal.parent and f"part of {goal.parent}"]

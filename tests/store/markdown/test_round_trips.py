@@ -5,7 +5,7 @@ from difflib import ndiff
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from gitgoal.goals.key_results import append_key_result
+from gitgoal.goals.key_result_text import append_key_result
 from gitgoal.model.event import Progress, next_name
 from gitgoal.model.record import replace
 from gitgoal.model.text import digest

@@ -40,7 +40,7 @@ def test_a_crash_gives_two_lines_a_private_log_and_exit_70(goal, monkeypatch):
         ("commands.show.outdated", "show --json"),
         ("hooks.status_line.status_line", "status --line --json"),
         ("commands.assess.assess", "assess --format json"),
-        ("running.clients.choose", "run --stream -- true"),
+        ("running.choose", "run --stream -- true"),
     ],
 )
 def test_json_is_one_object(goal, monkeypatch, broken, command):
@@ -58,7 +58,7 @@ def test_a_stream_ends_with_the_error(goal, monkeypatch):
 
 
 def test_an_agents_own_json_flag_is_not_ours(goal, monkeypatch):
-    monkeypatch.setattr("gitgoal.clients.choose", fail)
+    monkeypatch.setattr("gitgoal.cli.running.choose", fail)
     assert goal.goal("run", "--", "agent", "--json", code=70).out == ""
 
 

@@ -9,6 +9,7 @@ import os
 from gitgoal.git.message import above_scissors, goals_named, is_empty, with_trailer, without_comments
 from gitgoal.git.repo import Repo
 from gitgoal.model.errors import FileError
+from gitgoal.model.status import ENDED
 from gitgoal.store.cache import Cache
 from gitgoal.store.local import Local
 from gitgoal.store.sources import Worktree
@@ -51,7 +52,6 @@ def _read(path: str) -> str:
 
 def _under_way(repo: Repo, goal_id: str) -> bool:
     """False once the goal has ended or is gone, so that a long-lived branch stops naming it."""
-    from gitgoal.model.status import ENDED
     from gitgoal.store.goals import Store, goal_path
 
     files = Worktree(repo.root)

@@ -77,7 +77,7 @@ class Measured(NamedTuple):
 
 def names_checkout(main: Repo, text: str) -> bool:
     """Whether a command spells out the checkout's path, and so would act on it from anywhere."""
-    return re.search(rf"{re.escape(main.root)}(?![\w.-])", text) is not None
+    return re.search(rf"{re.escape(main.root)}(?![\w.-]|/\.\.)", text) is not None
 
 
 @contextmanager

@@ -9,7 +9,9 @@ import inspect
 import os
 import signal
 from collections.abc import Callable, Sequence
+from difflib import get_close_matches
 from importlib import import_module
+from keyword import iskeyword
 from typing import Annotated, Any
 
 import typer
@@ -45,8 +47,6 @@ def command_names() -> list[str]:
 
 
 def command_module(name: str) -> Any:
-    from keyword import iskeyword
-
     module = f"{name}_" if iskeyword(name) else name
     return import_module(f"{__package__}.commands.{module}")
 
@@ -156,8 +156,6 @@ class Commands(TyperGroup):
             return build(name)
         if ctx.resilient_parsing:
             return None
-        from difflib import get_close_matches
-
         close = get_close_matches(cmd_name, command_names(), 2)
         hint = f"Did you mean {' or '.join(close)}?" if close else "See them all: git goal -h"
         raise BadValue(f"there is no command {cmd_name!r}", hint)

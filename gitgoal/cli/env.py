@@ -1,5 +1,6 @@
 """What a command has around it: the workspace, the streams and the flags that all commands share."""
 
+import json
 import os
 import sys
 from collections.abc import Callable, Iterable, Sequence
@@ -85,8 +86,6 @@ class Env:
         return {"errors": errors} | ({"warnings": list(ws.warnings)} if ws and ws.warnings else {})
 
     def print_json(self, document: dict[str, Any]) -> None:
-        import json
-
         print(json.dumps(document), flush=True)
 
     def tell(self, label: str, text: str) -> None:

@@ -3,6 +3,7 @@
 import io
 import os
 import sys
+from select import select
 from typing import Any, TextIO
 
 
@@ -13,8 +14,6 @@ class _Outlet(io.FileIO):
         try:
             # Node leaves its pipes non-blocking, and a full one then takes nothing.
             while (written := super().write(data)) is None:
-                from select import select
-
                 select([], [self], [])
         except OSError as error:
             self.failure = None if isinstance(error, BrokenPipeError | ConnectionResetError) else error

@@ -4,8 +4,8 @@ import time
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from gitgoal.goals.key_result_text import parse_edited
-from gitgoal.guard.pinning import follow_edit
+from gitgoal.goals.key_result_text import append_key_result, parse_edited
+from gitgoal.guard.pinning import follow_edit, follow_status
 from gitgoal.guard.seal import approve_queued
 from gitgoal.model.errors import BadValue, FileError, GoalError
 from gitgoal.model.event import Abandon
@@ -47,8 +47,6 @@ def create(
     status: Status = "active",
     replace: bool = False,
 ) -> Created:
-    from gitgoal.goals.key_result_text import append_key_result
-
     ws.refuse_pinned_agent("create goals")
     objective = fields.GOAL_FIELDS["objective"](objective)
     if not objective:
@@ -229,8 +227,6 @@ def replace_text(ws: Workspace, path: str, content: bytes, seen: str) -> GoalSta
 
 def remove(ws: Workspace, state: GoalState) -> None:
     """Delete a goal and its log. What was committed stays in git's history."""
-    from gitgoal.guard.pinning import follow_status
-
     ws.refuse_pinned_agent("remove goals", state.id)
     with ws.lock():
         change = Change(ws)

@@ -3,7 +3,9 @@
 from collections.abc import Callable, Sequence
 from typing import Literal
 
+from gitgoal.git.snapshot import take_snapshot
 from gitgoal.goals.status import end, require_open, set_status
+from gitgoal.guard.pinning import RUN, load_pin
 from gitgoal.model.errors import BadValue, GoalError, NoGoal
 from gitgoal.model.event import Abandon, Block, Pause, Reopen, Resume
 from gitgoal.model.record import replace
@@ -116,9 +118,6 @@ def _review_pin(
     ws: Workspace, state: GoalState, accept: Callable[[Sequence[str]], bool]
 ) -> Callable[[Batch], None] | None:
     """Have a person accept what changed under the pin. Returns what pins the very state that they saw."""
-    from gitgoal.git.snapshot import take_snapshot
-    from gitgoal.guard.pinning import RUN, load_pin
-
     pin, snapshot = load_pin(ws, state.id), take_snapshot(ws.repo)
     if not pin:
         return None

@@ -3,12 +3,15 @@
 from typing import Any
 
 from gitgoal.goals.define import Created, create, edit, remove
+from gitgoal.goals.status import set_status
 from gitgoal.model.errors import BadValue, GoalError, NoGoal
 from gitgoal.model.event import Resume
 from gitgoal.model.goal import Goal
 from gitgoal.model.state import GoalState
 from gitgoal.model.status import OPEN
 from gitgoal.model.values import tidy
+from gitgoal.store.markdown.goal_editor import GoalEditor
+from gitgoal.store.markdown.goal_file import default_title
 from gitgoal.workspace.change import Change
 from gitgoal.workspace.resolve import find, resolve
 from gitgoal.workspace.workspace import Workspace
@@ -43,8 +46,6 @@ def enqueue(ws: Workspace, objective: str, **options: Any) -> Created:
 
 def move(ws: Workspace, name: str, position: int) -> list[GoalState]:
     """Put a queued goal at `position`, counting from 1; past the end means last. Returns the new queue."""
-    from gitgoal.store.markdown.goal_editor import GoalEditor
-
     if position < 1:
         raise BadValue(f"there is no position {position}", "The front of the queue is 1.")
     with ws.lock():
@@ -75,8 +76,6 @@ def _new_orders(goals: list[Goal], slot: int) -> dict[str, float]:
 
 def reword(ws: Workspace, name: str, objective: str) -> None:
     """Change a queued goal's objective, and with it a title that was made from the old one."""
-    from gitgoal.store.markdown.goal_file import default_title
-
     with ws.lock():
         goal = _find_queued(ws, name).goal
         follows = goal.title == default_title(goal.objective) and objective.strip()
@@ -113,7 +112,5 @@ def successor(ws: Workspace, state: GoalState) -> GoalState | None:
 
 def promote(ws: Workspace, change: Change, state: GoalState, after: str) -> None:
     """Put into `change` that a queued goal takes over from the goal `after`."""
-    from gitgoal.goals.status import set_status
-
     change.add(state.id, Resume(note=f"Next in the queue after {after}.", agent=None))
     set_status(ws, change, state.id, "active")

@@ -7,6 +7,7 @@ from gitgoal.model.errors import GoalError
 from gitgoal.model.event import STATUS_AFTER, Ending
 from gitgoal.model.state import GoalState, refuse_ended
 from gitgoal.model.status import Status
+from gitgoal.store.markdown.goal_editor import GoalEditor
 from gitgoal.workspace.change import Change
 from gitgoal.workspace.workspace import Workspace
 
@@ -30,8 +31,6 @@ def require_active(state: GoalState) -> None:
 def set_status(
     ws: Workspace, change: Change, goal_id: str, status: Status, unticked: Sequence[str] = ()
 ) -> None:
-    from gitgoal.store.markdown.goal_editor import GoalEditor
-
     goal, editor = ws.store.goal(ws.paths[goal_id]), GoalEditor(ws.files.read(ws.paths[goal_id]))
     editor.set_key("status", status)
     if goal.status == "queued":

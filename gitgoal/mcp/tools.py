@@ -7,6 +7,7 @@ from mcp.server.mcpserver.exceptions import ToolError
 from pydantic import Field, StrictBool
 
 from gitgoal.audit.complete import complete
+from gitgoal.crash import log_crash
 from gitgoal.goals import checkins, lifecycle
 from gitgoal.goals.checkins import assignments
 from gitgoal.mcp import replies
@@ -39,8 +40,6 @@ def _answer(call: Call, cwd: str, work: Callable[[Workspace], list[str]]) -> str
     except OSError as error:
         raise ToolError(replies.text(ws, [str(error)])) from None
     except Exception as error:
-        from gitgoal.crash import log_crash
-
         crash = log_crash(error, ["mcp"], ws.repo.root if ws else None)
         raise ToolError(replies.text(ws, replies.refusal(crash))) from None
 

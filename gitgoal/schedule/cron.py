@@ -2,7 +2,9 @@
 
 import os
 import re
+import subprocess
 from datetime import datetime
+from tempfile import NamedTemporaryFile
 from typing import TYPE_CHECKING
 
 from gitgoal.model.errors import BadValue, GoalError
@@ -91,8 +93,6 @@ def _read_lines() -> list[bytes]:
 
 
 def _write_lines(lines: list[bytes]) -> None:
-    from tempfile import NamedTemporaryFile
-
     with NamedTemporaryFile() as file:
         file.writelines(line + b"\n" for line in lines)
         file.flush()
@@ -102,8 +102,6 @@ def _write_lines(lines: list[bytes]) -> None:
 
 
 def _crontab(argument: str) -> "CompletedProcess[bytes]":
-    import subprocess
-
     in_english = os.environ | {"LC_ALL": "C"}
     try:
         return subprocess.run(["crontab", argument], input=b"", capture_output=True, env=in_english)

@@ -13,6 +13,7 @@ from gitgoal.model.text import digest, some
 from gitgoal.program import PROGRAM
 from gitgoal.store.files import open_private, remove
 from gitgoal.store.local import Firings, Job
+from gitgoal.workspace.resolve import by_id, current
 from gitgoal.workspace.workspace import Workspace
 
 
@@ -81,8 +82,6 @@ def remove_jobs(ws: Workspace, name: str | None) -> list[Job]:
 
 
 def _named(ws: Workspace, name: str | None) -> list[Job]:
-    from gitgoal.workspace.resolve import current
-
     known = jobs(ws)
     if not known:
         raise GoalError("nothing is scheduled", "To schedule a goal: git goal schedule add -h")
@@ -118,8 +117,6 @@ def _schedule(ws: Workspace, job: Job) -> Schedule:
 
 def why_idle(ws: Workspace, job: Job) -> str | None:
     """Why a firing must do nothing now. `ws` is the job's checkout."""
-    from gitgoal.workspace.resolve import by_id
-
     if ws.runs.live(job.goal) or ws.runs.here():
         return "a run is still going on"
     if operation := ws.repo.operation():

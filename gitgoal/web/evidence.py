@@ -12,7 +12,7 @@ from gitgoal.model.event import Event, Turn
 from gitgoal.model.state import GoalState, project
 from gitgoal.store.goals import event_path
 from gitgoal.web.site import Site
-from gitgoal.web.wording import cited_by
+from gitgoal.web.wording import references_of
 from gitgoal.workspace.outputs import load_outputs, load_transcript
 from gitgoal.workspace.references import evidence_file, is_commit_id, without_place
 from gitgoal.workspace.workspace import Workspace
@@ -26,7 +26,7 @@ class NotRecorded(GoalError):
 
 
 def _citing(state: GoalState, matches: Callable[[str], bool]) -> list[Event]:
-    return [event for event in reversed(state.events) if any(map(matches, cited_by(event)))]
+    return [event for event in reversed(state.events) if any(map(matches, references_of(event)))]
 
 
 def event_page(site: Site, ws: Workspace, state: GoalState, name: str) -> str:

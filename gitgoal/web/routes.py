@@ -9,6 +9,7 @@ from wsgiref.types import WSGIApplication
 
 from bottle import Bottle, HTTPError, request, response, static_file
 
+from gitgoal.crash import log_crash
 from gitgoal.model.errors import FileError, GoalError
 from gitgoal.model.values import parse_count
 from gitgoal.views import html
@@ -81,8 +82,6 @@ def _logging_crashes(site: Site, route: Callable[..., Any]) -> Callable[..., Any
         try:
             return route(**parts)
         except Exception as error:
-            from gitgoal.crash import log_crash
-
             ws = site.workspace()
             crash = log_crash(error, ["web"], ws.repo.root)
             print(f"error: {crash.message}\nhint: {crash.hint}", file=sys.stderr, flush=True)

@@ -15,7 +15,7 @@ from gitgoal.store.goals import FOLDER, stem_of
 from gitgoal.views.board import project_name
 from gitgoal.views.html.templating import environment
 from gitgoal.web.turns import Turns
-from gitgoal.web.wording import FILTERS, cited_by
+from gitgoal.web.wording import FILTERS, references_of
 from gitgoal.workspace.resolve import by_id
 from gitgoal.workspace.workspace import Workspace
 
@@ -30,7 +30,7 @@ class Site:
         self._caller = ws.caller._replace(terminal=not ws.caller.agent)
         self.turns = Turns()
         self._templates = environment("gitgoal.web")
-        self._templates.globals |= {"url": self.url, "stem_of": stem_of, "cited_by": cited_by}
+        self._templates.globals |= {"url": self.url, "stem_of": stem_of, "references_of": references_of}
         self._templates.filters |= FILTERS
 
     def workspace(self) -> Workspace:

@@ -51,5 +51,5 @@ def reference(name: str) -> str:
 FILTERS = {each.__name__: each for each in (happening, tone, commands, reference)}
 
 
-def cited_by(event: Event) -> list[str]:
+def references_of(event: Event) -> list[str]:
     return [*event.evidence, *([event.commit] if isinstance(event, Evidence) and event.commit else [])]

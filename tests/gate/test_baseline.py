@@ -25,7 +25,7 @@ def test_a_base_without_its_venv_is_not_compared_rather_than_failing(needs_venv)
     report = gate(needs_venv, code=0)
     suite = key_result(report, "suite")
     assert (suite["before"], suite["compared"]) == (None, None)
-    assert "not compared: the base's worktree lacks .venv" in suite["comparison"]
+    assert "not compared: the worktree lacks .venv" in suite["comparison"]
     assert "1 key result not compared" in report["summary"]
 
 

@@ -96,7 +96,7 @@ def test_a_check_that_only_lacks_ignored_files_gets_no_false_history(repo):
     repo.write("packages", "")
     repo.goal("assess", "--record")
     result = repo.goal("backfill", code=1)
-    assert "fails in a fresh worktree" in result.out and "--setup" in result.err
+    assert "the worktree lacks packages" in result.out and "--setup" in result.err
     repo.goal("backfill", "--setup", "touch packages")
     assert [value for _, value in history(repo)] == [1, 1, 1]
 
@@ -141,3 +141,26 @@ def test_refusals(repo):
     stranger = repo.git("commit-tree", "HEAD^{tree}", "-m", "Elsewhere")
     assert "not in this branch's history" in repo.goal("backfill", "--since", stranger, code=1).err
     assert "cannot backfill" in repo.goal("backfill", env=AS_AGENT | {"GIT_GOAL_RUN": "1"}, code=1).err
+
+
+def test_a_command_that_names_the_checkout_is_not_measured(repo):
+    commit_sizes(repo, 50, 40, 30)
+    set_goal(repo, "--target", "<= 10", "--measure", f"cat {repo.root}/size")
+    assert "its command names the main checkout" in repo.goal("backfill", code=1).out
+    assert repo.events("small") == []
+
+
+def test_what_a_killed_backfill_left_is_removed_by_the_next(repo, tmp_path):
+    commit_sizes(repo, 50)
+    set_goal(
+        repo,
+        "--target",
+        "<= 10",
+        "--measure",
+        f"[ -f {tmp_path}/once ] || {{ touch {tmp_path}/once; kill -9 $PPID; }}; cat size",
+    )
+    repo.spawn("backfill").communicate()
+    assert len(repo.git("worktree", "list").splitlines()) == 2
+    repo.goal("backfill")
+    assert len(repo.git("worktree", "list").splitlines()) == 1
+    assert not list(tmp_path.glob("repo-*"))

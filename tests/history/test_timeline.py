@@ -82,3 +82,12 @@ def test_a_shallow_clone_says_what_is_missing(repo, tmp_path):
 
 def test_an_unknown_kind_lists_the_kinds(repo):
     assert "definition" in repo.goal("log", "--kind", "edit", code=2).err
+
+
+@pytest.mark.parametrize("body", ["Goal: make-it\n\nMore words.", "* One\n\n    goal: make-it\n\n* Two"])
+def test_log_and_diff_agree_on_a_goal_line_in_the_middle_of_a_message(goal, body):
+    goal.goal("set", "Another")
+    goal.git("switch", "-c", "topic")
+    commit = goal.commit(f"Squashed\n\n{body}", {"code.py": "1"})
+    assert [each["commit"] for each in goal.json("log", "make-it", "--kind", "commit")["log"]] == [commit]
+    assert goal.json("diff", "main")["serves"] == "make-it"

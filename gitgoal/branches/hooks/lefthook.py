@@ -4,6 +4,8 @@ import re
 from contextlib import suppress
 from pathlib import Path
 
+import yaml
+
 from gitgoal.branches.hooks.scripts import call, content, write
 from gitgoal.model.errors import GoalError
 
@@ -58,8 +60,6 @@ def register(root: Path, events: list[str]) -> list[Path]:
 
 def _extended(text: str) -> str | None:
     """The configuration with our file in `extends`, and every other byte as it was."""
-    import yaml
-
     try:
         top = yaml.compose(text)
     except yaml.YAMLError:

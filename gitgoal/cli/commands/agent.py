@@ -6,8 +6,10 @@ from typer import Argument, Option
 
 from gitgoal import clients
 from gitgoal.cli.env import Env
+from gitgoal.cli.progress_display import progress_display
 from gitgoal.clients.wiring import wiring_of
 from gitgoal.model.errors import BadValue
+from gitgoal.views.terminal.goal import next_line
 
 SECTION = "Agents"
 
@@ -32,9 +34,7 @@ def command(
     words = list(args or ())
     if name in ("install", "uninstall"):
         return _set_up(env, name, words)
-    from gitgoal.cli.progress_display import progress_display
     from gitgoal.session.launch import launch, prepare
-    from gitgoal.views.terminal.goal import next_line
 
     with progress_display(env.json) as display:
         state = prepare(env.ws, name, goal, display)

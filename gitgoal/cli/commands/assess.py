@@ -8,6 +8,7 @@ from gitgoal.audit.report import Report
 from gitgoal.cli.env import Writing
 from gitgoal.cli.progress_display import progress_display
 from gitgoal.cli.reporting import Output, Reporter, one_of
+from gitgoal.judge.review import review_goal
 from gitgoal.measure.auditor import Watcher
 from gitgoal.model.errors import BadValue
 from gitgoal.model.finding import ALLOWABLE
@@ -84,8 +85,6 @@ def command(
 
 def _judgements(ws: Workspace, report: Report, display: Watcher, named: bool, record: bool) -> Judgements:
     """One call for each open goal; on a branch that serves a goal, for that one alone."""
-    from gitgoal.judge.review import review_goal
-
     comparison, judgements = report.comparison, {}
     served = comparison.serves if comparison and not named else None
     display.moved_to("")

@@ -6,6 +6,7 @@ from gitgoal.cli.env import Writing
 from gitgoal.cli.options import GoalName
 from gitgoal.history.backfill import DEFAULT_SAMPLES, backfill
 from gitgoal.history.recorded import SETUP_HINT
+from gitgoal.views.json.history import sample_json
 
 SECTION = "Evidence"
 Setup = Annotated[
@@ -34,7 +35,6 @@ def command(
     commit. Current values stay as they are. If it is interrupted, run it again to go on.
     """
     from gitgoal.cli.sample_display import sample_display
-    from gitgoal.views.json.history import sample_json
     from gitgoal.views.terminal.samples import backfill_lines
 
     try:

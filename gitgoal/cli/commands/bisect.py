@@ -5,6 +5,7 @@ from typer import Argument, Option
 from gitgoal.cli.commands.backfill import Setup
 from gitgoal.cli.env import Env
 from gitgoal.history.bisect import bisect
+from gitgoal.views.json.history import bisection_json
 
 SECTION = "Evidence"
 
@@ -29,7 +30,6 @@ def command(
     skipped. Exits 1 unless it names one commit.
     """
     from gitgoal.cli.sample_display import sample_display
-    from gitgoal.views.json.history import bisection_json
     from gitgoal.views.terminal.samples import bisection_lines
 
     with sample_display(env.json) as display:

@@ -4,6 +4,7 @@ from typer import Option
 
 from gitgoal.cli.env import Writing
 from gitgoal.cli.options import GoalName, Limits
+from gitgoal.goals.define import edit
 from gitgoal.views.words import spending
 from gitgoal.workspace.resolve import current
 
@@ -20,8 +21,6 @@ def command(
     """Show or set what agents may spend on a goal. Changing it keeps the usage and starts nothing."""
     edits = {name: "" if clear and limit is None else limit for name, limit in limits._asdict().items()}
     if any(limit is not None for limit in edits.values()):
-        from gitgoal.goals.define import edit
-
         state = edit(env.ws, goal, edits)
     else:
         state = current(env.ws, goal, reading=True)

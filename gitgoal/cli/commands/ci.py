@@ -5,6 +5,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from gitgoal.cli.env import Env
+from gitgoal.cli.reporting import one_of
 
 SECTION = "Branches and CI"
 
@@ -40,7 +41,6 @@ def init(
     The files are yours to edit, and are not committed.
     """
     from gitgoal.cli import ci
-    from gitgoal.cli.reporting import one_of
 
     service, repo = one_of("ci init", service, ("github", "gitlab")), env.ws.repo
     url = ci.requirement(source) if source else ci.own_source()

@@ -5,6 +5,7 @@ from typer import Option
 from gitgoal.cli.env import Env
 from gitgoal.cli.options import GoalName
 from gitgoal.goals.listing import as_listed
+from gitgoal.history.timeline import timeline
 from gitgoal.model.errors import BadValue
 from gitgoal.model.event import KINDS
 from gitgoal.views.json.history import entry_json
@@ -29,8 +30,6 @@ def command(
     ] = None,
 ) -> None:
     """Show a goal's timeline: check-ins, turns, changes to it, and its code commits."""
-    from gitgoal.history.timeline import timeline
-
     for kind in set(kinds or ()).difference(_KINDS):
         raise BadValue(f"there is no kind {kind!r}", f"Choose from: {', '.join(_KINDS)}")
     state = current_or_latest(env.ws, goal, reading=True)

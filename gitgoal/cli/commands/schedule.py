@@ -6,12 +6,16 @@ from typing import Annotated
 from typer import Argument, Option
 
 from gitgoal.cli.env import Env
+from gitgoal.cli.running import run_options
 from gitgoal.cli.turn_flags import TurnFlags, Words, split_words
+from gitgoal.clients.plain import PlainCommand
 from gitgoal.guard.seal import seal
 from gitgoal.model.errors import BadValue
 from gitgoal.model.record import replace
 from gitgoal.model.state import GoalState
+from gitgoal.run.requests import require_fit
 from gitgoal.schedule import cron, jobs, printed
+from gitgoal.schedule.firing import refuse_secrets
 from gitgoal.store.local import DEFAULT_RETRIES, Job
 from gitgoal.views.json.run import schedule_json
 from gitgoal.views.terminal.schedules import schedule_lines
@@ -34,8 +38,6 @@ def add(
     flags: TurnFlags,
 ) -> None:
     """Register a job with your cron. Each firing is one `continue`, on this branch, under the pin."""
-    from gitgoal.schedule.firing import refuse_secrets
-
     if form not in (None, "crontab", "github"):
         raise BadValue(f"a job cannot be printed as {form!r}", "Use --print crontab or --print github.")
     name, args = split_words(env, words)
@@ -68,10 +70,6 @@ def _workflow(env: Env, job: Job) -> str:
 
 def _with_agent(env: Env, state: GoalState, job: Job, flags: TurnFlags, args: list[str], here: bool) -> Job:
     """Settle the agent now, and refuse now what every firing would refuse."""
-    from gitgoal.cli.running import run_options
-    from gitgoal.clients.plain import PlainCommand
-    from gitgoal.run.requests import require_fit
-
     options = run_options(env, flags, args)
     require_fit(env.ws, state, options, installed=here)
     if isinstance(options.adapter, PlainCommand):

@@ -6,12 +6,14 @@ from gitgoal.cli.env import Env
 from gitgoal.cli.options import GoalName
 from gitgoal.goals.listing import days_stale, family_of, summary_of
 from gitgoal.model.state import Summary
+from gitgoal.model.text import one_line
 from gitgoal.schedule.jobs import schedules
 from gitgoal.views.json.goal import family_json, show_json
 from gitgoal.views.json.run import schedule_json
 from gitgoal.views.terminal.goal import next_line, show
 from gitgoal.views.terminal.ink import Ink
 from gitgoal.views.terminal.schedules import schedule_lines
+from gitgoal.views.words import local_time
 from gitgoal.workspace.leftovers import outdated
 from gitgoal.workspace.resolve import current_or_latest
 
@@ -60,8 +62,6 @@ def _table(env: Env, rows: list[Summary]) -> list[str]:
 
 def _show_past(env: Env, goal: str | None, revision: str) -> None:
     from gitgoal.history.revision import goal_at
-    from gitgoal.model.text import one_line
-    from gitgoal.views.words import local_time
 
     state, commit, old = goal_at(env.ws, goal, revision)
     heading = f"As of {commit.short}, {local_time(commit.at)}: {one_line(commit.subject)}"
@@ -71,4 +71,8 @@ def _show_past(env: Env, goal: str | None, revision: str) -> None:
         step = next_line(env.ink, state)
         return [env.ink(heading, "yellow"), "", *(shown[: -len(step) - 1] if step else shown)]
 
-    env.reply(lambda: show_json(state, False, old) | {"commit": commit.id, "next": None}, lines, page=True)
+    env.reply(
+        lambda: show_json(state, False, old) | family_json(None) | {"commit": commit.id, "next": None},
+        lines,
+        page=True,
+    )

@@ -5,7 +5,7 @@ from typer import Option
 from gitgoal.cli.env import Env
 from gitgoal.cli.options import GoalName
 from gitgoal.cli.status_change import waiting_lines
-from gitgoal.goals.listing import as_listed
+from gitgoal.goals.listing import as_listed, days_stale, rolled_up, summaries
 from gitgoal.model.errors import NoGoal
 from gitgoal.model.status import OPEN
 from gitgoal.model.text import inert
@@ -68,7 +68,6 @@ def _instead(env: Env, hint: str) -> list[str]:
         except NoGoal:
             last = []
         return [*last, _queue_hint(env) or hint]
-    from gitgoal.goals.listing import days_stale, rolled_up, summaries
     from gitgoal.views.terminal.listing import table
 
     rows = [row for row in rolled_up(summaries(env.ws)) if row.status in OPEN]

@@ -6,6 +6,7 @@ import sys
 
 from gitgoal.git.repo import Repo
 from gitgoal.model.errors import GoalError
+from gitgoal.model.text import inert
 from gitgoal.store.cache import Cache
 from gitgoal.store.local import Local
 from gitgoal.workspace.bindings import choices
@@ -21,8 +22,6 @@ def main(args: list[str]) -> None:
         try:
             _handle(event, rest)
         except GoalError as error:
-            from gitgoal.model.text import inert
-
             print(f"git goal: {inert(error.message)}", file=sys.stderr)
         finally:
             faulthandler.cancel_dump_traceback_later()

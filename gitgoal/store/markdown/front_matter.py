@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
+from difflib import SequenceMatcher
 from typing import Any, NamedTuple, TypeVar
 
 import yaml
@@ -211,8 +212,6 @@ def refuse_lost_tail(lines: list[str], name: str, node: Node) -> None:
 
 def refuse_misspelling(key: str, known: list[str], line: int) -> None:
     """Unknown keys are the user's own, unless they are a slip away from one of ours."""
-    from difflib import SequenceMatcher
-
     for guess in known:
         alike = abs(len(key) - len(guess)) <= 1 and SequenceMatcher(None, key, guess).ratio() >= 0.8
         if alike or sorted(key) == sorted(guess):

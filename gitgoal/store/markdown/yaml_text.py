@@ -3,6 +3,8 @@
 import re
 from typing import Any
 
+import yaml
+
 from gitgoal.model.values import tidy
 
 _TIME = r"\d{4}-\d\d-\d\d(?:T[\d:.]+Z)?"
@@ -17,8 +19,6 @@ def scalar(text: str) -> str:
     """Bare where every YAML reader takes it for this text (or a date), and quoted otherwise."""
     if re.fullmatch(f"{_TIME}|{_PLAIN}", text, re.IGNORECASE):
         return text
-    import yaml
-
     # Bytes that are not UTF-8 would be written as escapes that no YAML reader takes.
     text = re.sub(r"[\ud800-\udfff]", "\ufffd", text)
     return yaml.safe_dump(text, default_style='"', allow_unicode=True, width=float("inf")).strip()

@@ -5,6 +5,7 @@ from functools import cache
 from typing import Any
 
 from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
+from markdown_it import MarkdownIt
 from markupsafe import Markup, escape
 
 from gitgoal.model.goal import Usage, format_amount, format_usage
@@ -56,8 +57,6 @@ def markdown(text: str) -> Markup:
 
 @cache
 def _parser() -> Any:
-    from markdown_it import MarkdownIt
-
     def image(_: Any, tokens: Sequence[Any], position: int, *__: Any) -> str:
         return str(escape(f"[image: {tokens[position].content or tokens[position].attrs['src']}]"))
 

@@ -72,6 +72,8 @@ def _kind(node: Node) -> str:
     kind = node.read("kind", field_name)
     if kind not in KINDS:
         refuse_misspelling(kind, list(KINDS), node.line)
+        if (stem := kind.removesuffix("ed")) in KINDS:
+            raise FileError(node.line, f"{kind!r} looks like a misspelling of {stem!r}", f"Write {stem!r}.")
     return kind
 
 

@@ -120,7 +120,7 @@ class Goals:
     def audit(self, goal: str | None = None, *, record: bool = False) -> Assessment:
         """Run the goal's commands. `record` commits the evidence, and completes a goal that it proves."""
         with self._workspace() as ws:
-            return assess(ws, [goal or "."], Options(record=record)).assessments[0]
+            return assess(ws, [goal or "."], Options(record=record, record_claims=True)).assessments[0]
 
     def complete(
         self, goal: str | None = None, *, evidence: Sequence[str] = (), reason: str = ""

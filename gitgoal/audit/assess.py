@@ -13,14 +13,17 @@ from gitgoal.model.event import Complete, Evidence
 from gitgoal.model.finding import Finding, settle
 from gitgoal.model.state import GoalState
 from gitgoal.model.status import OPEN
+from gitgoal.model.text import some
 from gitgoal.workspace.change import Change, reload_unchanged
-from gitgoal.workspace.leftovers import load_leftovers, new_leftovers
+from gitgoal.workspace.leftovers import new_leftovers
 from gitgoal.workspace.resolve import current
 from gitgoal.workspace.workspace import Workspace
 
 
 class Options(NamedTuple):
     record: bool = False
+    record_claims: bool = False
+    """Record also for a goal with no command, as an agent's own loop needs to."""
     strict: bool = False
     allow: Collection[str] = ()
     jobs: int = 1
@@ -69,31 +72,58 @@ def assess_states(
             audit_as_caller(ws, state, auditor)  # It may refuse; if not, its runs are shared below.
     measured = auditor.measure_all([kr for state in states for kr in state.goal.key_results], options.jobs)
     after = take_snapshot(ws.repo) if measured else before
-    leftovers = new_leftovers(load_leftovers(ws), before, after)
-    assessments = []
-    for state in states:
-        measurements = {kr.id: measured[kr] for kr in state.goal.key_results if kr.command}
-        audit = Audit(state.goal, measurements, after, leftovers)
-        if options.record:
-            assessments.append(record_audit(ws, state, audit))
-        else:
-            assessments.append(
-                Assessment(add_audit(ws, Change(ws, state), state, audit, Evidence())[1], audit, None)
-            )
-    return assessments
+    leftovers = new_leftovers(ws, before, after)
+    audits = [
+        Audit(
+            state.goal, {kr.id: measured[kr] for kr in state.goal.key_results if kr.command}, after, leftovers
+        )
+        for state in states
+    ]
+    pairs = list(zip(states, audits, strict=True))
+    if options.record:
+        return record_audits(ws, pairs, claims=options.record_claims)
+    return [
+        Assessment(add_audit(ws, Change(ws, state), state, audit, Evidence())[1], audit, None)
+        for state, audit in pairs
+    ]
 
 
 def record_audit(ws: Workspace, state: GoalState, audit: Audit, *, may_complete: bool = True) -> Assessment:
-    """Commit the evidence, and complete the goal if the rule allows that unasked."""
+    return record_audits(ws, [(state, audit)], may_complete=may_complete)[0]
+
+
+def record_audits(
+    ws: Workspace,
+    audits: Sequence[tuple[GoalState, Audit]],
+    *,
+    claims: bool = True,
+    may_complete: bool = True,
+) -> list[Assessment]:
+    """Commit the evidence, all in one, and complete each goal for which the rule allows that unasked."""
     with ws.lock():
-        state = reload_unchanged(ws, state)
-        change = Change(ws, state)
-        _, audited = add_audit(ws, change, state, audit, Evidence())
-        asked = state.open and may_complete and not turn_will_decide(ws, state)
-        verdict = completion_verdict(ws, audited, audit.snapshot) if asked else None
-        if verdict and verdict.met:
-            add_completion(ws, change, audited, Complete(note=verdict.reason, verified=True))
-            change.save(state.id, f"complete {state.id}")
-            return Assessment(ws.reload(state), audit, verdict)
-        change.save(state.id, f"record evidence for {state.id}")
-        return Assessment(audited, audit, verdict)
+        change, assessments = Change(ws), []
+        recorded: dict[str, bool] = {}
+        for state, audit in audits:
+            state = reload_unchanged(ws, state)
+            if audit.measurements or claims:
+                state = add_audit(ws, change, state, audit, Evidence())[1]
+                recorded[state.id] = False
+            asked = state.open and may_complete and not turn_will_decide(ws, state)
+            verdict = completion_verdict(ws, state, audit) if asked else None
+            if verdict and verdict.met:
+                add_completion(ws, change, state, Complete(note=verdict.reason, verified=True))
+                recorded[state.id] = True
+            assessments.append(Assessment(state, audit, verdict))
+        if recorded:
+            first, *others = recorded
+            completed = [goal_id for goal_id, done in recorded.items() if done]
+            subject = (
+                f"complete {some(completed, 3)}"
+                if completed
+                else f"record evidence for {some([*recorded], 3)}"
+            )
+            change.save(first, subject, *others)
+        return [
+            each._replace(state=ws.reload(each.state)) if recorded.get(each.state.id) else each
+            for each in assessments
+        ]

@@ -55,7 +55,7 @@ def complete(
         verdict = completion_verdict(
             ws,
             audited,
-            audit.snapshot,
+            audit,
             by_person=not ws.caller.agent,
             evidence=evidence,
             ask_judge=not only_asks,

@@ -1,14 +1,15 @@
 """Whether a fresh audit completes a goal, and recording that it does. Every path comes through here."""
 
+import time
 from collections.abc import Sequence
 
-from gitgoal.git.snapshot import Snapshot
+from gitgoal.audit.evidence import Audit
 from gitgoal.goals import queue
 from gitgoal.goals.status import end
 from gitgoal.guard.pinning import load_pin
 from gitgoal.judge.agreement import objection
-from gitgoal.model.completion import Verdict, completion
-from gitgoal.model.event import Complete
+from gitgoal.model.completion import Verdict, completion, pending_request
+from gitgoal.model.event import Complete, Turn
 from gitgoal.model.record import replace
 from gitgoal.model.state import GoalState
 from gitgoal.workspace import references
@@ -20,7 +21,7 @@ from gitgoal.workspace.workspace import Workspace
 def completion_verdict(
     ws: Workspace,
     state: GoalState,
-    snapshot: Snapshot,
+    audit: Audit,
     *,
     by_person: bool = False,
     evidence: Sequence[str] = (),
@@ -30,7 +31,7 @@ def completion_verdict(
     verdict = completion(state, by_person=by_person, evidence=evidence)
     if state.unmet:
         return verdict
-    pin = load_pin(ws, state.id)
+    pin, snapshot = load_pin(ws, state.id), audit.snapshot
     claimed = [
         *evidence,
         *(ref for each in state.key_results if each.claimed_by_agent for ref in each.references),
@@ -41,10 +42,17 @@ def completion_verdict(
     doubts += [f"the pin is broken: {each}" for each in pin.breaks(state.log, snapshot)] if pin else []
     weakened = pin.weakened_tests(snapshot) if pin and verdict.met else []
     own_word = by_person and evidence == claimed
-    if ask_judge and verdict.met and claimed and not (doubts or weakened or own_word):
+    if ask_judge and verdict.met and claimed and not (doubts or weakened or audit.disproof or own_word):
         disagreement = objection(ws, state, claimed)
         doubts += [f"the judge disagrees: {disagreement}"] if disagreement else []
-    return completion(state, by_person=by_person, evidence=evidence, doubts=doubts, weakened_tests=weakened)
+    return completion(
+        state,
+        by_person=by_person,
+        evidence=evidence,
+        doubts=doubts,
+        weakened_tests=weakened,
+        disproof=audit.disproof,
+    )
 
 
 def add_completion(ws: Workspace, change: Change, state: GoalState, event: Complete) -> None:
@@ -52,7 +60,7 @@ def add_completion(ws: Workspace, change: Change, state: GoalState, event: Compl
     following = queue.successor(ws, state)
     ticked = [kr.id for kr in state.goal.key_results if kr.box is False]
     end(ws, change, state, replace(event, ticked=ticked, next=following.id if following else None))
-    if following:
+    if following and not change.is_deferred(state.id):
         queue.promote(ws, change, following, state.id)
 
 
@@ -63,3 +71,11 @@ def turn_will_decide(ws: Workspace, state: GoalState) -> bool:
     pin = load_pin(ws, state.id) if ws.caller.agent else None
     session = callers_session(ws) if pin else None
     return bool(pin and session and session.holder in pin.holders)
+
+
+def would_complete(ws: Workspace, state: GoalState, audit: Audit) -> bool:
+    """Whether this audit, as a turn's, leaves only the checks from outside the log."""
+    request = pending_request(state)
+    results = {kr_id: each.result for kr_id, each in audit.measurements.items()}
+    audited = ws.with_events(state, Turn(name="~", at=time.time(), results=results))
+    return completion(audited, evidence=request.evidence if request else ()).met

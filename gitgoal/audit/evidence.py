@@ -12,7 +12,7 @@ from gitgoal.model.goal import Goal
 from gitgoal.model.record import replace
 from gitgoal.model.state import GoalState, project
 from gitgoal.workspace.change import Change
-from gitgoal.workspace.leftovers import load_leftovers, new_leftovers, save_leftovers, uncommitted
+from gitgoal.workspace.leftovers import new_leftovers, save_leftovers, uncommitted
 from gitgoal.workspace.outputs import save_outputs
 from gitgoal.workspace.workspace import Workspace
 
@@ -25,6 +25,8 @@ class Audit(NamedTuple):
     snapshot: Snapshot
     """The code once the commands had run."""
     leftovers: dict[str, str]
+    disproof: str | None = None
+    """Why these results do not hold for the code that would land."""
 
 
 def run_audit(ws: Workspace, goal: Goal, auditor: Auditor, before: Snapshot | None = None) -> Audit:
@@ -32,7 +34,7 @@ def run_audit(ws: Workspace, goal: Goal, auditor: Auditor, before: Snapshot | No
     before = before or take_snapshot(ws.repo)
     measurements = auditor.audit(goal)
     after = take_snapshot(ws.repo) if measurements else before
-    return Audit(goal, measurements, after, new_leftovers(load_leftovers(ws), before, after))
+    return Audit(goal, measurements, after, new_leftovers(ws, before, after))
 
 
 def add_audit(

@@ -36,7 +36,7 @@ class Checkout:
         self.setup = main.settings.get("goal.setup", "") if setup is None else setup
         repo.variables = checkout_environment(main, repo.root)
 
-    def prepare(self) -> None:
+    def prepare(self, *, refresh: bool = False) -> None:
         """Make it fit to run the project's commands."""
         if self.setup:
             self._run_setup()

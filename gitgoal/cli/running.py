@@ -40,6 +40,7 @@ def run_options(env: Env, flags: TurnFlags, args: Sequence[str], max_turns: int 
         limits=RunLimits(max_turns, (parse_duration(flags.max_time) or None) if flags.max_time else None),
         wait=parse_duration(flags.wait) if flags.wait else 0,
         assess=flags.assess,
+        here=flags.here,
     )
 
 
@@ -71,8 +72,9 @@ def _report(env: Env, result: RunResult, stream: bool) -> int:
         "turns": result.turns + sum(each.turns for each in result.earlier),
         "completed_before": [each.state.id for each in result.earlier],
         "waiting": waiting(env, result.state),
-        "worktree": result.worktree,
-        "branch": result.branch,
+        "worktree": result.landing and result.landing.folder,
+        "branch": result.state.unlanded,
+        "landing": result.landing and result.landing._asdict(),
         "attempts": [trial._asdict() for trial in result.trials[1:]],
     }
     extra: dict[str, Any] = {"run": stop} | ({"type": "stopped"} if stream else {})

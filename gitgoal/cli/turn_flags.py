@@ -37,6 +37,7 @@ class TurnFlags(NamedTuple):
     max_time: Annotated[
         str | None, Option(metavar="TIME", help="Stop after this long. With no budget: 8h.")
     ] = None
+    here: Annotated[bool, Option("--here", help="Work in this checkout, not in a worktree.")] = False
     assess: Annotated[bool, Option("--assess", help="Ask the judge after each turn. It costs tokens.")] = (
         False
     )

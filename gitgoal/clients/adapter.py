@@ -34,6 +34,10 @@ class Request(NamedTuple):
     root: str
     left: Mapping[str, float]
     """What remains of each budget."""
+    home: str
+    """The user's own checkout, where `root` is a run's worktree."""
+    variables: Sequence[str]
+    """Those that we add to the environment, to point programs at `root`."""
 
 
 class Question(NamedTuple):

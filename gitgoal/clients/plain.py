@@ -28,7 +28,12 @@ class PlainCommand(Adapter):
         filled = [
             re.sub(r"\{prompt(_file)?\}", lambda found: path if found[1] else text, arg) for arg in args
         ]
-        return Launch([self.program, *filled], text if filled == args else None)
+        # A script of the project's runs from the run's own checkout, if that has it.
+        twin = os.path.join(request.root, os.path.relpath(self.program, request.home))
+        program = (
+            twin if self.program.startswith(request.home + os.sep) and os.path.exists(twin) else self.program
+        )
+        return Launch([program, *filled], text if filled == args else None)
 
 
 def _refuse_prompt_as_code(program: str, args: list[str]) -> None:

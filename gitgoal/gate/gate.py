@@ -21,7 +21,7 @@ def diff(ws: Workspace, revisions: str) -> Report:
     head_name = (head or "HEAD") if dots else None
     if dots and not base:
         raise BadValue(f"{revisions!r} names no base", f"Write it as main...{head_name}")
-    comparison = compare_ends(ws, find_span(ws.repo, base, head_name), head_name)
+    comparison = compare_ends(ws.without_runs(), find_span(ws.repo, base, head_name), head_name)
     findings = moved_goalposts(ws, comparison)
     shown = {comparison.serves, *(finding.goal for finding in findings)}
     pairs = [pair for pair in comparison.pairs if pair.id in shown or pair.before != pair.state]
@@ -40,7 +40,7 @@ def gate(
 ) -> Report:
     if setup:
         ws.refuse_pinned_agent("choose the set-up command")
-    comparison = compare_ends(ws, find_span(ws.repo, base))
+    comparison = compare_ends(ws.without_runs(), find_span(ws.repo, base))
     if names or ws.caller.run:
         pairs = named_pairs(ws, comparison.pairs, names or ["."])
     else:

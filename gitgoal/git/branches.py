@@ -1,6 +1,10 @@
 """Branches, and what git's config says of them."""
 
-from gitgoal.git.repo import Repo, complaint
+import os
+
+from gitgoal.git.commit import patiently
+from gitgoal.git.repo import NO_HOOKS, GitError, Repo, complaint
+from gitgoal.model.text import some
 
 
 def has_branch(repo: Repo, branch: str) -> bool:
@@ -20,3 +24,41 @@ def check_out(repo: Repo, branch: str, *, new: bool, folder: str | None = None) 
     else:
         done = repo.run("switch", "--quiet", *(("--create",) if new else ()), branch)
     return complaint(done) if done.returncode else None
+
+
+def branch_tips(repo: Repo) -> dict[str, str]:
+    lines = repo.git("for-each-ref", "--format=%(objectname) %(refname)", "refs/heads").splitlines()
+    return {ref.removeprefix("refs/heads/"): commit for commit, ref in (line.split(" ", 1) for line in lines)}
+
+
+def fetched_tips(repo: Repo) -> list[str]:
+    fetched = repo.commit_id("FETCH_HEAD")
+    return [*repo.git("rev-parse", "--remotes").split(), *([fetched] if fetched else [])]
+
+
+def set_ref(repo: Repo, ref: str, commit: str | None, expected: str | None = None) -> None:
+    """None deletes it. With `expected`, it moves only from there."""
+    target = (ref, commit) if commit else ("-d", ref)
+    repo.git(*NO_HOOKS, "update-ref", "-m", "git goal", *target, *([expected] if expected else []))
+
+
+def delete_branch(repo: Repo, branch: str) -> None:
+    repo.run(*NO_HOOKS, "branch", "--quiet", "-D", "--", branch)
+
+
+def fast_forward(repo: Repo, commit: str) -> None:
+    """Move a user's checkout on. git refuses if that would overwrite any file of theirs."""
+    careful = (
+        "--ff-only",
+        "--no-autostash",
+        "--no-overwrite-ignore",
+        "--no-squash",
+        "--no-verify-signatures",
+    )
+    done = patiently(repo, ("merge", "--quiet", *careful, commit))
+    if done.returncode:
+        said = os.fsdecode(done.stderr).splitlines()
+        in_the_way = [line.strip() for line in said if line.startswith("\t")]
+        raise GitError(
+            f"it would overwrite your changes to {some(in_the_way)}" if in_the_way else complaint(done)
+        )

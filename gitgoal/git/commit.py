@@ -2,7 +2,7 @@
 
 import os
 import time
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager, suppress
 from subprocess import CompletedProcess
 
@@ -23,9 +23,10 @@ class Ignored(GitError):
         self.paths = set(rules)
 
 
-def message(subject: str, goal_id: str) -> str:
+def message(subject: str, *goal_ids: str) -> str:
+    trailers = "\n".join(f"Goal: {goal_id}" for goal_id in goal_ids)
     # commitlint's conventional preset allows 100 characters.
-    return f"{clip(f'chore(goal): {one_line(subject)}', 100)}\n\nGoal: {goal_id}"
+    return f"{clip(f'chore(goal): {one_line(subject)}', 100)}\n\n{trailers}"
 
 
 def stage(repo: Repo, paths: Collection[str]) -> None:
@@ -48,13 +49,15 @@ def commit_only(repo: Repo, paths: Collection[str], text: str, *, verify: bool =
     named = [*present, *_deletions(repo, wanted.difference(present))]
     if not named:
         return None
+    if len(named) > _FEW_PATHS:
+        return _commit_many(repo, wanted, text, verify)
     # git 2.39 crashes on an intent to add inside a folder that a sparse index has folded up.
     outright = present.keys() - repo.paths("ls-files", "-z") if repo.sparse() else set()
     try:
         _add(repo, outright)
         # Only the intent, so that a failure cannot cost the user a version that they had staged.
         _add(repo, present.keys() - outright, "--intent-to-add")
-        commit = _commit(repo, paths, named, text, verify)
+        commit = _commit(repo, paths, lambda *args: _on_paths(repo, (*args, "--only"), named), text, verify)
     except (GitError, KeyboardInterrupt):
         with suppress(GitError):
             intended = repo.paths("diff-files", "--ita-invisible-in-index", "--diff-filter=A", *_NAMES)
@@ -107,23 +110,76 @@ def _add(repo: Repo, paths: Collection[str], *options: str) -> None:
         return
     done = _on_paths(repo, ("add", "--sparse", *options), paths)
     if done.returncode == 1:
-        asked = repo.run("check-ignore", "--verbose", "-z", "--stdin", stdin=_joined(paths))
-        fields = iter(os.fsdecode(asked.stdout).split("\0"))
-        matches = zip(fields, fields, fields, fields, strict=False)
-        if rules := {path: f"{file}:{line}: {rule}" for file, line, rule, path in matches if rule[0] != "!"}:
-            raise Ignored(rules)
+        _refuse_ignored(repo, paths)
         # git also objects to a tracked file in an ignored folder.
         done = _on_paths(repo, ("add", "--sparse", "--force", *options), paths)
     _checked(done)
 
 
+def _refuse_ignored(repo: Repo, paths: Collection[str]) -> None:
+    def rules(*options: str, among: Collection[str]) -> dict[str, str]:
+        asked = repo.run("check-ignore", *options, "--verbose", "-z", "--stdin", stdin=nul_separated(among))
+        fields = iter(os.fsdecode(asked.stdout).split("\0"))
+        matches = zip(fields, fields, fields, fields, strict=False)
+        return {path: f"{file}:{line}: {rule}" for file, line, rule, path in matches if rule[0] != "!"}
+
+    # With the index, git goes through all of it for each path.
+    suspects = rules("--no-index", among=paths)
+    if suspects and (untracked := rules(among=suspects)):
+        raise Ignored(untracked)
+
+
 def _forget(repo: Repo, paths: Collection[str]) -> CompletedProcess[bytes]:
-    return _patiently(repo, ("update-index", "-z", "--force-remove", "--stdin"), stdin=_joined(paths))
+    return patiently(repo, ("update-index", "-z", "--force-remove", "--stdin"), stdin=nul_separated(paths))
 
 
-def _commit(repo: Repo, paths: Collection[str], named: list[str], text: str, verify: bool) -> str | None:
-    only = ("commit", "--quiet", "--only")
-    done = _on_paths(repo, (*only, "--message", text, *(() if verify else ("--no-verify",))), named)
+def _commit_many(repo: Repo, paths: Collection[str], text: str, verify: bool) -> str | None:
+    """Through an index of our own, since `--only` tries every path on every file."""
+    _refuse_ignored(repo, paths)
+    index = os.path.join(repo.git_dir, f"goal-index-{os.urandom(4).hex()}")
+    env, update = (
+        {"GIT_INDEX_FILE": index},
+        ("update-index", "-z", "--add", "--remove", "--replace", "--stdin"),
+    )
+
+    def run_commit(*args: str) -> CompletedProcess[bytes]:
+        # Starting from the real index spares git a look at every file.
+        start = ("--reset", "-i", "HEAD") if repo.commit_id() else ("--empty",)
+        _checked(patiently(repo, ("read-tree", f"--index-output={index}", *start)))
+        repo.git(*update, stdin=nul_separated(paths), env=env)
+        return repo.run(*args, env=env, terminal=os.isatty(0))
+
+    try:
+        commit = _commit(repo, paths, run_commit, text, verify)
+        if commit:
+            changed = repo.paths("diff-tree", "-r", "--root", "--no-commit-id", "--no-renames", "-z", commit)
+            entries = (
+                f"{_new_entry(info)}\t{path}" for info, path in zip(changed[::2], changed[1::2], strict=True)
+            )
+            _checked(
+                patiently(repo, ("update-index", "-z", "--index-info"), stdin=nul_separated(list(entries)))
+            )
+            patiently(repo, ("update-index", "-q", "--refresh"))
+        return commit
+    finally:
+        with suppress(FileNotFoundError):
+            os.unlink(index)
+
+
+def _new_entry(raw: str) -> str:
+    _, mode, _, blob, _ = raw.split(" ")
+    return f"{mode} {blob}"
+
+
+def _commit(
+    repo: Repo, paths: Collection[str], run: Callable[..., CompletedProcess[bytes]], text: str, verify: bool
+) -> str | None:
+    """`run` runs a `git commit` of just `paths`."""
+    before = _stamps(repo, paths)
+    args = ("commit", "--quiet", "--message", text, *(() if verify else ("--no-verify",)))
+    done = run(*args)
+    if done.returncode == 1 and _stamps(repo, paths) != before:
+        done = run(*args)  # A formatter rewrites files and fails, and then has nothing more to do.
     if done.returncode == 1 and not _any_changed(repo, paths):
         return None
     if done.returncode == 1:
@@ -139,7 +195,7 @@ def _commit(repo: Repo, paths: Collection[str], named: list[str], text: str, ver
     repo.git("update-ref", *(("HEAD", parent) if parent else ("-d", "HEAD")), commit)
     if files.isdisjoint(paths):
         return None
-    _checked(_on_paths(repo, (*NO_HOOKS, *only, "-C", commit), named))
+    _checked(run(*NO_HOOKS, "commit", "--quiet", "-C", commit))
     return _newest(repo)[0]
 
 
@@ -159,7 +215,7 @@ def _newest(repo: Repo) -> tuple[str, str, str, set[str]]:
     return commit, parent, body, {*(name.removeprefix("\n") for name in files[:1]), *files[1:]}
 
 
-def _joined(names: Collection[str]) -> bytes:
+def nul_separated(names: Collection[str]) -> bytes:
     return b"".join(os.fsencode(name) + b"\0" for name in names)
 
 
@@ -173,7 +229,7 @@ def _pathspecs(repo: Repo, paths: Collection[str]) -> Iterator[list[str]]:
     from tempfile import NamedTemporaryFile
 
     with NamedTemporaryFile(dir=repo.git_dir, prefix="goal-paths-", delete=False) as file:
-        file.write(_joined(literal))
+        file.write(nul_separated(literal))
     try:
         yield [f"--pathspec-from-file={file.name}", "--pathspec-file-nul"]
     finally:
@@ -182,10 +238,10 @@ def _pathspecs(repo: Repo, paths: Collection[str]) -> Iterator[list[str]]:
 
 def _on_paths(repo: Repo, args: tuple[str, ...], paths: Collection[str]) -> CompletedProcess[bytes]:
     with _pathspecs(repo, paths) as pathspecs:
-        return _patiently(repo, (*args, *pathspecs), terminal="commit" in args and os.isatty(0))
+        return patiently(repo, (*args, *pathspecs), terminal="commit" in args and os.isatty(0))
 
 
-def _patiently(
+def patiently(
     repo: Repo, args: tuple[str, ...], *, stdin: bytes = b"", terminal: bool = False
 ) -> CompletedProcess[bytes]:
     """Editors and prompts take git's locks for an instant all the time, so wait for them."""
@@ -207,3 +263,15 @@ def _checked(done: CompletedProcess[bytes]) -> None:
         nameless = b"git config --global user.email" in done.stderr
         hint = "Tell git who you are: git config --global user.name NAME, and user.email." if nameless else ""
         raise GitError(complaint(done), hint)
+
+
+def accepts_message(repo: Repo, text: str) -> bool:
+    """Whether the repository's commit-msg hook lets this message through."""
+    path = os.path.join(repo.git_dir, "GOAL_EDITMSG")
+    with open(path, "wb") as file:
+        file.write(f"{text}\n".encode(errors="replace"))
+    try:
+        asked = repo.run("hook", "run", "--ignore-missing", "commit-msg", "--", path, env={"GIT_EDITOR": ":"})
+    finally:
+        os.unlink(path)
+    return not asked.returncode

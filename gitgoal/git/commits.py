@@ -1,6 +1,6 @@
 """Commits, and listing them."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from gitgoal.git.message import goals_named
@@ -113,3 +113,13 @@ def commits_naming(repo: Repo, goal_id: str) -> list[Commit]:
 def additions(repo: Repo, revisions: str, pathspec: str) -> list[Commit]:
     """The commits that added matching files, newest first, each with those."""
     return log(repo, *_WITH_PATHS, "--diff-filter=A", revisions, "--", pathspec)
+
+
+def unreachable(repo: Repo, commits: Collection[str], tips: Sequence[str]) -> set[str]:
+    """Those of `commits` that this clone lacks, or that are in the history of none of `tips`."""
+    ids = [commit for commit in commits if len(commit) >= 40 and commit.isalnum()]
+    asked = "".join(f"{commit}\n" for commit in ids).encode()
+    answers = repo.git("cat-file", "--batch-check", stdin=asked).split("\n")
+    missing = {answer.split(" ")[0] for answer in answers if answer.endswith(" missing")}
+    apart = repo.git("rev-list", "--ignore-missing", "--stdin", "--not", *tips, "--", stdin=asked).split()
+    return missing | set(apart).intersection(ids)

@@ -31,3 +31,15 @@ def line_counts(repo: Repo, commit: str) -> list[list[str]]:
     """Lines added, lines removed and path, for each file of a commit."""
     records = repo.paths("diff", *_PLAIN, "--numstat", "-z", parent_of(repo, commit), commit, "--")
     return [record.split("\t", 2) for record in records]
+
+
+def folder_diff(repo: Repo, parent: str) -> str:
+    """From the folder `a` in `parent` to the folder `b`."""
+    done = repo.run("-C", parent, "diff", *_PLAIN, "--no-index", "--no-prefix", "--", "a", "b")
+    return done.stdout.decode(errors="replace")
+
+
+def merged(repo: Repo, ours: str, base: str, theirs: str) -> bytes | None:
+    """The three files merged. None for a conflict."""
+    done = repo.run("merge-file", "--stdout", "--", ours, base, theirs)
+    return None if done.returncode else done.stdout

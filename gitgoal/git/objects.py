@@ -1,7 +1,7 @@
 """Reading files as they were in a commit."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
@@ -48,3 +48,13 @@ def read_file(repo: Repo, name: str) -> bytes | None:
 
 def blob_id(repo: Repo, commit: str, path: str) -> str | None:
     return repo.ask("rev-parse", "--quiet", "--verify", f"{commit}:{path}")
+
+
+def export_files(repo: Repo, commit: str, paths: Collection[str], folder: str) -> None:
+    """Write those of `paths` that the commit has under `folder`, as a checkout would."""
+    env = {"GIT_INDEX_FILE": f"{folder}.index"}
+    repo.git("read-tree", "--no-sparse-checkout", commit, env=env)
+    present = set(repo.git("ls-files", "-z", env=env).split("\0")).intersection(paths)
+    names = b"".join(os.fsencode(path) + b"\0" for path in present)
+    repo.git("checkout-index", "--force", f"--prefix={folder}/", "-z", "--stdin", stdin=names, env=env)
+    os.unlink(env["GIT_INDEX_FILE"])

@@ -28,11 +28,11 @@ def _tail(*path: str) -> str:
     return os.fsdecode(content.partition(b"\n")[2] if skipped else content).rstrip("\n")
 
 
-def reflog(repo: Repo, branch: str | None = None) -> list[Move]:
-    """The latest moves of a branch, or of this worktree's HEAD, oldest first."""
+def reflog(repo: Repo, ref: str = "HEAD") -> list[Move]:
+    """The latest moves of a ref, or of this worktree's HEAD, oldest first."""
     if os.path.isdir(os.path.join(repo.common_dir, "reftable")):
-        return _reflog_from_git(repo, f"refs/heads/{branch}" if branch else "HEAD")
-    path = (repo.common_dir, "logs/refs/heads", branch) if branch else (repo.git_dir, "logs/HEAD")
+        return _reflog_from_git(repo, ref)
+    path = (repo.git_dir if ref == "HEAD" else repo.common_dir, "logs", ref)
     moves = []
     for line in _tail(*path).split("\n"):
         header, _, message = line.partition("\t")
@@ -52,7 +52,7 @@ def _reflog_from_git(repo: Repo, ref: str) -> list[Move]:
 
 def origin_of(repo: Repo, branch: str, *, new_worktree: bool) -> list[str | None] | None:
     """For a branch on its first checkout, the branches that it may have been cut from. None for any other."""
-    own = [] if branch in TRUNKS else reflog(repo, branch)
+    own = [] if branch in TRUNKS else reflog(repo, f"refs/heads/{branch}")
     if len(own) != 1:
         return None
     created = own[0]

@@ -3,7 +3,8 @@
 import os
 import re
 import stat
-from collections.abc import Container
+import time
+from collections.abc import Container, Sequence, Set
 from typing import NamedTuple
 
 from gitgoal.git.repo import Repo
@@ -12,7 +13,7 @@ from gitgoal.model.text import digest
 CODE = (".", ":(exclude).goals")
 LARGE_FILE = 5 * 1024 * 1024
 _LITTER = re.compile(
-    r"(?:^|/)(?:__pycache__|\.(?:pytest|mypy|ruff)_cache|\.hypothesis|\.tox|\.?venv|node_modules|[^/]+\.egg-info)/"
+    r"(?:^|/)(?:__pycache__|\.(?:pytest|mypy|ruff)_cache|\.hypothesis|\.tox|node_modules|[^/]+\.egg-info)/"
     r"|(?:^|/)(?:\.DS_Store|\.coverage|[^/]+\.(?:pyc|swp))$"
 )
 
@@ -21,9 +22,18 @@ class Snapshot(NamedTuple):
     commit: str | None
     files: dict[str, str]
     """A content id for every tracked or untracked file that exists and is not ignored."""
-    modified: frozenset[str]
+    modified: Set[str]
     """Tracked paths that differ from the commit, deleted ones too."""
-    untracked: frozenset[str]
+    untracked: Set[str]
+    overlooked: Set[str] = frozenset()
+    """Tracked paths with changes that git was told not to look for."""
+    goal_files: Set[str] = frozenset()
+    """What is modified or untracked under `.goals/`, if that was asked for."""
+    taken_ns: int = 0
+
+    @property
+    def loose(self) -> Set[str]:
+        return self.modified | self.untracked | self.overlooked
 
     def tree(self, leftovers: Container[str] = ()) -> str:
         """The same for the same code, committed or not. Untracked `leftovers` are not code."""
@@ -34,25 +44,50 @@ class Snapshot(NamedTuple):
         return {path for path, _ in self.files.items() ^ earlier.files.items()}
 
 
-def take_snapshot(repo: Repo) -> Snapshot:
-    commit, modified, untracked, unstaged = None, set(), set(), set()
+class Uncommitted(NamedTuple):
+    commit: str | None
+    modified: set[str]
+    unstaged: set[str]
+    untracked: set[str]
+
+
+def status_of(repo: Repo, pathspecs: Sequence[str] = CODE) -> Uncommitted:
+    commit, modified, unstaged, untracked = None, set(), set(), set()
     status = ("status", "--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames", "-uall")
-    for record in repo.paths("--no-optional-locks", *status, "--", *CODE):
+    for record in repo.paths("--no-optional-locks", *status, "--ignore-submodules=none", "--", *pathspecs):
         if record.startswith("# branch.oid ") and not record.endswith(")"):
             commit = record.split()[-1]
-        elif record[0] == "?" and not _LITTER.search(record[2:]):
+        elif record[0] == "?" and not is_litter(record[2:]):
             untracked.add(record[2:])
         elif record[0] in "1u":
             path = record.split(" ", 8 if record[0] == "1" else 10)[-1]
             modified.add(path)
             if record[3] != ".":
                 unstaged.add(path)
+    environments = tuple(
+        path.removesuffix("pyvenv.cfg") for path in untracked if path.endswith("/pyvenv.cfg")
+    )
+    return Uncommitted(
+        commit, modified, unstaged, {path for path in untracked if not path.startswith(environments)}
+    )
+
+
+def is_litter(path: str) -> bool:
+    return _LITTER.search(path) is not None
+
+
+def take_snapshot(repo: Repo, *, with_goals: bool = False) -> Snapshot:
+    taken_ns = time.time_ns()
+    commit, modified, unstaged, untracked = status_of(repo, (".",) if with_goals else CODE)
+    goal_files = {path for path in modified | untracked if path.startswith(".goals/")}
+    modified, unstaged, untracked = (paths - goal_files for paths in (modified, unstaged, untracked))
     entries = [record.split("\t", 1) for record in repo.paths("ls-files", "-s", "-v", "-z", "--", *CODE)]
     # git takes these on trust (assume-unchanged, skip-worktree), but commands see what is on disk.
-    trusted = {path for info, path in entries if info[0] in "hsS"}
+    trusted = {path: info[9:-2] for info, path in entries if info[0] in "hsS"}
     files = {path: info[9:-2] for info, path in entries if path not in unstaged}
-    files |= _content_ids(repo, unstaged | untracked | trusted)
-    return Snapshot(commit, files, frozenset(modified), frozenset(untracked))
+    files |= _content_ids(repo, unstaged | untracked | trusted.keys())
+    overlooked = {path for path, blob in trusted.items() if files[path] != blob}
+    return Snapshot(commit, files, modified, untracked, overlooked, goal_files, taken_ns)
 
 
 def _content_ids(repo: Repo, paths: set[str]) -> dict[str, str]:

@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
+from gitgoal.checkout.run_worktree import end_runs
 from gitgoal.goals.key_result_text import append_key_result, parse_edited
 from gitgoal.guard.pinning import follow_edit, follow_status
 from gitgoal.guard.seal import approve_queued
@@ -235,4 +236,5 @@ def remove(ws: Workspace, state: GoalState) -> None:
             change.write(event_path(state.id, stem_of(name)), None)
         follow_status(ws, state.id, "abandoned", change.batch)
         ws.runs.forget(state.id, change.batch)
+        end_runs(ws, change, state.id, keep_events=False)
         change.save(state.id, f"remove {state.id}")

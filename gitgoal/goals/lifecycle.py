@@ -13,34 +13,12 @@ from gitgoal.model.state import GoalState, spent_budget
 from gitgoal.model.status import ENDED
 from gitgoal.store.files import Batch
 from gitgoal.workspace.change import Change, record
-from gitgoal.workspace.resolve import by_id, current, current_or_latest
+from gitgoal.workspace.resolve import current, current_or_latest
 from gitgoal.workspace.workspace import Workspace
-from gitgoal.workspace.worktrees import catch_up, own_worktree, places
-
-
-def _everywhere(
-    ws: Workspace, name: str | None, stop: Callable[[Workspace, str | None], GoalState]
-) -> GoalState:
-    """Stop a goal here and, for a person, in each other worktree where a run works on it."""
-    try:
-        state = stop(ws, name)
-    except NoGoal:
-        runs = [run for run in ws.runs.live() if name in (None, ".") or run.goal == name]
-        if len(runs) != 1 or ws.caller.agent:
-            raise
-        ws = ws if runs[0].goal in ws.index().headers else ws.at(runs[0].root)
-        state = stop(ws, runs[0].goal)
-    for place in () if ws.caller.agent else places(ws, state.id):
-        if place.run and place.state.open and place.ws.repo.root != ws.repo.root:
-            stop(place.ws, state.id)
-    return state
 
 
 def pause(ws: Workspace, name: str | None, reason: str = "") -> GoalState:
-    return _everywhere(ws, name, lambda where, goal: _pause(where, goal, reason))
-
-
-def _pause(ws: Workspace, name: str | None, reason: str) -> GoalState:
+    ws, name = _where_it_runs(ws, name)
     with ws.lock():
         state = current(ws, name)
         require_open(state)
@@ -59,15 +37,28 @@ def block(
         "needs_input" if needs_input else "blocked" if impossible or not ws.caller.agent else "noted"
     )
 
-    def block_in(where: Workspace, goal: str | None) -> GoalState:
-        with where.lock():
-            state = current(where, goal)
-            require_open(state)
-            subject = f"{'note a blocker on' if status == 'noted' else 'block'} {state.id}"
-            event = Block(note=reason, status=status)
-            return record(where, state, subject, replace(event, impossible=True) if impossible else event)
+    ws, name = _where_it_runs(ws, name)
+    with ws.lock():
+        state = current(ws, name)
+        require_open(state)
+        subject = f"{'note a blocker on' if status == 'noted' else 'block'} {state.id}"
+        event = Block(note=reason, status=status)
+        return record(ws, state, subject, replace(event, impossible=True) if impossible else event)
 
-    return _everywhere(ws, name, block_in)
+
+def _where_it_runs(ws: Workspace, name: str | None) -> tuple[Workspace, str | None]:
+    """A person can stop the one run that is going on, also from a checkout that lacks its goal."""
+    runs = [run for run in ws.runs.live() if name in (None, ".", run.goal)]
+    if len(runs) != 1 or ws.caller.agent:
+        return ws, name
+    try:
+        current(ws, name)
+    except NoGoal:
+        if runs[0].goal not in ws.index().headers:
+            ws = ws.at(runs[0].root)
+            ws.own_run = runs[0].goal
+        return ws, runs[0].goal
+    return ws, name
 
 
 def resume(
@@ -77,19 +68,6 @@ def resume(
     accept: Callable[[Sequence[str]], bool] = lambda _: False,
 ) -> GoalState:
     """Clear what holds the goal, and start nothing. `accept` is asked about changes under its pin."""
-    state = _resume(ws, name, reason, accept)
-    there = None if ws.caller.agent else own_worktree(ws, state.id)
-    if there and there.repo.root != ws.repo.root and not there.runs.live(state.id):
-        held = by_id(there, state.id)
-        if held and held.open and held.status != "active":
-            catch_up(ws, there, ws.paths[state.id])
-            _resume(there, state.id, reason, accept)
-    return state
-
-
-def _resume(
-    ws: Workspace, name: str | None, reason: str, accept: Callable[[Sequence[str]], bool]
-) -> GoalState:
     state = current_or_latest(ws, name)
     ws.refuse_pinned_agent("resume goals", state.id)
     if state.status != "queued":
@@ -98,7 +76,7 @@ def _resume(
         raise GoalError(
             f"{state.id} cannot resume: {spent}", f"Raise it first: git goal budget {state.id} -h"
         )
-    repin = _review_pin(ws, state, accept) if state.id in ws.pinned_ids() else None
+    repin = _review_pin(ws.at_work(state.id), state, accept) if state.id in ws.pinned_ids() else None
     with ws.lock():
         state = ws.reload(state)
         if state.status == "active" and not state.blocker and not repin:
@@ -146,10 +124,6 @@ def _review_pin(
 
 
 def abandon(ws: Workspace, name: str | None, reason: str = "") -> GoalState:
-    return _everywhere(ws, current(ws, name).id, lambda where, goal: _abandon(where, goal, reason))
-
-
-def _abandon(ws: Workspace, name: str | None, reason: str) -> GoalState:
     with ws.lock():
         state = current(ws, name)
         ws.refuse_pinned_agent("abandon goals", state.id)

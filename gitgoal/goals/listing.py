@@ -27,7 +27,9 @@ def summaries(ws: Workspace, under: str | None = None) -> list[Summary]:
     only = index.descendants(under) if under else None
     if under and not only:
         return []
-    special = {*ws.local.ledger.names()} | {run.goal for run in ws.runs.marked().values()}
+    special = {*ws.local.ledger.names(), *ws.local.work.names()} | {
+        run.goal for run in ws.runs.marked().values()
+    }
     rows = index.summaries(special, lambda header: ws.load(header.path), only)
     ws.paths |= {goal_id: header.path for goal_id, header in index.headers.items()}
     ws.report(index.problems)
@@ -104,7 +106,7 @@ def rolled_up(every: Sequence[Summary], parents: Mapping[str, "Node"] | None = N
 def with_status(rows: Sequence[Summary], statuses: Collection[str], everything: bool) -> list[Summary]:
     if statuses:
         return [row for row in rows if row.status in statuses]
-    return [row for row in rows if everything or row.status not in ENDED]
+    return [row for row in rows if everything or row.status not in ENDED or row.unlanded]
 
 
 def summary_of(ws: Workspace, state: GoalState) -> Summary:

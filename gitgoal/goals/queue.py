@@ -15,7 +15,6 @@ from gitgoal.store.markdown.goal_file import default_title
 from gitgoal.workspace.change import Change
 from gitgoal.workspace.resolve import find, resolve
 from gitgoal.workspace.workspace import Workspace
-from gitgoal.workspace.worktrees import is_isolated
 
 _SMALLEST_GAP = 0.01
 
@@ -97,11 +96,12 @@ def _find_queued(ws: Workspace, name: str) -> GoalState:
 
 def successor(ws: Workspace, state: GoalState) -> GoalState | None:
     """The goal that becomes active if `state` completes now."""
-    # Runs in worktrees of their own would each take up the same goal.
-    waiting = [] if is_isolated(ws) else queued(ws)
+    # Runs whose work stays on their branches would each take up the same goal.
+    work = ws.local.work.get(state.id) if ws.own_run else None
+    waiting = [] if work and work.stays else queued(ws)
     if not waiting:
         return None
-    if (run := ws.runs.here()) and run.goal == state.id:
+    if ws.own_run == state.id:
         return waiting[0]
     try:
         current = resolve(ws).state

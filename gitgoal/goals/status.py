@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from gitgoal.checkout.run_worktree import end_runs
 from gitgoal.guard.pinning import follow_status
 from gitgoal.model.errors import GoalError
 from gitgoal.model.event import STATUS_AFTER, Ending
@@ -46,8 +47,11 @@ def set_status(
 
 
 def end(ws: Workspace, change: Change, state: GoalState, ending: Ending) -> None:
+    """In a run, the goal's file is changed when the work lands."""
     change.add(state.id, ending)
-    set_status(ws, change, state.id, STATUS_AFTER[type(ending)])
+    if not change.is_deferred(state.id):
+        set_status(ws, change, state.id, STATUS_AFTER[type(ending)])
+        end_runs(ws, change, state.id)
 
 
 def require_readable(state: GoalState) -> None:

@@ -3,6 +3,8 @@
 import os
 from collections.abc import Sequence
 
+from gitgoal.git.branches import fetched_tips
+from gitgoal.git.history import holds
 from gitgoal.git.objects import read_file
 from gitgoal.git.snapshot import Snapshot, hash_files
 from gitgoal.guard.goalposts import carry_over, shifts_between
@@ -21,7 +23,7 @@ class Pin:
     """Kept under the worktree's git directory for as long as a run, a session or a schedule holds it."""
 
     def __init__(self, ws: Workspace, record: PinRecord) -> None:
-        self._repo, self._store, self._local = ws.repo, ws.store, ws.local
+        self._ws, self._repo, self._store, self._local = ws, ws.repo, ws.store, ws.local
         self.goal = goal_from(record.goal)
         self.path = record.path
         self.holders = list(record.holders)
@@ -76,7 +78,8 @@ class Pin:
 
     def admit(self, log: Sequence[Event]) -> None:
         """Take in the events that arrived between turns, by a pull or by hand."""
-        self._events = {event.name: event.digest for event in log} | self._events
+        present = {event.name: self._events.get(event.name, event.digest) for event in log}
+        self._events = present if self._ws.apart else self._events | present
         self.save()
 
     def breaks(self, log: Sequence[Event], snapshot: Snapshot, *, mid_turn: bool = False) -> list[str]:
@@ -88,6 +91,8 @@ class Pin:
         ]
 
     def _definition_breaks(self) -> list[str]:
+        if self._ws.away:
+            return []
         if not self._store.source.exists(self.path):
             return [f"{self.path} was deleted"]
         try:
@@ -106,22 +111,25 @@ class Pin:
         return [f"the protected file {path} was {verb(path)}" for path in changed]
 
     def _log_breaks(self, log: Sequence[Event], mid_turn: bool) -> list[str]:
-        known = self._events
-        found = {event.name: event for event in log}
+        """An agent in a worktree has no hand in the user's log, so what comes and goes there is theirs."""
+        found = {event.name: event.digest for event in log}
         breaks = []
-        for name, pinned in known.items():
-            if name not in found or found[name].digest != pinned:
-                edited = self._store.source.exists(event_path(self.goal.id, name))
-                breaks.append(f"the event {name} was {'edited' if edited else 'deleted'}")
-        for event in log if mid_turn else ():
-            only_words = isinstance(event, Progress | Drift) and not event.data
-            # An agent whose sandbox hides the pin can still say what it may say anyway, under its own name.
-            own_word = event.agent and isinstance(event, Progress | Drift | Block | Request)
-            if event.kind in KINDS and event.name not in known and not (only_words or own_word):
-                breaks.append(
-                    f"the {event.kind} event {event.name} was not written by git goal in this checkout"
-                )
-        return breaks
+        for name, pinned in self._events.items():
+            if found.get(name) != pinned:
+                if self._store.source.exists(event_path(self.goal.id, name)):
+                    breaks.append(f"the event {name} was edited")
+                elif not self._ws.apart:
+                    breaks.append(f"the event {name} was deleted")
+        suspect = mid_turn and not self._ws.apart
+        new = [event for event in log if suspect and event.name not in self._events and is_forged(event)]
+        pulled = self._pulled(new)
+        return [*breaks, *(forgery(event) for event in new if event.name not in pulled)]
+
+    def _pulled(self, events: Sequence[Event]) -> set[str]:
+        tips = fetched_tips(self._repo) if events else []
+        asked = [(tip, event) for tip in tips for event in events]
+        held = holds(self._repo, [(tip, event_path(self.goal.id, event.name)) for tip, event in asked])
+        return {event.name for (_, event), found in zip(asked, held, strict=True) if found}
 
     def weakened_tests(self, snapshot: Snapshot) -> list[str]:
         findings = []
@@ -132,3 +140,15 @@ class Pin:
             elif finding := weakening(path, old, read_bytes(f"{self._repo.root}/{path}")):
                 findings.append(finding)
         return findings
+
+
+def is_forged(event: Event) -> bool:
+    """Whether an event that git goal did not write says more than an agent may say by itself."""
+    only_words = isinstance(event, Progress | Drift) and not event.data
+    # An agent whose sandbox hides the pin can still say what it may say anyway, under its own name.
+    own_word = event.agent and isinstance(event, Progress | Drift | Block | Request)
+    return event.kind in KINDS and not (only_words or own_word)
+
+
+def forgery(event: Event) -> str:
+    return f"the {event.kind} event {event.name} was not written by git goal in this checkout"

@@ -7,6 +7,7 @@ from gitgoal.model.state import GoalState
 from gitgoal.model.status import ENDED, Status
 from gitgoal.store.files import Batch
 from gitgoal.store.local import PinRecord
+from gitgoal.workspace.resolve import by_id
 from gitgoal.workspace.workspace import Workspace
 
 RUN = "run"
@@ -71,3 +72,11 @@ def pinned_state(ws: Workspace, goal: Goal) -> GoalState:
     if pin or not ws.files.exists(ws.paths[goal.id]):
         return ws.state_of(pin.goal if pin else goal._replace(status="abandoned"))
     return ws.load(ws.paths[goal.id])
+
+
+def pinned_by_id(ws: Workspace, goal_id: str) -> GoalState | None:
+    """The goal as it was pinned, even if its file is now gone or broken. None if it was removed."""
+    if pin := load_pin(ws, goal_id):
+        ws.paths[goal_id] = pin.path
+        return ws.state_of(pin.goal)
+    return by_id(ws, goal_id)

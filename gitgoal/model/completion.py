@@ -13,6 +13,8 @@ class Verdict(NamedTuple):
     reason: str
     needs_look: bool = False
     """Everything is met, but the tests were weakened on the way."""
+    disproved: bool = False
+    """Everything is met where the agent worked, but not by what would land."""
 
 
 def pending_request(state: GoalState) -> Request | None:
@@ -32,6 +34,7 @@ def completion(
     evidence: Sequence[str] = (),
     doubts: Sequence[str] = (),
     weakened_tests: Sequence[str] = (),
+    disproof: str | None = None,
 ) -> Verdict:
     """Whether `state`, freshly audited, completes the goal.
 
@@ -44,6 +47,8 @@ def completion(
         return Verdict(False, some([f"{each.kr.id}: {each.reason}" for each in state.unmet], 4))
     if doubts:
         return Verdict(False, "; ".join(doubts))
+    if disproof:
+        return Verdict(False, disproof, disproved=True)
     if weakened_tests:
         return Verdict(False, f"a person must look at the tests: {some(list(weakened_tests), 4)}", True)
     if not by_person:

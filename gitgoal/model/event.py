@@ -73,6 +73,8 @@ class Progress(Event):
 
 class Drift(Event):
     kind = "drift"
+    turn: str | None = None
+    """The event of a turn that was undone, whose results no longer count."""
 
 
 class Evidence(Event):

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING, Any, dataclass_transform
 
-__all__ = ["Record", "field_names", "replace"]
+__all__ = ["Record", "field_types", "replace"]
 
 
 @dataclass_transform(kw_only_default=True, frozen_default=True)
@@ -19,8 +19,8 @@ class Record:
         return f"{type(self).__name__}({vars(self)})"
 
 
-def field_names(kind: type) -> frozenset[str]:
-    return frozenset(name for base in kind.__mro__[:-1] for name in base.__annotations__)
+def field_types(kind: type) -> dict[str, Any]:
+    return {name: hint for base in kind.__mro__[:-1] for name, hint in base.__annotations__.items()}
 
 
 if TYPE_CHECKING:

@@ -8,6 +8,7 @@ from gitgoal.model.event import (
     Block,
     Close,
     Complete,
+    Drift,
     Ending,
     Event,
     Evidence,
@@ -21,6 +22,7 @@ from gitgoal.model.event import (
 from gitgoal.model.goal import Goal, Usage, format_usage
 from gitgoal.model.scoring import KeyResultState, Tally, overall
 from gitgoal.model.status import ENDED, OPEN, SATISFIED, Status
+from gitgoal.model.text import plural
 from gitgoal.model.values import DAY, parse_time
 
 
@@ -45,6 +47,10 @@ class GoalState(NamedTuple):
     proved: bool
     """Whether a key result was once recorded unsatisfied."""
     errors: Sequence[Problem] = ()
+    running: str | None = None
+    """The agent that is working on it now, in any checkout of this clone."""
+    unlanded: str | None = None
+    """The branch on which a run's work waits to land."""
 
     @property
     def id(self) -> str:
@@ -120,7 +126,7 @@ def project(
     spent: dict[str, Mapping[str, float]] = {}
     hold: Pause | Block | None = None
     ending = estimate = last_progress = None
-    restart = 0
+    restart, undone = 0, undone_turns(events)
     for position, event in enumerate(events):
         if isinstance(event, Progress):
             last_progress, estimate = event.at, estimate if event.pct is None else event.pct
@@ -128,7 +134,7 @@ def project(
                 if kr_id in by_id:
                     by_id[kr_id].take_claim(event)
         elif isinstance(event, Evidence):
-            if sum([tally.take_audit(event) for tally in tallies]):
+            if event.name not in undone and sum([tally.take_audit(event) for tally in tallies]):
                 last_progress = event.at
             if isinstance(event, Turn):
                 spent[event.id or event.name] = event.usage
@@ -163,6 +169,10 @@ def project(
         proved=any(tally.was_unsatisfied for tally in tallies),
         errors=errors,
     )
+
+
+def undone_turns(events: Sequence[Event]) -> set[str]:
+    return {event.turn for event in events if isinstance(event, Drift) and event.turn}
 
 
 def _held_as(hold: Pause | Block) -> Status:
@@ -203,6 +213,10 @@ def unticked(goal: Goal, kr_ids: Container[str]) -> Goal:
 
 
 def refuse_ended(state: GoalState) -> None:
+    if state.status in ENDED and state.unlanded:
+        raise GoalError(
+            f"{state.id} is {state.status} on {state.unlanded}", f"Take it: git goal land {state.id}"
+        )
     if state.status in ENDED:
         raise GoalError(f"{state.id} is {state.status}", f"Open it again first: git goal reopen {state.id}")
 
@@ -246,6 +260,8 @@ class Summary(NamedTuple):
     tags: tuple[str, ...]
     order: float | None
     weakest: str | None
+    running: str | None
+    unlanded: str | None
 
 
 def summarise(state: GoalState) -> Summary:
@@ -267,12 +283,20 @@ def summarise(state: GoalState) -> Summary:
         tags=goal.tags,
         order=goal.order,
         weakest=min(unmet, key=lambda each: each.progress).kr.id if unmet else None,
+        running=state.running,
+        unlanded=state.unlanded,
     )
 
 
 def qualified_status(goal: GoalState | Summary) -> str:
-    """The status, with a mark on a completion that no audit backs."""
-    return f"{goal.status} (unverified)" if goal.unverified else goal.status
+    marks = status_marks(goal)
+    return f"{goal.status} ({', '.join(marks)})" if marks else goal.status
+
+
+def status_marks(goal: GoalState | Summary) -> list[str]:
+    """What the status alone would hide."""
+    marks = {"unverified": goal.unverified, "running": goal.running, "waits to land": goal.unlanded}
+    return [mark for mark, holds in marks.items() if holds]
 
 
 def stale_days(summary: Summary, now: float, limit: float) -> int | None:
@@ -283,3 +307,9 @@ def stale_days(summary: Summary, now: float, limit: float) -> int | None:
     if summary.start:
         since = max(since, parse_time(summary.start))
     return int((now - since) // DAY) if now - since > limit * DAY else None
+
+
+def turn_numbered(state: GoalState, number: int) -> Turn:
+    if not 1 <= number <= len(state.turns):
+        raise GoalError(f"there is no turn {number}", f"{state.id} has {plural(len(state.turns), 'turn')}.")
+    return state.turns[number - 1]

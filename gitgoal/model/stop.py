@@ -53,7 +53,7 @@ class Decision(NamedTuple):
 
     @property
     def exit_code(self) -> int:
-        return _EXIT_CODES.get(self.outcome, 3)
+        return 3 if self.cause == "unlanded" else _EXIT_CODES.get(self.outcome, 3)
 
 
 def decide(state: GoalState, facts: Facts) -> Decision:
@@ -73,12 +73,17 @@ def decide(state: GoalState, facts: Facts) -> Decision:
         return Decision("completed", "evidence", facts.verdict.reason)
     if facts.verdict.needs_look:
         return Decision("needs_input", "tests", facts.verdict.reason)
+    sent_back = any(isinstance(event, Turn) and event.cause == "proof" for event in state.recent)
+    if facts.verdict.disproved and sent_back:
+        return Decision("needs_input", "proof", facts.verdict.reason)
     if state.blocker and _running(state, lambda turn: turn.blocker and not turn.gained):
         return Decision("blocked", "blocker", state.blocker.note)
     on_watch = facts.tries and state.goal.ongoing and state.key_results and not state.unmet
     if _running(state, lambda turn: turn.idle) and not on_watch:
         return Decision("blocked", "idle", f"{PATIENCE} turns in a row changed no code and no value")
-    return _limit(state, facts) or Decision("continue", "unmet", facts.verdict.reason)
+    return _limit(state, facts) or Decision(
+        "continue", "proof" if facts.verdict.disproved else "unmet", facts.verdict.reason
+    )
 
 
 def _limit(state: GoalState, facts: Facts) -> Decision | None:

@@ -1,5 +1,6 @@
 """One agent's side of a run: launching it, resuming its session, and counting what it spent."""
 
+import os
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from typing import NamedTuple
@@ -34,6 +35,7 @@ class Attempt(NamedTuple):
     transient: bool
     stopped: str | None
     denied: list[tuple[str, str]]
+    last_words: str
 
 
 def agent_environment(repo: Repo, goal_id: str, agent: str, run_id: str) -> dict[str, str]:
@@ -42,15 +44,21 @@ def agent_environment(repo: Repo, goal_id: str, agent: str, run_id: str) -> dict
 
 
 class Conversation:
-    def __init__(self, ws: Workspace, adapter: Adapter, goal: Goal, run_id: str) -> None:
+    def __init__(self, ws: Workspace, adapter: Adapter, goal: Goal, run_id: str, programs: str) -> None:
+        """`programs` is a folder that goes first on the agent's PATH."""
         self._ws = ws
         self._adapter = adapter
         self._goal = goal
         self._env = agent_environment(ws.repo, goal.id, adapter.name, run_id)
+        self._env["PATH"] = os.pathsep.join([programs, self._env["PATH"]])
         saved = ws.local.conversations.get(goal.id)
         self._session: str | None = None
         self._totals: dict[str, float] = {}
-        if saved and (saved.agent, saved.created) == (adapter.name, goal.created):
+        if saved and (saved.agent, saved.created, saved.root or ws.home.root) == (
+            adapter.name,
+            goal.created,
+            ws.repo.root,
+        ):
             self._session, self._totals = saved.session, dict(saved.totals)
 
     def attempt(
@@ -79,7 +87,11 @@ class Conversation:
             transient = done.exit_code == _TEMPORARY_FAILURE or sounds_transient(detail)
         cause = "a rate limit or outage" if transient else "a model error" if outcome.error else None
         failure = f"the agent failed ({cause or f'exit {done.exit_code}'})" if failed else None
-        return Attempt(usage, failure, clip(detail, 600), failed and transient, done.stopped, outcome.denied)
+        last_words = outcome.answer or done.stdout.strip().rpartition("\n")[2]
+        last_words = "" if done.stopped or failed else last_words
+        return Attempt(
+            usage, failure, clip(detail, 600), failed and transient, done.stopped, outcome.denied, last_words
+        )
 
     def _launch(
         self,
@@ -95,9 +107,10 @@ class Conversation:
             def on_line(stream: str, line: str) -> None:
                 for text in map(inert, read_line(self._adapter, stream, line, outcome)):
                     show(text)
-                    if not log.closed and log.tell() < MAX_TRANSCRIPT:
-                        log.write(f"{text}\n".encode())
-                        log.flush()
+                    # The output must still be read when the disk is full.
+                    with suppress(OSError, ValueError):
+                        if log.tell() < MAX_TRANSCRIPT:
+                            log.write(f"{text}\n".encode())
 
             env = {**self._env, **launch.env}
             try:
@@ -128,6 +141,7 @@ class Conversation:
                 created=self._goal.created,
                 session=self._session,
                 totals=self._totals,
+                root=self._ws.repo.root,
             )
             self._ws.local.conversations.put(self._goal.id, saved)
         return {key: round(amount, 6) for key, amount in usage.items()}

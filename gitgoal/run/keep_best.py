@@ -1,14 +1,11 @@
 """`run --keep-best`: a turn's code stays on the branch only if the measurements got better."""
 
-import os
 from collections.abc import Iterator, Sequence
 from textwrap import indent
 from typing import NamedTuple
 
 from gitgoal.audit.evidence import Audit, run_audit
-from gitgoal.git.commit import commit_only, message
 from gitgoal.git.diff import changed_code, code_diff
-from gitgoal.git.set_aside import move_out, rewind_code
 from gitgoal.git.snapshot import Snapshot, take_snapshot
 from gitgoal.guard.pinning import load_pin
 from gitgoal.measure.auditor import Auditor, Interrupted
@@ -19,10 +16,11 @@ from gitgoal.model.goal import KeyResult
 from gitgoal.model.state import GoalState
 from gitgoal.model.status import OPEN, SATISFIED
 from gitgoal.model.text import clip, inert, one_line, some
+from gitgoal.run.own_checkout.place import Apart
 from gitgoal.run.turns import OpenTurn, Ruling
+from gitgoal.run.work import Work
 from gitgoal.workspace.change import Change
-from gitgoal.workspace.leftovers import load_leftovers, save_leftovers, uncommitted
-from gitgoal.workspace.workspace import Workspace
+from gitgoal.workspace.leftovers import save_leftovers
 
 _RULE = (
     "Only gains are kept. Try one idea in this turn, and say what it is with `git goal progress --note`. "
@@ -45,10 +43,9 @@ class Trial(NamedTuple):
 
 
 class Keeper:
-    """Works in a worktree of the run's own, which is clean at the start of every turn."""
-
-    def __init__(self, ws: Workspace, state: GoalState) -> None:
-        self._ws, self._id, self._branch = ws, state.id, ws.repo.branch()
+    def __init__(self, place: Apart, state: GoalState) -> None:
+        self._place, self._id = place, state.id
+        self._ws = ws = place.ws
         others = [each for each in ws.index().headers.values() if each.id != state.id]
         goals = [ws.store.goal(each.path) for each in others if each.status in (*OPEN, "completed")]
         self._guarded = [goal for goal in goals if goal.guard]
@@ -56,14 +53,6 @@ class Keeper:
         self._weakened: Sequence[str] = ()
         self._base = self._ref = self._output = ""
         self.trials: list[Trial] = []
-        if crashed := ws.local.trial.get():
-            self._base, self._ref = crashed
-            ws.warnings.append(f"the last run died in a turn, whose code is now in {self._set_aside()}")
-        if uncommitted_paths := self._uncommitted(take_snapshot(ws.repo)):
-            raise GoalError(
-                f"{ws.repo.root} has uncommitted work: {some(uncommitted_paths)}",
-                "Commit or remove it there.",
-            )
 
     def baseline(self, state: GoalState, audit: Audit, auditor: Auditor) -> Audit:
         """Take the first audit as the one to beat. Returns it with what the guarded goals left behind."""
@@ -72,32 +61,33 @@ class Keeper:
         self.trials.append(Trial(0, True, "", _readings(self._best)))
         return audit
 
-    def begin(self, turn: OpenTurn) -> None:
-        self._base = self._ws.repo.commit_id() or ""
+    def begin(self, turn: OpenTurn, base: str | None) -> str:
+        """Returns the ref that will hold the turn's code if it is set aside."""
+        self._base = base or ""
         self._ref = f"refs/goal/attempts/{self._id}/{turn.number}-{turn.id[:4]}"
-        self._ws.local.trial.put("", (self._base, self._ref))
+        return self._ref
 
-    def rule(self, state: GoalState, turn: OpenTurn, audit: Audit, auditor: Auditor, changed: bool) -> Ruling:
-        """Keep the turn's code or set it aside. With no measurements, the turn was cut short."""
+    def rule(
+        self, state: GoalState, turn: OpenTurn, audit: Audit, auditor: Auditor, work: Work | None
+    ) -> Ruling:
+        """Keep the turn's `work` or set it aside. With no measurements, the turn was cut short."""
         scores: _Scores = {}
         try:
             if audit.measurements:
-                scores, audit = self._score(state, audit, auditor) if changed else (_own(state, audit), audit)
+                scores, audit = self._score(state, audit, auditor) if work else (_own(state, audit), audit)
         except Interrupted:
             scores = {}
-        kept, reason = self._verdict(scores, audit.snapshot) if changed else (False, "it changed no code")
+        kept, reason = self._verdict(scores, audit.snapshot, work) if work else (False, "it changed no code")
         trial = Trial(turn.number, kept, reason, _readings(scores))
-        if kept or not changed:
+        if kept or not work:
             self._best = scores if kept else self._best
             self._output = ""
-            self._ws.local.trial.delete()
             self.trials.append(trial)
             return Ruling(audit, kept or None)
         self._output = next((each.output for each in audit.measurements.values() if each.result["exit"]), "")
-        self._set_aside()
+        folder = self._place.set_aside()
         self._explain(state, turn, reason)
-        folder = self._folder()
-        self.trials.append(trial._replace(ref=self._ref, folder=folder if os.path.isdir(folder) else None))
+        self.trials.append(trial._replace(ref=self._ref, folder=folder))
         attempt: Attempt = {"ref": self._ref, "base": self._base, "reason": reason}
         restored = Audit(audit.goal, {}, take_snapshot(self._ws.repo), audit.leftovers)
         return Ruling(restored, False, attempt)
@@ -113,11 +103,13 @@ class Keeper:
                 scores[f"{goal.id}/{kr_id}"] = goal.key_result(kr_id), Reading.of(measurement.result)
         return scores, audit
 
-    def _verdict(self, scores: _Scores, snapshot: Snapshot) -> tuple[bool, str]:
+    def _verdict(self, scores: _Scores, snapshot: Snapshot, work: Work) -> tuple[bool, str]:
         if not scores:
             return False, "it was cut short before it was measured"
-        if uncommitted_paths := self._uncommitted(snapshot):
-            return False, f"it left files that cannot be committed: {some(uncommitted_paths, 3)}"
+        if work.rejection:
+            return False, "git would not commit it"
+        if kept_out := sorted(work.left_out.keys() & self._place.committer.kept_out.keys()):
+            return False, f"it left files that cannot be committed: {some(kept_out, 3)}"
         if weakened := [each for each in self._weakened_tests(snapshot) if each not in self._weakened]:
             return False, f"it weakened the tests: {some(weakened, 3)}"
         moves: dict[Movement, list[str]] = {"worse": [], "same": [], "better": []}
@@ -133,35 +125,13 @@ class Keeper:
             return False, f"regressed: {some(moves['worse'], 3)}"
         if moves["better"]:
             return True, f"gained: {some(moves['better'], 3)}"
-        return False, f"within the tolerance: {some(moves['same'], 3)}" if moves[
-            "same"
-        ] else "no key result moved"
+        if moves["same"]:
+            return False, f"within the tolerance: {some(moves['same'], 3)}"
+        return False, "no key result moved"
 
     def _weakened_tests(self, snapshot: Snapshot) -> list[str]:
         pin = load_pin(self._ws, self._id)
         return pin.weakened_tests(snapshot) if pin else []
-
-    def _uncommitted(self, snapshot: Snapshot) -> list[str]:
-        modified, untracked = uncommitted(snapshot, load_leftovers(self._ws))
-        return sorted(modified | untracked)
-
-    def _folder(self) -> str:
-        return self._ws.local.shared.path(self._ref.removeprefix("refs/goal/"))
-
-    def _set_aside(self) -> str:
-        """Returns where the code went."""
-        ws, repo = self._ws, self._ws.repo
-        if repo.branch() != self._branch or repo.operation():
-            raise GoalError(f"{repo.root} is no longer simply on {self._branch}", "Put that right there.")
-        with ws.lock():
-            move_out(repo, self._uncommitted(take_snapshot(repo)), self._folder())
-            records = rewind_code(repo, self._base, self._ref)
-            # The turn's own .gitignore may have hidden more.
-            move_out(repo, self._uncommitted(take_snapshot(repo)), self._folder())
-            # Hooks have seen these files once already.
-            commit_only(repo, records, message(f"keep the notes on {self._id}", self._id), verify=False)
-            ws.local.trial.delete()
-        return self._ref + (f" and {self._folder()}" if os.path.isdir(self._folder()) else "")
 
     def _explain(self, state: GoalState, turn: OpenTurn, reason: str) -> None:
         """Log what was tried as a failed approach, and take back what the agent claimed for it."""

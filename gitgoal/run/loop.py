@@ -3,76 +3,92 @@
 import os
 import time
 from collections import Counter
+from collections.abc import Callable
 from tempfile import TemporaryDirectory
 
 from gitgoal.audit.assess import record_audit
-from gitgoal.audit.evidence import run_audit
-from gitgoal.clients.adapter import Request
-from gitgoal.git.snapshot import matching, take_snapshot
+from gitgoal.audit.completion import would_complete
+from gitgoal.audit.evidence import Audit, run_audit
+from gitgoal.clients import adapter
+from gitgoal.git.snapshot import Snapshot, matching, take_snapshot
 from gitgoal.guard.pinning import RUN, hold_pin, pinned_state, release_pin
 from gitgoal.judge.review import review_turn
-from gitgoal.measure.auditor import Auditor, Interrupted
+from gitgoal.measure.auditor import Interrupted
 from gitgoal.model.completion import Verdict
 from gitgoal.model.errors import GoalError
-from gitgoal.model.event import Turn
+from gitgoal.model.event import Progress, Request, Turn
 from gitgoal.model.state import GoalState
 from gitgoal.model.stop import Decision, Facts, Tries
+from gitgoal.model.text import inert
 from gitgoal.model.values import format_duration
 from gitgoal.run import turns
 from gitgoal.run.conversation import Attempt, Conversation
+from gitgoal.run.fitness import Measuring
 from gitgoal.run.keep_best import Keeper
 from gitgoal.run.options import Opening, RunOptions, RunResult, RunWatcher
-from gitgoal.run.requests import FIRST_PROMPT, NEXT_PROMPT, request_for, risk_of
+from gitgoal.run.own_checkout.place import Apart
+from gitgoal.run.place import Place, Said
+from gitgoal.run.requests import FIRST_PROMPT, NEXT_PROMPT, remarks_on, request_for, risk_of
 from gitgoal.run.stopping import OUT_OF_TIME, StopSignal
-from gitgoal.run.users_work import UsersWork
-from gitgoal.run.work import WorkCommitter
+from gitgoal.run.work import Work
 from gitgoal.workspace.outputs import transcript_path
-from gitgoal.workspace.workspace import Workspace
 
 _FIRST_BACKOFF, _LONGEST_BACKOFF = 2.0, 900.0
 _HEARTBEAT = 15.0
 _MOST_EVIDENCE = 20
 
 
-class Loop:
-    def __init__(self, ws: Workspace, state: GoalState, options: RunOptions, watcher: RunWatcher) -> None:
-        self.ws, self.state, self.options, self.watcher = ws, state, options, watcher
+class Loop(turns.Referee):
+    def __init__(self, place: Place, state: GoalState, options: RunOptions, watcher: RunWatcher) -> None:
+        self.place, self.state, self.options, self.watcher = place, state, options, watcher
+        self.ws = ws = place.ws
         self.id = os.urandom(4).hex()
         self.started = time.time()
         self.turns = self.retried = 0
-        self.after_crash = ws.runs.cut_short(state.id)
         self.limits = options.limits.or_defaults(state.goal.budget, options.adapter.reports)
-        self.keeper = Keeper(ws, state) if options.keep_best else None
-        ws.local.trial.delete()
-        ws.stand_in_judge = options.adapter if options.assess else None
+        self.keeper = Keeper(place, state) if options.keep_best and isinstance(place, Apart) else None
         self.snapshot = take_snapshot(ws.repo)
-        self.committer = WorkCommitter(ws, self.snapshot)
-        self.users_work = UsersWork(ws, self.snapshot, self.id)
-        self.conversation = Conversation(ws, options.adapter, state.goal, self.id)
+        self.conversation = Conversation(ws, options.adapter, state.goal, self.id, place.agent_path())
         self.stop = StopSignal(ws, state.goal)
+        self.measuring = Measuring(watcher, self.stop.reason)
+        self._auditor = self.measuring.auditor(ws.repo)
+        self._work = Work()
+        self._remarks = [turn.note for turn in state.turns[-1:] if turn.cause == "proof"]
 
-    def run(self) -> RunResult:
-        ws, adapter = self.ws, self.options.adapter
-        limits = (1 if self.options.one_turn else self.limits.turns, self.limits.seconds)
-        risk = risk_of(self.state, self.options)
-        with self.stop.catching_signals(), self.users_work, TemporaryDirectory(prefix="git-goal-") as scratch:
-            who = (ws.repo.branch(), adapter.name, risk, adapter.permissions(risk))
-            apart = ws.repo.root if self.options.worktree or self.keeper else None
-            self.watcher.opened(
-                Opening(self.state, *who, *limits, self.committer.held_back, apart, bool(self.keeper))
-            )
-            self._mind_protection()
-            hold_pin(ws, self.state, RUN, self.snapshot)
-            try:
-                decision = turns.check_pin(ws, self.state, self.snapshot, mid_turn=self.after_crash)
-                decision = decision or self._audit()
+    def run(self, *, after_crash: bool, first_audit: Callable[[Audit, Measuring], None]) -> RunResult:
+        """`first_audit` may refuse what the commands gave, before anything is recorded."""
+        ws = self.ws
+        self.watcher.opened(self._opening())
+        self._mind_protection()
+        hold_pin(ws, self.state, RUN, self.snapshot)
+        try:
+            decision = turns.check_pin(ws, self.state, self.snapshot, mid_turn=after_crash)
+            decision = decision or self._audit(first_audit)
+            with TemporaryDirectory(prefix="git-goal-") as scratch:
                 while not decision.stops and not (self.options.one_turn and self.turns > self.retried):
                     decision = self._turn(scratch)
                     self.retried += decision.cause == "retry"
-            finally:
-                release_pin(ws, self.state.id, RUN)
+        finally:
+            release_pin(ws, self.state.id, RUN)
         trials = self.keeper.trials if self.keeper else []
         return RunResult(pinned_state(ws, self.state.goal), decision, self.turns, self.retried, trials)
+
+    def _opening(self) -> Opening:
+        ws, agent, risk = self.ws, self.options.adapter, risk_of(self.state, self.options)
+        stays = isinstance(self.place, Apart) and self.place.worktree.work.stays
+        return Opening(
+            state=self.state,
+            branch=(ws.repo if stays else ws.home).branch(),
+            agent=agent.name,
+            risk=risk,
+            permissions=agent.permissions(risk),
+            max_turns=1 if self.options.one_turn else self.limits.turns,
+            max_seconds=self.limits.seconds,
+            uncommitted=self.place.held_back,
+            worktree=ws.repo.root if ws.apart else None,
+            keep_best=bool(self.keeper),
+            stays=stays,
+        )
 
     def _mind_protection(self) -> None:
         """A slip in `protect` would guard nothing, and turn off the watch on tests too."""
@@ -80,26 +96,41 @@ class Loop:
             if not pathspec.startswith(":") and not matching(self.ws.repo, (pathspec,)):
                 self.watcher.notice(f"protect: {pathspec!r} matches no file")
 
-    def _auditor(self) -> Auditor:
-        return Auditor(self.ws.repo, watcher=self.watcher, should_stop=self.stop.reason)
+    def audit(self, state: GoalState, snapshot: Snapshot) -> Audit:
+        self._auditor = self.measuring.auditor(self.ws.repo)
+        return self._disproved(state, run_audit(self.ws, state.goal, self._auditor, snapshot))
 
-    def _tries(self, made: int) -> Tries | None:
-        return Tries(made, self.options.retries) if self.options.job else None
+    def _disproved(self, state: GoalState, audit: Audit) -> Audit:
+        if not would_complete(self.ws, state, audit):
+            return audit
+        return audit._replace(disproof=self.place.disproof(audit, self.measuring))
 
-    def _interrupted(self, reason: str) -> Decision:
-        facts = Facts(Verdict(False, ""), interrupted=reason, tries=self._tries(self.turns))
-        return turns.stop_between_turns(self.ws, self.state, facts)
+    def rule(self, state: GoalState, turn: turns.OpenTurn, audit: Audit, changed: bool) -> turns.Ruling:
+        if not self.keeper:
+            return turns.Ruling(audit)
+        return self.keeper.rule(state, turn, audit, self._auditor, self._work if changed else None)
 
-    def _audit(self) -> Decision:
+    def cap(self) -> str | None:
+        limit = self.limits.reached(self.turns, time.time() - self.started)
+        return limit and f"this run reached its limit of {limit}"
+
+    def _facts(self, verdict: Verdict | None = None, interrupted: str | None = None) -> Facts:
+        tries = Tries(self.turns, self.options.retries) if self.options.job else None
+        return Facts(verdict or Verdict(False, ""), interrupted=interrupted, tries=tries)
+
+    def _audit(self, inspect: Callable[[Audit, Measuring], None] | None = None) -> Decision:
         """Measure and decide with no turn."""
-        auditor = self._auditor()
+        ws, auditor = self.ws, self.measuring.auditor(self.ws.repo)
         try:
-            audit = run_audit(self.ws, self.state.goal, auditor, self.snapshot)
-            baseline = self.keeper and not self.turns and self.keeper.baseline(self.state, audit, auditor)
+            audit = run_audit(ws, self.state.goal, auditor, self.snapshot)
+            if inspect:
+                inspect(audit, self.measuring)
+            audit = self._disproved(self.state, audit)
+            if self.keeper and not self.turns:
+                audit = self.keeper.baseline(self.state, audit, auditor)
         except Interrupted as stop:
-            return self._interrupted(stop.message)
-        audit = baseline or audit
-        self.state, _, verdict = record_audit(self.ws, self.state, audit)
+            return turns.stop_between_turns(ws, self.state, self._facts(interrupted=stop.message))
+        self.state, _, verdict = record_audit(ws, self.state, audit)
         self.snapshot = audit.snapshot
         if not self.turns:
             self.watcher.measured(self.state)
@@ -111,48 +142,56 @@ class Loop:
                 )
         if verdict and verdict.met:
             return Decision("completed", "evidence", verdict.reason)
+        if audit.disproof:
+            # The agent has yet to be sent back for this.
+            self._remarks, verdict = [audit.disproof], Verdict(False, audit.disproof)
+        facts = self._facts(verdict)
         return turns.stop_between_turns(
-            self.ws, self.state, Facts(verdict or Verdict(False, ""), tries=self._tries(0))
+            ws, self.state, facts._replace(tries=facts.tries and Tries(0, facts.tries.retries))
         )
 
     def _turn(self, scratch: str) -> Decision:
         ws, start = self.ws, self.snapshot
         if interrupted := self.stop.reason():
-            return self._interrupted(interrupted)
+            return turns.stop_between_turns(ws, self.state, self._facts(interrupted=interrupted))
         labels = Turn(agent=self.options.adapter.name, run=self.id, job=self.options.job)
+        before = self.place.code_state(start)
         # The first turn carries the time of the audit before it.
-        turn = turns.begin_turn(ws, self.state, start, labels, None if self.turns else self.started)
-        if self.keeper:
-            self.keeper.begin(turn)
+        turn = turns.begin_turn(ws, self.state, labels, None if self.turns else self.started)
+        self.place.begin_turn(turn.id, before, self.keeper.begin(turn, start.commit) if self.keeper else None)
         self.watcher.turn_started(turn.number)
         ended = self._let_agent_work(turn, scratch)
         self.turns += 1
-        snapshot = take_snapshot(ws.repo)
-        self.users_work.rescue(snapshot)
-        self.committer.watch_agent(turn.number, start, snapshot)
-        work = self.committer.commit(self.state.id, turn.number, start, snapshot)
-        self.watcher.committed(work)
+        self.tries = self._facts().tries
+        done = self.place.end_turn(start, Said(self._notes_since(turn), ended.last_words))
+        self._work = done.work
+        self.watcher.committed(done.work)
         if self.options.job:
-            written = (snapshot.changed_since(start) & snapshot.files.keys()) - work.left_out.keys()
+            written = (
+                done.snapshot.changed_since(start) & done.snapshot.files.keys()
+            ) - done.work.left_out.keys()
             ended = ended._replace(evidence=sorted(written)[:_MOST_EVIDENCE])
-        snapshot = self.committer.snapshot_after(work, snapshot)
-        result = turns.finish_turn(
-            ws,
-            self.state.goal,
-            turn,
-            ended,
-            self._auditor(),
-            snapshot=snapshot,
-            cap=self._cap,
-            tries=self._tries(self.turns),
-            rule=self.keeper.rule if self.keeper else None,
-        )
+        code = turns.CodeLeft(done.snapshot, done.changed, done.pin_breaks)
+        result = turns.finish_turn(ws, self.state.goal, turn, ended, code, self)
+        self.place.close_turn()
         self.state, self.snapshot = result.state, result.audit.snapshot
+        self._remarks = remarks_on(done, self.place.committer.kept_out, result.audit.disproof)
         if self.keeper:
             self.watcher.ruled(self.keeper.trials[-1])
         self.watcher.turn_ended(turn.number, result)
         judged = self.options.assess and result.audited and self.state.open
         return (self._review(turn, start.commit, result.decision) if judged else None) or result.decision
+
+    def _notes_since(self, turn: turns.OpenTurn) -> list[str]:
+        said = [
+            event for event in self.ws.store.log(self.state.id)[0] if event.name > turn.after and event.agent
+        ]
+        return [
+            event.note
+            for kind in (Request, Progress)
+            for event in said
+            if isinstance(event, kind) and event.note
+        ]
 
     def _review(self, turn: turns.OpenTurn, since: str | None, decision: Decision) -> Decision | None:
         """Ask the judge. If its claims leave nothing unmet, a fresh audit may complete the goal."""
@@ -165,12 +204,9 @@ class Loop:
             return again if again.stops else None
         return None
 
-    def _cap(self) -> str | None:
-        limit = self.limits.reached(self.turns, time.time() - self.started)
-        return limit and f"this run reached its limit of {limit}"
-
-    def _request(self, scratch: str) -> Request:
+    def _request(self, scratch: str) -> adapter.Request:
         prompt = self.options.prompt or (NEXT_PROMPT if self.turns else FIRST_PROMPT)
+        prompt = inert("\n\n".join([prompt, *self._remarks]))
         prompt += f"\n\n{self.keeper.briefing(self.state)}" if self.keeper else ""
         return request_for(self.ws, self.state, self.options, prompt, scratch)
 
@@ -209,7 +245,7 @@ class Loop:
             waited, backoff = waited + pause, min(backoff * 2, _LONGEST_BACKOFF)
         if stopped:
             return turns.TurnEnd(dict(usage), interrupted=None if stopped == OUT_OF_TIME else stopped)
-        return turns.TurnEnd(dict(usage), failure)
+        return turns.TurnEnd(dict(usage), failure, last_words=attempt.last_words)
 
     def _tell(self, attempt: Attempt) -> None:
         for call, flags in dict(attempt.denied).items():

@@ -11,6 +11,7 @@ from gitgoal.model.limits import RunLimits
 from gitgoal.model.state import GoalState
 from gitgoal.model.stop import Decision
 from gitgoal.run.keep_best import Trial
+from gitgoal.run.place import Landing
 from gitgoal.run.turns import TurnResult
 from gitgoal.run.work import Work
 
@@ -30,7 +31,9 @@ class RunOptions(NamedTuple):
     assess: bool = False
     """Ask the judge after each turn."""
     worktree: bool = False
+    """Leave the work on the run's branch."""
     keep_best: bool = False
+    here: bool = False
 
 
 class Opening(NamedTuple):
@@ -45,6 +48,7 @@ class Opening(NamedTuple):
     """Why the agent's code will not be committed, if it will not."""
     worktree: str | None = None
     keep_best: bool = False
+    stays: bool = False
 
 
 class RunResult(NamedTuple):
@@ -53,9 +57,7 @@ class RunResult(NamedTuple):
     turns: int
     retried: int = 0
     trials: Sequence[Trial] = ()
-    worktree: str | None = None
-    branch: str | None = None
-    """The run's own, if it worked apart from the user's checkout."""
+    landing: Landing | None = None
     earlier: Sequence["RunResult"] = ()
     """The goals that it completed on its way through the queue."""
 

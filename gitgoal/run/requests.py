@@ -1,13 +1,16 @@
 """What an agent is asked in a turn, and whether it can be asked that at all."""
 
+from collections.abc import Mapping
 from tempfile import TemporaryDirectory
 
 from gitgoal.clients.adapter import Request, require_installed
 from gitgoal.model.errors import GoalError
 from gitgoal.model.goal import RISKS, Risk
 from gitgoal.model.state import GoalState
+from gitgoal.model.text import clip, some
 from gitgoal.run.context import build_context
 from gitgoal.run.options import RunOptions
+from gitgoal.run.place import TurnWork
 from gitgoal.workspace.workspace import Workspace
 
 FIRST_PROMPT = "Work toward the current goal."
@@ -22,7 +25,7 @@ def require_fit(ws: Workspace, state: GoalState, options: RunOptions, *, install
     """Refuse an agent that cannot be held to the goal's limits, or arguments that cannot work."""
     adapter = options.adapter
     if installed:
-        require_installed(adapter, ws.repo.root)
+        require_installed(adapter, ws.home.root)
     for name in sorted(state.goal.budget.given().keys() - {"turns", "seconds", *adapter.reports}):
         raise GoalError(
             f"{state.id} has a budget for {name.replace('_', ' ')}, which {adapter.name} does not report",
@@ -44,4 +47,16 @@ def request_for(ws: Workspace, state: GoalState, options: RunOptions, prompt: st
         scratch=scratch,
         root=ws.repo.root,
         left=state.budget_left,
+        home=ws.home.root,
+        variables=list(ws.repo.variables),
     )
+
+
+def remarks_on(done: TurnWork, kept_out: Mapping[str, str], disproof: str | None) -> list[str]:
+    """What became of a turn's work, where the agent would not expect it."""
+    remarks = list(done.remarks)
+    if left := [f"{path} ({why})" for path, why in done.work.left_out.items() if path in kept_out]:
+        remarks.append(f"These will not land, so the goal cannot rest on them: {some(left)}.")
+    if done.work.rejection:
+        remarks.append(f"Your work could not be committed: {clip(done.work.rejection, 1000)}")
+    return [*remarks, f"The goal is not complete: {disproof}."] if disproof else remarks

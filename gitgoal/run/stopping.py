@@ -1,5 +1,6 @@
 """Noticing that a run should stop now, and telling whoever wants to know that it has."""
 
+import os
 import signal
 import threading
 import time
@@ -30,7 +31,7 @@ class StopSignal:
         self._goal = goal
         self._reason: str | None = None
         self.signalled = False
-        self._seen: Signature | None = None
+        self._seen: list[Signature | None] = []
         self._known = set(ws.store.event_files(goal.id))
 
     @contextmanager
@@ -51,9 +52,12 @@ class StopSignal:
                 signal.signal(number, handler)
 
     def reason(self) -> str | None:
-        folder = signature_of(f"{self._ws.repo.root}/{events_path(self._goal.id)}")
-        if not self._reason and (folder is None or folder != self._seen):
-            self._seen = folder
+        folders = [
+            f"{root}/{events_path(self._goal.id)}" for root in (self._ws.home.root, self._ws.unlanded.root)
+        ]
+        marks = [signature_of(folder) for folder in folders if os.path.isdir(folder)]
+        if not self._reason and (None in marks or marks != self._seen):
+            self._seen = marks
             self._reason = self._reason or self._persons_word()
         return self._reason
 
@@ -95,7 +99,7 @@ def notify_stop(ws: Workspace, state: GoalState, decision: Decision) -> None:
     env = child_environment() | {name: clip(one_line(value), 2000) for name, value in told.items()}
     summary = f"{state.id}: {state.status}: {env['GIT_GOAL_REASON']}\n"
     late = time_limit(_NOTIFY_TIMEOUT, OUT_OF_TIME)
-    done = run_process(shell(command), ws.repo.root, env, stdin=summary, should_stop=late)
+    done = run_process(shell(command), ws.home.root, env, stdin=summary, should_stop=late)
     if done.exit_code:
         ws.warnings.append(
             f"goal.onStop failed ({done.stopped or f'exit {done.exit_code}'}): {done.stderr[-300:]}"

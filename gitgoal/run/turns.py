@@ -2,14 +2,14 @@
 
 import os
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from gitgoal.audit.completion import add_completion, completion_verdict
-from gitgoal.audit.evidence import Audit, add_audit, run_audit
-from gitgoal.git.snapshot import Snapshot, take_snapshot
+from gitgoal.audit.evidence import Audit, add_audit
+from gitgoal.git.snapshot import Snapshot
 from gitgoal.guard.pinning import load_pin, pinned_state
-from gitgoal.measure.auditor import Auditor, Interrupted
+from gitgoal.measure.auditor import Interrupted
 from gitgoal.model.comparison import compare
 from gitgoal.model.completion import Verdict, pending_request
 from gitgoal.model.event import Attempt, Block, Complete, Drift, Event, Pause, Turn
@@ -28,7 +28,6 @@ class OpenTurn(NamedTuple):
     id: str
     number: int
     started: float
-    tree: str
     after: str
     """The name of the newest event when the turn began."""
     event: Turn
@@ -43,6 +42,7 @@ class TurnEnd(NamedTuple):
     interrupted: str | None = None
     evidence: Sequence[str] = ()
     """The files that it left as proof of its work."""
+    last_words: str = ""
 
 
 class TurnResult(NamedTuple):
@@ -69,8 +69,28 @@ class Ruling(NamedTuple):
         return self.kept is False
 
 
-Rule = Callable[[GoalState, OpenTurn, Audit, Auditor, bool], Ruling]
-"""Given also whether the turn changed any code."""
+class Referee:
+    """What the end of a turn asks of whoever runs it."""
+
+    tries: Tries | None = None
+
+    def audit(self, state: GoalState, snapshot: Snapshot) -> Audit:
+        raise NotImplementedError
+
+    def rule(self, state: GoalState, turn: OpenTurn, audit: Audit, changed: bool) -> Ruling:
+        return Ruling(audit)
+
+    def cap(self) -> str | None:
+        """The run's own limit, once it is reached."""
+        return None
+
+
+class CodeLeft(NamedTuple):
+    """The code as a turn left it."""
+
+    snapshot: Snapshot
+    changed: bool
+    pin_breaks: Sequence[str] = ()
 
 
 def check_pin(
@@ -92,9 +112,7 @@ def stop_between_turns(ws: Workspace, state: GoalState, facts: Facts) -> Decisio
         return decision
 
 
-def begin_turn(
-    ws: Workspace, state: GoalState, snapshot: Snapshot, event: Turn, started: float | None = None
-) -> OpenTurn:
+def begin_turn(ws: Workspace, state: GoalState, event: Turn, started: float | None = None) -> OpenTurn:
     with ws.lock():
         if pin := load_pin(ws, state.id):
             pin.admit(state.log)
@@ -102,7 +120,6 @@ def begin_turn(
         id=os.urandom(6).hex(),
         number=int(state.usage.turns or 0) + 1,
         started=started or time.time(),
-        tree=snapshot.tree(load_leftovers(ws)),
         after=state.log[-1].name if state.log else "",
         event=event,
     )
@@ -117,36 +134,28 @@ def note_spending(ws: Workspace, goal: Goal, turn: OpenTurn, usage: Mapping[str,
 
 
 def finish_turn(
-    ws: Workspace,
-    goal: Goal,
-    turn: OpenTurn,
-    ended: TurnEnd,
-    auditor: Auditor,
-    *,
-    snapshot: Snapshot | None = None,
-    cap: Callable[[], str | None] = lambda: None,
-    tries: Tries | None = None,
-    rule: Rule | None = None,
+    ws: Workspace, goal: Goal, turn: OpenTurn, ended: TurnEnd, code: CodeLeft, referee: Referee
 ) -> TurnResult:
-    """Audit, record and decide. `snapshot` is the code as the agent left it, if the caller has it."""
+    """Audit, record and decide."""
     note_spending(ws, goal, turn, ended.usage)
-    snapshot = snapshot or take_snapshot(ws.repo)
-    changed = snapshot.tree(load_leftovers(ws)) != turn.tree
+    snapshot, changed = code.snapshot, code.changed
     with ws.lock():
         state = pinned_state(ws, goal)
-        breaks = _pin_breaks(ws, state, snapshot)
+        breaks = [*code.pin_breaks, *_pin_breaks(ws, state, snapshot)]
     audit = Audit(state.goal, {}, snapshot, load_leftovers(ws))
     if state.open and state.status != "paused" and not (breaks or ended.failure or ended.interrupted):
         try:
-            audit = run_audit(ws, state.goal, auditor, snapshot)
+            audit = referee.audit(state, snapshot)
         except Interrupted as stop:
             ended = ended._replace(interrupted=stop.message)
-    ruling = rule(state, turn, audit, auditor, changed) if rule else Ruling(audit)
+    ruling = referee.rule(state, turn, audit, changed)
     with ws.lock():
         state = pinned_state(ws, goal)
         breaks = breaks or _pin_breaks(ws, state, ruling.audit.snapshot)
         why = "its code was set aside" if ruling.undone else "it was not audited"
-        facts = Facts(Verdict(False, why), breaks, ended.interrupted, ended.failure, cap(), tries)
+        facts = Facts(
+            Verdict(False, why), breaks, ended.interrupted, ended.failure, referee.cap(), referee.tries
+        )
         return _record(ws, state, turn, ended, ruling, facts, changed)
 
 
@@ -192,7 +201,7 @@ def _record(
     audited = audited and not ruling.undone
     evidence = request.evidence if request else ()
     if audited:
-        facts = facts._replace(verdict=completion_verdict(ws, after, audit.snapshot, evidence=evidence))
+        facts = facts._replace(verdict=completion_verdict(ws, after, audit, evidence=evidence))
     decision = decide(after, facts)
     event = change.put(
         state.id, replace(event, note=decision.reason, outcome=decision.outcome, cause=decision.cause)
@@ -208,7 +217,11 @@ def _record(
             change.add(state.id, Drift(note=note, cause="no_progress", agent=None))
         _add_stop(change, state.id, decision)
     verb = "complete {} in turn {}" if decision.cause == "evidence" else "record turn {1} of {0}"
-    change.save(state.id, verb.format(state.id, turn.number))
+    if decision.cause == "evidence" and event.dirty and not change.is_deferred(state.id):
+        change.save_uncommitted()
+        ws.warnings.append("the code is not committed, so neither is the completion. Commit .goals/ with it")
+    else:
+        change.save(state.id, verb.format(state.id, turn.number))
     return TurnResult(decision, before, pinned_state(ws, state.goal), audit, event, audited)
 
 

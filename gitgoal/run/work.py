@@ -2,142 +2,132 @@
 
 import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import nullcontext
 from functools import cached_property
 from typing import NamedTuple
 
-from gitgoal.git.commit import commit_only, message
+from gitgoal.checkout.copies import kind_of
+from gitgoal.git.commit import commit_only
 from gitgoal.git.objects import read_file
 from gitgoal.git.repo import GitError
-from gitgoal.git.snapshot import CODE, LARGE_FILE, Snapshot, ignored, take_snapshot
-from gitgoal.model.secrets import is_secret_file, secrets_in
-from gitgoal.model.text import some
-from gitgoal.run.users_work import plain_content
-from gitgoal.store.files import list_folder
+from gitgoal.git.snapshot import LARGE_FILE, Snapshot, ignored, take_snapshot
+from gitgoal.run.secret_files import SecretFiles
+from gitgoal.store.files import list_folder, read_bytes
 from gitgoal.workspace.change import verifies
 from gitgoal.workspace.leftovers import load_leftovers, uncommitted
 from gitgoal.workspace.workspace import Workspace
 
 _CONFLICT = re.compile(rb"(?m)^<{7} .*")
+_USERS = "it has uncommitted work of yours"
+_USERS_COPY = "it is a copy of an untracked file of yours"
+_STASHED = "it holds work from your stash"
 
 
 class Work(NamedTuple):
-    commit: str | None
-    added: list[str]
-    left_out: dict[str, str]
-    """Each path that stays uncommitted, and why. A path is named once per run."""
+    commit: str | None = None
+    added: Sequence[str] = ()
+    left_out: Mapping[str, str] = {}
+    """Each path that the turn changed and that stays uncommitted, and why."""
+    rejection: str | None = None
+    """What git said, if it would not make the commit."""
 
 
-class WorkCommitter:
-    def __init__(self, ws: Workspace, start: Snapshot) -> None:
-        self._ws = ws
-        modified, self._users = uncommitted(start, load_leftovers(ws))
-        self._tracked = start.files.keys() - start.untracked
-        theirs = {start.files[path] for path in self._users if _has_content(ws.repo.root, path)}
-        self._users_content = theirs - {start.files[path] for path in self._tracked}
+class Committer:
+    """Made before the agent works. `home` is the user's checkout, and `users` are their paths."""
+
+    def __init__(
+        self, ws: Workspace, home: Snapshot, users: Iterable[str], kept_out: Mapping[str, str]
+    ) -> None:
+        self._ws, self.users = ws, set(users)
+        self._tracked = home.files.keys() - home.untracked
+        untracked = self.users & home.untracked
+        # Empty files are all alike, so one is no copy of another.
+        theirs = {home.files[path] for path in untracked if _size(ws.home.root, path) and path in home.files}
+        self._users_content = theirs and theirs - {home.files[path] for path in self._tracked}
         # Rewriting .gitignore must not publish what it kept private.
-        self._ignored = ignored(ws.repo)
-        self._branch = ws.repo.branch()
-        self._named: set[str] = set()
-        self._committed: set[str] = set()
-        self.held_back: str | None = None
-        """Why this run commits no code, if it does not."""
-        if modified:
-            self.held_back = "tracked files had changes when the run began"
-        elif not ws.commit:
-            self.held_back = "--no-commit was given"
+        self._ignored = ignored(ws.home)
+        self._secrets = SecretFiles(ws.home)
+        # Whatever is done to such a file next, it is still theirs.
+        self._marked = {path: why for path, why in kept_out.items() if why in (_USERS_COPY, _STASHED)}
+        self.kept_out = dict(kept_out)
+        """Each file of the agent's that no commit may hold, and why."""
+        self.base: str | None = None
+        """The commit at which the turn began."""
 
-    def commit(self, goal_id: str, number: int, start: Snapshot, now: Snapshot) -> Work:
-        """Commit the changes of the turn that went from `start` to `now`."""
-        if self.held_back:
-            return Work(None, [], {})
-        ws = self._ws
-        modified, untracked = uncommitted(now, load_leftovers(ws))
-        reasons = {path: self._objection(path, start, now) for path in sorted(modified | untracked)}
-        paths = [path for path, reason in reasons.items() if not reason]
-        touched = now.changed_since(start) - self._named
-        left_out = {path: reason for path, reason in reasons.items() if reason and path in touched}
-        self._named.update(left_out)
-        commit, text = None, message(f"work on {goal_id}, turn {number}", goal_id)
+    def mark_stashed(self, paths: Iterable[str]) -> None:
+        self._marked |= dict.fromkeys(paths, _STASHED)
+
+    def commit(self, start: Snapshot, now: Snapshot, message: Callable[[list[str], list[str]], str]) -> Work:
+        """Commit what differs from HEAD. `message` is given those paths, and the new ones among them."""
+        ws, leftovers = self._ws, load_leftovers(self._ws)
+        modified, untracked = uncommitted(now, leftovers)
+        reasons = {path: self.objection(path, now) for path in sorted(modified | untracked)}
+        # In a worktree, the agent's changes to the user's files are theirs to get when the work lands.
+        self.kept_out = {path: why for path, why in reasons.items() if why and path not in self.users}
+        named = {path: why for path, why in reasons.items() if why}
+        named |= dict.fromkeys(now.untracked & leftovers.keys(), "the goal's commands write it")
+        left_out = {path: why for path, why in named.items() if now.files.get(path) != start.files.get(path)}
+        paths = [path for path, why in reasons.items() if not why]
+        if not paths:
+            return Work(left_out=left_out)
+        added = [path for path in paths if path in untracked or path not in start.files]
         try:
-            with ws.lock():
-                commit = commit_only(ws.repo, paths, text, verify=verifies(ws)) if paths else None
+            with nullcontext() if ws.apart else ws.lock():
+                commit = commit_only(ws.repo, paths, message(paths, added), verify=verifies(ws))
         except GitError as error:
-            ws.warnings.append(f"the work of turn {number} is left uncommitted: {error.message}")
-        self._committed = set(paths)
-        added = [path for path in paths if commit and (path in untracked or path not in start.files)]
-        return Work(commit, added, left_out)
+            return Work(left_out=left_out, rejection=error.message)
+        return Work(commit, added if commit else (), left_out)
 
-    def snapshot_after(self, work: Work, before: Snapshot) -> Snapshot:
+    def after(self, work: Work, before: Snapshot) -> Snapshot:
         """The code once `work` is committed. Only a hook can change it, so with none, git is not asked."""
+        if (work.commit or work.rejection) and self._has_hooks:
+            return take_snapshot(self._ws.repo)
         if not work.commit:
             return before
-        folder = self._hooks_folder
-        if not folder or any(not name.endswith(".sample") for name in list_folder(folder)):
-            return take_snapshot(self._ws.repo)
-        return Snapshot(
-            work.commit, before.files, before.modified - self._committed, before.untracked - self._committed
+        modified, untracked = uncommitted(before, load_leftovers(self._ws))
+        done = (modified | untracked) - self.kept_out.keys() - self.users
+        return before._replace(
+            commit=work.commit, modified=before.modified - done, untracked=before.untracked - done
         )
 
     @cached_property
-    def _hooks_folder(self) -> str | None:
-        """None where hooks may also come from git's settings."""
+    def _has_hooks(self) -> bool:
         repo = self._ws.repo
-        return None if repo.config(r"^(hook\.|core\.hookspath$)") else os.path.join(repo.common_dir, "hooks")
+        files = [name for name in list_folder(f"{repo.common_dir}/hooks") if not name.endswith(".sample")]
+        return bool(files or repo.config(r"^(hook\.|core\.hookspath$)"))
 
-    def watch_agent(self, number: int, start: Snapshot, now: Snapshot) -> None:
-        """Say what the agent did with git itself that a person would not expect."""
-        repo = self._ws.repo
-        left, self._branch = self._branch, repo.branch()
-        if left != self._branch:
-            was, now_on = (name or "a detached HEAD" for name in (left, self._branch))
-            self._ws.warnings.append(f"turn {number} moved from {was} to {now_on}, so its record is there")
-        if not start.commit or not now.commit or now.commit == start.commit:
-            return
-        # What another branch or a remote has was pulled in, not written by the agent.
-        others = (start.commit, f"--exclude={self._branch or ''}", "--branches", "--remotes")
-        names = ("--format=", "--name-only", "--no-renames", "--no-show-signature", "--diff-filter=AM", "-z")
-        paths = sorted(set(repo.paths("log", *names, now.commit, "--not", *others, "--", *CODE)))
-        reasons = {path: self._privacy(path, start, now) for path in paths}
-        if named := [f"{path} ({reason})" for path, reason in reasons.items() if reason]:
-            self._ws.warnings.append(
-                f"in turn {number} the agent itself committed {some(named)}\nLook at that before you push."
-            )
-
-    def _objection(self, path: str, start: Snapshot, now: Snapshot) -> str | None:
-        full = os.path.join(self._ws.repo.root, path)
-        if reason := self._privacy(path, start, now):
-            return reason
-        if path.endswith("/"):
-            return "it is a repository of its own"
-        if os.path.isfile(full) and not os.path.islink(full) and os.path.getsize(full) > LARGE_FILE:
-            return "it is over 5 MiB"
-        conflicted = self._gained(path, start, lambda text: set(_CONFLICT.findall(text)))
-        return "it has conflict markers" if conflicted else None
-
-    def _privacy(self, path: str, start: Snapshot, now: Snapshot) -> str | None:
-        """Why `path` may be something that its owner would not publish."""
+    def objection(self, path: str, now: Snapshot) -> str | None:
+        """Why no commit may hold the file as it is now."""
+        root = self._ws.repo.root
+        if path in self.users:
+            return _USERS
         if path not in self._tracked and now.files.get(path) in self._users_content:
-            self._users.add(path)  # Moved or copied, it is still theirs, whatever is done to it next.
-        if path in self._users:
-            return "it was untracked when the run began"
+            self._marked[path] = _USERS_COPY
+        if path in self._marked:
+            return self._marked[path]
         folders = (path[: at + 1] for at, character in enumerate(path) if character == "/")
         if path not in self._tracked and not self._ignored.isdisjoint((path, *folders)):
             return "it was ignored when the run began"
-        present = os.path.isfile(os.path.join(self._ws.repo.root, path))
-        secret = (present and is_secret_file(path)) or self._gained(path, start, secrets_in)
-        return "it looks like a secret" if secret else None
+        if kind_of(f"{root}/{path}") in ("f", "x"):
+            return "it is over 5 MiB" if _size(root, path) > LARGE_FILE else self._objection_to_content(path)
+        if os.path.exists(f"{root}/{path}/.git") and not os.path.islink(f"{root}/{path}"):
+            return "it is a repository of its own" if path.endswith("/") else "it is a submodule"
+        return None
 
-    def _gained(self, path: str, start: Snapshot, find: Callable[[bytes], set[bytes]]) -> bool:
-        """Whether the file holds something of a kind that it did not hold when the turn began."""
+    def _objection_to_content(self, path: str) -> str | None:
         repo = self._ws.repo
-        if not (found := find(plain_content(repo.root, path) or b"")):
-            return False
-        before = read_file(repo, f"{start.commit}:{path}") or b""
-        return bool(found - find(before))
+        content = read_bytes(f"{repo.root}/{path}") or b""
+
+        def earlier() -> bytes | None:
+            return read_file(repo, f"{self.base}:{path}")
+
+        markers = set(_CONFLICT.findall(content)) if b"<<<<<<< " in content else set()
+        if markers and markers - set(_CONFLICT.findall(earlier() or b"")):
+            return "it has conflict markers"
+        return self._secrets.objection(path, content, earlier)
 
 
-def _has_content(root: str, path: str) -> bool:
-    """Empty files are all alike, so one is no copy of another."""
+def _size(root: str, path: str) -> int:
     full = os.path.join(root, path)
-    return os.path.isfile(full) and os.path.getsize(full) > 0
+    return os.path.getsize(full) if os.path.isfile(full) else 0

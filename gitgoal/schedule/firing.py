@@ -32,7 +32,7 @@ def fire(ws: Workspace, job: Job, options: Callable[[], RunOptions], watcher: Ru
     if idle := why_idle(ws, job):
         note_firing(ws, job, Firings(skipped=idle))
         return idle
-    state, started = find(ws, job.goal), time.time()
+    state, started, died = find(ws, job.goal), time.time(), ws.runs.cut_short(job.goal)
     if job.seal and not is_sealed(ws.repo, state.goal, job.seal):
         changed = "the goal or a protected file changed after its job was printed, so print the job again"
         return _stop_unstarted(ws, job, Facts(Verdict(False, ""), [changed]))
@@ -49,7 +49,7 @@ def fire(ws: Workspace, job: Job, options: Callable[[], RunOptions], watcher: Ru
         failure = f"job {job.id} could not run; its log says why"
         result = _stop_unstarted(ws, job, Facts(Verdict(False, ""), failure=failure, tries=Tries(1, 0)))
     outcome, cause, reason = result.decision
-    failures = result.retried + (cause == "retries")
+    failures = result.retried + (cause == "retries") + died
     note_firing(
         ws, job, Firings(last_run=started, outcome=outcome, reason=reason, failures=failures, skipped=None)
     )

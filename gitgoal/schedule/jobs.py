@@ -6,6 +6,7 @@ import time
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from gitgoal.git.snapshot import take_snapshot
 from gitgoal.model.errors import GoalError
 from gitgoal.model.record import replace
 from gitgoal.model.state import GoalState
@@ -44,7 +45,6 @@ def new_job(ws: Workspace, state: GoalState, times: str, retries: int) -> Job:
 
 def add_job(ws: Workspace, state: GoalState, job: Job) -> Schedule:
     """Register the job with cron, and pin its goal."""
-    from gitgoal.git.snapshot import take_snapshot
     from gitgoal.guard.pinning import hold_pin
     from gitgoal.schedule import cron
 

@@ -107,9 +107,12 @@ def _prompt(ws: Workspace, call: Call, session: Session) -> Reply:
 
 
 def _open_turn(ws: Workspace, call: Call, session: Session, state: GoalState) -> tuple[GoalState, Session]:
-    """Only notes where the turn began. The stop hook does the costly part."""
+    """Only notes where the turn began, and copies what the person has not committed."""
     if state.status != "active":
         return state, session
+    from gitgoal.checkout.turn_code import copy_users_work
+
+    copy_users_work(ws, state.id)
     if session.turn:
         from gitgoal.session.turn import continue_turn
 

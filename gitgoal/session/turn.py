@@ -3,11 +3,13 @@
 import time
 
 from gitgoal import clients
+from gitgoal.audit.evidence import Audit, run_audit
+from gitgoal.checkout.turn_code import close_turn_code, copy_users_work
 from gitgoal.clients.protocol import Call, Reply
 from gitgoal.clients.transcripts import Activity
 from gitgoal.clients.wiring import wiring_of
 from gitgoal.git.snapshot import Snapshot, take_snapshot
-from gitgoal.guard.pinning import load_pin
+from gitgoal.guard.pinning import pinned_by_id
 from gitgoal.guard.seal import fingerprint
 from gitgoal.measure.auditor import Auditor
 from gitgoal.model.event import Turn
@@ -51,9 +53,9 @@ def continue_turn(call: Call, session: Session, mark: TurnMark) -> Session:
 def release_session(ws: Workspace, call: Call, session: Session) -> Session:
     """Detach the session. A turn that it leaves unfinished still counts against the budget."""
     mark = session.turn
-    state = _pinned(ws, session) if mark and session.root == ws.repo.root else None
+    state = pinned_by_id(ws, session.goal or "") if mark and session.root == ws.repo.root else None
     if mark and state and (done := _activity_since(call, mark["since"])).last_reply:
-        turn = _begin(ws, session, mark, state, take_snapshot(ws.repo))
+        turn = _begin(ws, session, mark, state)
         turn = turn._replace(started=turn.started + time.time() - (done.last_reply or 0))
         turns.note_spending(ws, state.goal, turn, done.usage)
     return links.detach(ws, session)
@@ -64,7 +66,7 @@ def end_turn(ws: Workspace, call: Call, session: Session) -> Reply:
         return Reply(
             notice=f"{session.goal} was attached in another worktree: {call.client.command_name} resume"
         )
-    state = _pinned(ws, session)
+    state = pinned_by_id(ws, session.goal or "")
     if not state or (not state.open and not session.turn):
         links.detach(ws, session)
         return Reply()
@@ -81,51 +83,54 @@ def end_turn(ws: Workspace, call: Call, session: Session) -> Reply:
     return _finish(ws, call, session, mark, state)
 
 
-def _pinned(ws: Workspace, session: Session) -> GoalState | None:
-    """The session's goal as it was pinned, even if its file is now gone or broken."""
-    if pin := load_pin(ws, session.goal or ""):
-        ws.paths[pin.goal.id] = pin.path
-        return ws.state_of(pin.goal)
-    return by_id(ws, session.goal or "")
-
-
-def _begin(
-    ws: Workspace, session: Session, mark: TurnMark, state: GoalState, snapshot: Snapshot
-) -> turns.OpenTurn:
+def _begin(ws: Workspace, session: Session, mark: TurnMark, state: GoalState) -> turns.OpenTurn:
     """Begin the turn as of its prompt, whose hook had no time for this."""
     log = [event for event in state.log if event.name <= mark["after"]]
     # If there are more of them than there were, one is backdated, and the pin must not take it in.
     then = state._replace(log=log if len(log) == mark["events"] else [])
-    turn = turns.begin_turn(ws, then, snapshot, Turn(agent=session.client), mark["started"])
-    return turn._replace(tree=session.tree, after=mark["after"])
+    turn = turns.begin_turn(ws, then, Turn(agent=session.client), mark["started"])
+    return turn._replace(after=mark["after"])
+
+
+class _Referee(turns.Referee):
+    def __init__(
+        self, ws: Workspace, session: Session, turn: turns.OpenTurn, stop: StopSignal, limits: RunLimits
+    ) -> None:
+        self._ws, self._session, self._turn, self._stop, self._limits = ws, session, turn, stop, limits
+
+    def audit(self, state: GoalState, snapshot: Snapshot) -> Audit:
+        return run_audit(
+            self._ws, state.goal, Auditor(self._ws.repo, should_stop=self._stop.reason), snapshot
+        )
+
+    def stretch(self) -> tuple[int, float]:
+        turns_before, seconds_before = self._session.stretch
+        return int(turns_before) + 1, seconds_before + time.time() - self._turn.started
+
+    def cap(self) -> str | None:
+        limit = self._limits.reached(*self.stretch())
+        return limit and f"{limit} have passed since your last message"
 
 
 def _finish(ws: Workspace, call: Call, session: Session, mark: TurnMark, state: GoalState) -> Reply:
     since = mark["since"]
     usage = _activity_since(call, since).usage
     snapshot, stop = take_snapshot(ws.repo), StopSignal(ws, state.goal)
-    turn = _begin(ws, session, mark, state, snapshot)
+    turn = _begin(ws, session, mark, state)
+    close_turn_code(ws, state.id, turn.id)
     # Saved first, so that a hook that dies cannot have the turn counted twice.
     save_session(ws, replace(session, turn=None, seen=time.time()))
 
-    def stretch() -> tuple[int, float]:
-        return int(session.stretch[0]) + 1, session.stretch[1] + time.time() - turn.started
-
-    def cap() -> str | None:
-        limit = RunLimits().or_defaults(state.goal.budget, usage).reached(*stretch())
-        return limit and f"{limit} have passed since your last message"
-
+    referee = _Referee(ws, session, turn, stop, RunLimits().or_defaults(state.goal.budget, usage))
+    code = turns.CodeLeft(snapshot, snapshot.tree(load_leftovers(ws)) != session.tree)
     with stop.catching_signals():
-        auditor = Auditor(ws.repo, should_stop=stop.reason)
-        result = turns.finish_turn(
-            ws, state.goal, turn, turns.TurnEnd(usage), auditor, snapshot=snapshot, cap=cap
-        )
+        result = turns.finish_turn(ws, state.goal, turn, turns.TurnEnd(usage), code, referee)
     state, decision = result.state, result.decision
     # The person may have unlinked the session during the audit.
     now = load_session(ws, session.id)
     if not now or not now.attached or now.goal != state.id:
         return Reply()
-    now = replace(now, tree=result.audit.snapshot.tree(load_leftovers(ws)), stretch=stretch())
+    now = replace(now, tree=result.audit.snapshot.tree(load_leftovers(ws)), stretch=referee.stretch())
     if decision.stops:
         return _stopped(ws, call, save_session(ws, now), state, decision)
     if _activity_since(call, since).person_waits:
@@ -137,6 +142,7 @@ def _finish(ws: Workspace, call: Call, session: Session, mark: TurnMark, state: 
 
 
 def _go_on(ws: Workspace, call: Call, session: Session, state: GoalState, notice: str) -> Reply:
+    copy_users_work(ws, state.id)
     now = time.time()
     save_session(ws, replace(session, turn=turn_mark(state, now), told=state.id, seen=now, unstarted=False))
     # No prompt hook fires for a turn that we force.

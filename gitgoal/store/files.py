@@ -16,7 +16,7 @@ class Batch:
         self._scratch: dict[str, str] = {}
 
     def put(self, path: str, content: bytes | None, *, private: bool = False, scratch: str = "") -> None:
-        """None deletes the file. Private files are their owner's alone; all others are flushed to the disk.
+        """None deletes the file. Private files are their owner's alone. Markdown is flushed to the disk.
 
         `scratch` starts the name of the file that is written first, so that what a crash leaves can be found.
         """
@@ -50,7 +50,7 @@ class Batch:
         os.makedirs(os.path.dirname(path), mode=0o700 if private else 0o777, exist_ok=True)
         with open(self._scratch[path], "xb", opener=_private if private else None) as file:
             file.write(content)
-            if not private:
+            if not private or path.endswith(".md"):
                 file.flush()
                 os.fsync(file.fileno())
         if not private and os.path.exists(path):
@@ -99,7 +99,7 @@ def _private(path: str, flags: int) -> int:
 def open_private(path: str) -> BinaryIO:
     """Open for appending, readable by its owner alone."""
     os.makedirs(os.path.dirname(path), mode=0o700, exist_ok=True)
-    return open(path, "ab", opener=_private)
+    return open(path, "ab", buffering=0, opener=_private)
 
 
 def remove(path: str) -> None:

@@ -30,6 +30,63 @@ class Run(Record):
     job: str | None = None
 
 
+class CodeState(Record):
+    """The code in a checkout at one moment, committed or not."""
+
+    commits: Mapping[str, str] = {}
+    """HEAD, under "". A submodule that has uncommitted work has its own, under its path and a slash."""
+    files: Mapping[str, str | None] = {}
+    """The name of the copy of each file that differs from those commits. None for one that is deleted."""
+
+    @property
+    def commit(self) -> str | None:
+        return self.commits.get("")
+
+
+class RunWork(Record):
+    """Where a goal's runs work, and what they have yet to land."""
+
+    home: str
+    """The user's checkout."""
+    branch: str | None
+    """The branch that the work lands on."""
+    root: str
+    """The run's worktree, or else `home`."""
+    start: CodeState | None = None
+    """The user's checkout when the work began. None once all has landed."""
+    edited: Sequence[str] = ()
+    """The tracked files that the user had changed by then."""
+    kept_out: Mapping[str, str] = {}
+    """Each file of the agent's that no commit may hold, and why."""
+    stays: bool = False
+    """Whether the work waits for `git goal land`."""
+    landing: str | None = None
+    """The commit that `branch` is being moved to."""
+    landed: str | None = None
+    """Where the run's branch was left after that."""
+    setup: str | None = None
+    """The set-up command that the worktree has had."""
+    compared: Sequence[str] = ()
+    """The commands that measure there as they do in the user's checkout."""
+
+
+class TurnCode(Record):
+    """The code before and after an agent worked on it."""
+
+    root: str
+    before: CodeState
+    after: CodeState | None = None
+    """None while the agent works, and if it was killed."""
+    turn: str | None = None
+    branches: Mapping[str, str] = {}
+    stash: Mapping[str, str] = {}
+    """The user's branches and stash before the turn."""
+    trial: str | None = None
+    """For `--keep-best`: the ref that takes the code unless it measures better."""
+    began_ns: int = 0
+    undone: bool = False
+
+
 class SavedSession(Record):
     """A headless client's session, to be resumed in the goal's next turn."""
 
@@ -37,6 +94,8 @@ class SavedSession(Record):
     created: float | None
     session: str
     totals: Mapping[str, float] = {}
+    root: str | None = None
+    """Clients keep their sessions by folder."""
 
 
 class TurnMark(TypedDict):
@@ -130,11 +189,13 @@ class Backfilled(Record):
 
 
 class Local:
-    """As one worktree sees it. Some is that worktree's own, and the rest is shared by the whole clone."""
+    """As one worktree sees it. Some is that worktree's own; the rest is shared by the whole clone."""
 
-    def __init__(self, git_dir: str, common_dir: str) -> None:
+    def __init__(self, git_dir: str, common_dir: str, code_git_dir: str | None = None) -> None:
+        """`code_git_dir` is that of a run's worktree, where the code is not beside the goals."""
         self.own = own = Folder(git_dir)
         self.shared = shared = own if common_dir == git_dir else Folder(common_dir)
+        self.code = code = Folder(code_git_dir) if code_git_dir else own
 
         self.pending = Journal(own, "pending", dict[str, str | None])
         """The digest of each file that we wrote and have yet to commit."""
@@ -143,18 +204,19 @@ class Local:
         """The name and digest of each event that we wrote since the pin was saved."""
         self.seals = Table(own, "queue", dict[str, str])
         """Of each queued goal, as a person left it."""
-        self.leftovers = Table(own, "leftovers", dict[str, str])
+        self.leftovers = Table(code, "leftovers", dict[str, str])
         self.conversations = Table(own, "conversations", SavedSession)
         self.backfilled = Journal(own, "backfill", Backfilled)
         self.commit_template = Table(own, "commit-template", str)
-        self.isolated = Table(own, "isolated", str)
-        self.set_up = Table(own, "set-up", str)
-        self.trial = Table(own, "trial", tuple[str, str])
+        self.worktree_of = Table(code, "worktree-of", str)
+        """The goal whose runs work in this worktree."""
+        self.turn_code = Table(code, "turn", TurnCode)
+        """By goal, for the turn that is under way."""
 
         self.ledger = Journal(shared, "ledger", tuple[float | None, str, dict[str, float]])
         """A goal's time of creation, a turn's id, and what that has spent."""
         self.runs = Table(shared, "runs", Run)
-        self.worktrees = Table(shared, "worktrees", str)
+        self.work = Table(shared, "work", RunWork)
         self.checkouts = Table(shared, "checkouts", str)
         """The folder of each temporary checkout."""
         self.outputs = Table(shared, "output", dict[str, str])
@@ -176,6 +238,31 @@ class Local:
 
     def checkout_lock(self, name: str) -> str:
         return self.shared.path(f"checkouts/{name}.lock")
+
+    def past_turns(self, goal_id: str) -> Table[TurnCode]:
+        """By the time at which each ended."""
+        return Table(self.shared, f"turns/{goal_id}", TurnCode)
+
+    @property
+    def unlanded(self) -> str:
+        """Has a `.goals/` of its own, with the events of runs until they land."""
+        return self.shared.path("unlanded")
+
+    @property
+    def copies(self) -> str:
+        return self.shared.path("copies")
+
+    @property
+    def rescued(self) -> str:
+        return self.shared.path("rescued")
+
+    def attempt(self, name: str) -> str:
+        return self.shared.path(f"attempts/{name}")
+
+    @property
+    def agent_git(self) -> str:
+        """The agent's own stash."""
+        return self.code.path("agent")
 
     def transcripts(self, goal_id: str) -> str:
         return self.shared.path(f"transcripts/{goal_id}")

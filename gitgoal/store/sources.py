@@ -32,8 +32,8 @@ class Source(Protocol):
 class Worktree:
     forks = True
 
-    def __init__(self, root: str) -> None:
-        self.root = root
+    def __init__(self, root: str, *, private: bool = False) -> None:
+        self.root, self._private = root, private
 
     def names(self, folder: str) -> list[str]:
         names = list_folder(f"{self.root}/{folder}")
@@ -76,12 +76,15 @@ class Worktree:
         if content and len(content) > MAX_FILE_BYTES:
             raise GoalError(f"{path} would be over 1 MiB", "Put long text in a file of its own, and name it.")
         self.refuse_links(path.rpartition("/")[0])
-        batch.put(f"{self.root}/{path}", content, scratch=f"{self.root}/{path.partition('/')[0]}/.writing")
+        scratch = f"{self.root}/{path.partition('/')[0]}/.writing"
+        batch.put(f"{self.root}/{path}", content, private=self._private, scratch=scratch)
 
     def remove_empty_folders(self, paths: Iterable[str]) -> None:
         for folder in {path.rpartition("/")[0] for path in paths}:
             with suppress(OSError):
-                os.rmdir(f"{self.root}/{folder}")
+                while folder and folder != ".goals":
+                    os.rmdir(f"{self.root}/{folder}")
+                    folder = folder.rpartition("/")[0]
 
 
 class Committed:
@@ -117,13 +120,16 @@ class Several:
 
     def __init__(self, *sources: Source) -> None:
         self._sources = sources
+        self._listed: dict[str, Source] = {}
         self.forks = all(source.forks for source in sources)
 
     def _holder(self, path: str) -> Source:
         return next((source for source in self._sources if source.exists(path)), self._sources[0])
 
     def names(self, folder: str) -> list[str]:
-        return list({name for source in self._sources for name in source.names(folder)})
+        holders = {name: source for source in reversed(self._sources) for name in source.names(folder)}
+        self._listed |= {f"{folder}/{name}": source for name, source in holders.items()}
+        return list(holders)
 
     def exists(self, path: str) -> bool:
         return self._holder(path).exists(path)
@@ -132,4 +138,4 @@ class Several:
         return self._holder(path).read(path)
 
     def signature(self, path: str, now_ns: int) -> Signature | None:
-        return self._holder(path).signature(path, now_ns)
+        return (self._listed.get(path) or self._holder(path)).signature(path, now_ns)

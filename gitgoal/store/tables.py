@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any, Generic, TypeVar, cast, get_args, get_origin
 
 from gitgoal.model.errors import GoalError
-from gitgoal.model.record import Record, field_names
+from gitgoal.model.record import Record, field_types
 from gitgoal.store.files import Batch, list_folder, open_private, read_bytes
 
 FORMAT = 1
@@ -74,19 +74,27 @@ class _Files(Generic[_T]):
         return (batch.read if batch else read_bytes)(self.path(key)) or b""
 
     def _decode(self, content: bytes) -> _T | None:
-        """None for what is damaged. Keys that another release added are passed over."""
+        """None for what is damaged."""
         try:
-            document = json.loads(content)
-        except ValueError:
+            return cast(_T, _typed(json.loads(content), self._kind))
+        except (ValueError, TypeError):
             return None
-        kind: Any = get_origin(self._kind) or self._kind
-        if issubclass(kind, Record) and isinstance(document, dict):
-            names = field_names(kind)
-            whole = all(name in document or hasattr(kind, name) for name in names)
-            return kind(**{name: document[name] for name in document if name in names}) if whole else None
-        if kind is tuple and isinstance(document, list):
-            return cast(_T, tuple(document)) if len(document) == len(get_args(self._kind)) else None
-        return document if isinstance(document, kind) else None
+
+
+def _typed(document: Any, kind: Any) -> Any:
+    """Keys that another release added are passed over."""
+    records = [each for each in (kind, *get_args(kind)) if type(each) is type and issubclass(each, Record)]
+    if records and isinstance(document, dict):
+        kinds = field_types(records[0])
+        if not all(name in document or hasattr(records[0], name) for name in kinds):
+            raise ValueError("a field is missing")
+        return records[0](**{name: _typed(document[name], kinds[name]) for name in document if name in kinds})
+    plain = get_origin(kind) or kind
+    if plain is tuple and len(document) == len(get_args(kind)):
+        return tuple(document)
+    if records[:1] == [kind] or (plain in (str, dict, tuple) and not isinstance(document, plain)):
+        raise ValueError("it has another type")
+    return document
 
 
 def _encode(value: object) -> bytes:

@@ -23,7 +23,7 @@ class Row(NamedTuple):
 
     @property
     def ended(self) -> bool:
-        return self.summary.status in ENDED
+        return self.summary.status in ENDED and not self.summary.unlanded
 
     @property
     def lagging(self) -> bool:
@@ -54,11 +54,11 @@ class Board:
         return [self.rows[node.summary.id] for node in self._tree.leading_to(wanted | children)]
 
     def open(self) -> list[Row]:
-        return [row for row in self.rows.values() if row.summary.status in OPEN]
+        return [row for row in self.rows.values() if row.summary.status in OPEN or row.summary.unlanded]
 
     def waiting(self) -> list[Row]:
         """The goals that cannot go on without a person."""
-        return [row for row in self.rows.values() if row.summary.status in WAITING]
+        return [row for row in self.rows.values() if row.summary.status in WAITING or row.summary.unlanded]
 
     def count(self, health: str) -> int:
         return sum(row.pace is not None and row.pace.health == health for row in self.open())

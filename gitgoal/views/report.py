@@ -11,7 +11,7 @@ from gitgoal.model.state import GoalState, project, qualified_status, unticked
 from gitgoal.model.status import SATISFIED, WAITING
 from gitgoal.model.values import format_number
 from gitgoal.views.board import Board, Row, project_name
-from gitgoal.views.words import percent
+from gitgoal.views.words import percent, run_state
 from gitgoal.workspace.workspace import Workspace
 
 _NOTES = 3
@@ -74,6 +74,8 @@ class Entry(NamedTuple):
     def obstacle(self) -> str | None:
         if self.state.status in WAITING:
             return self.state.reason
+        if self.state.unlanded:
+            return run_state(self.state)
         return self.state.blocker.note if self.state.blocker else None
 
     @property

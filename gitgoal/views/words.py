@@ -82,7 +82,17 @@ def short_name(event: Event) -> str:
     return event.name.rpartition("-")[2]
 
 
+def run_state(state: GoalState) -> str:
+    if state.running:
+        return f"{state.running} is working on it now."
+    return f"A run's work waits on {state.unlanded}: git goal land {state.id}" if state.unlanded else ""
+
+
 def next_step(state: GoalState) -> str | None:
+    if state.unlanded and not state.open:
+        return f"review {state.unlanded}, then: git goal land {state.id}"
+    if state.running and state.status == "active":
+        return f"wait for it, or stop it: git goal pause {state.id}"
     if state.status == "active":
         return _next_work(state)
     resume = f"git goal resume {state.id}"

@@ -8,6 +8,7 @@ from typing import Any
 from urllib.parse import quote, urlencode
 
 from gitgoal.git.repo import Repo
+from gitgoal.history.turn_commits import with_landed_commits
 from gitgoal.model.errors import NoGoal
 from gitgoal.model.state import GoalState
 from gitgoal.model.text import digest
@@ -53,6 +54,7 @@ class Site:
         local = ws.local
         watched = (local.pins, local.ledger, local.jobs, local.firings)
         folders = [f"{ws.repo.root}/{FOLDER}", *(each.folder for each in watched)]
+        folders += [local.unlanded, local.work.folder]
         folders += [local.transcripts(run.goal) for run in runs]
         stamps = [stamp for folder in folders for stamp in _stamps(folder)]
         work = (runs, self.turns.stamp(ws), ws.repo.branch(), ws.repo.commit_id())
@@ -72,5 +74,5 @@ def _stamps(folder: str) -> Iterator[tuple[str, int, int, int]]:
 def goal_named(ws: Workspace, goal_id: str) -> GoalState:
     """By its exact id: a button of a removed goal must not act on another that starts the same."""
     if state := by_id(ws, goal_id):
-        return state
+        return with_landed_commits(ws, state)
     raise NoGoal(f"there is no goal {goal_id!r}", "It was removed, or it is on another branch.")

@@ -2,6 +2,7 @@
 
 import os
 import time
+from collections.abc import Callable
 from typing import TypeVar
 
 from gitgoal.git.commit import Ignored, commit_only, message, stage
@@ -13,14 +14,18 @@ from gitgoal.model.secrets import without_secrets
 from gitgoal.model.state import GoalState
 from gitgoal.model.text import digest
 from gitgoal.model.values import parse_bool
-from gitgoal.store.files import Batch
+from gitgoal.store.files import Batch, is_unwritable
 from gitgoal.store.goals import FOLDER, event_path
 from gitgoal.store.markdown.event_file import clean_note, render_event
 from gitgoal.store.pending import Pending
+from gitgoal.store.sources import Worktree
 from gitgoal.workspace.workspace import Workspace
 
 SPARSE_HINT = f"Check them out: git sparse-checkout add {FOLDER}"
 
+
+_ATTRIBUTES = f"{FOLDER}/.gitattributes"
+_GENERATED = b"# Reviews fold these: git goal writes them.\nevents/** linguist-generated gitlab-generated\n"
 
 _E = TypeVar("_E", bound=Event)
 
@@ -32,6 +37,8 @@ class Change:
         self._ws = ws
         self.batch = Batch()
         """For what changes under `.git/goal/` along with the goals."""
+        self._folder = Worktree(ws.home.root)
+        self._afterwards: list[Callable[[], None]] = []
         self._files: dict[str, bytes | None] = {}
         self._newest = {state.id: state.log[-1].name} if state and state.log else {}
         self._events: dict[str, tuple[str, Event]] = {}
@@ -63,27 +70,80 @@ class Change:
         """None deletes the file."""
         self._files[path] = content
 
-    def save(self, goal_id: str, subject: str) -> None:
-        """An error means that nothing was saved. Once the files are on disk, trouble is only a warning."""
-        ws, verify = self._ws, verifies(self._ws)
-        for path in ws.repo.hidden(FOLDER).intersection(self._files):
+    def then(self, action: Callable[[], None]) -> None:
+        """Do this once the files are written."""
+        self._afterwards.append(action)
+
+    def is_deferred(self, goal_id: str) -> bool:
+        """Whether this is part of a run, whose events are committed together when it stops."""
+        ws = self._ws
+        return ws.own_run == goal_id or bool(ws.caller.run and ws.local.work.get(goal_id))
+
+    def save_uncommitted(self) -> None:
+        """For what must not be committed before the user's own next commit, which has its code."""
+        self._stage()
+        self._apply()
+
+    def _defer(self) -> bool:
+        """False in an agent's sandbox. Its events then go into its checkout, where the run finds them."""
+        batch = self.batch
+        for path, content in self._files.items():
+            self._ws.unlanded.put(path, content, batch)
+        self._admit_events()
+        try:
+            batch.apply()
+        except OSError as error:
+            if not is_unwritable(error):
+                raise
+            self.batch, self._folder = Batch(), Worktree(self._ws.repo.root)
+            return False
+        return True
+
+    def _stage(self) -> None:
+        ws = self._ws
+        for path in ws.home.hidden(FOLDER).intersection(self._files):
             raise GoalError(f"this sparse checkout leaves out goals, {path} among them", SPARSE_HINT)
         for path, content in self._files.items():
-            ws.files.put(path, content, self.batch)
+            self._folder.put(path, content, self.batch)
+        # So that a run hears of it, from whichever checkout or branch.
+        running = {run.goal for run in ws.runs.live()} if self._events and not ws.own_run else set()
+        for path, (owner, _) in self._events.items():
+            if owner in running:
+                ws.unlanded.put(path, self._files[path], self.batch)
+        self._admit_events()
+
+    def _admit_events(self) -> None:
         for owner, event in self._events.values():
-            if ws.local.pins.has(owner, self.batch):
-                ws.local.pinned_events.append(owner, (event.name, event.digest), self.batch)
-        pending = Pending(ws.files, ws.local)
+            if self._ws.local.pins.has(owner, self.batch):
+                self._ws.local.pinned_events.append(owner, (event.name, event.digest), self.batch)
+
+    def _apply(self) -> None:
+        self.batch.apply()
+        self._folder.remove_empty_folders(path for path, content in self._files.items() if content is None)
+        for action in self._afterwards:
+            action()
+
+    def save(self, goal_id: str, subject: str, *others: str) -> None:
+        """An error means that nothing was saved. Once the files are on disk, trouble is only a warning.
+
+        `others` are further goals that it concerns.
+        """
+        ws, verify = self._ws, verifies(self._ws)
+        if self.is_deferred(goal_id) and self._defer():
+            return
+        pending = Pending(self._folder, ws.local)
+        if not (ws.home.sparse() or self._folder.exists(_ATTRIBUTES)):
+            self.write(_ATTRIBUTES, _GENERATED)
         # Noted first, so that whatever a crash leaves on disk goes in with the next commit.
+        self._stage()
         writable = pending.note(self._files)
         if not writable:
             self.batch.drop_private()
-        self.batch.apply()
-        ws.files.remove_empty_folders(path for path, content in self._files.items() if content is None)
+        self._apply()
         try:
             if not writable:
                 raise GitError("the git directory cannot be written")
-            self._commit(pending, message(subject, goal_id), verify)
+            self._commit(pending, message(subject, goal_id, *others), verify)
         except GitError as error:
             self._warn(error.message, error.hint)
         except OSError as error:
@@ -98,9 +158,9 @@ class Change:
 
         def hand_over(paths: list[str]) -> None:
             if ws.commit:
-                commit_only(ws.repo, paths, text, verify=verify)
-            elif not ws.repo.operation():
-                stage(ws.repo, paths)
+                commit_only(ws.home, paths, text, verify=verify)
+            elif not ws.home.operation():
+                stage(ws.home, paths)
 
         try:
             hand_over(paths)

@@ -29,9 +29,6 @@ class Runs:
 
         return lock_at(self._local.run_lock(name))
 
-    def _name(self, goal_id: str) -> str:
-        return digest(f"{self._root}\0{goal_id}")
-
     def marked(self) -> dict[str, Run]:
         return self._local.runs.all()
 
@@ -43,35 +40,34 @@ class Runs:
         """The run that is going on in this worktree. There is one at most."""
         return next((run for run in self.live() if run.root == self._root), None)
 
-    def _dead(self, goal_id: str) -> Run | None:
+    def _dead(self, goal_id: str) -> str | None:
         for name, run in self.marked().items():
             # A run that ends well removes its marker before it lets go of the lock, so look again.
-            ours = (run.goal, run.root) == (goal_id, self._root)
-            if ours and not self._lock(name).is_held() and name in self.marked():
-                return run
+            if run.goal == goal_id and not self._lock(name).is_held() and name in self.marked():
+                return name
         return None
 
     def killed(self, goal_id: str) -> str | None:
         """Why the goal counts as paused. A job is not held up: its next firing goes on."""
-        run = self._dead(goal_id)
+        run = self.marked().get(self._dead(goal_id) or "")
         return f"its run with {run.agent} was killed" if run and not run.job else None
 
     def cut_short(self, goal_id: str) -> bool:
-        """Whether the goal's last run here died, perhaps in the middle of a turn."""
+        """Whether the goal's last run died, perhaps in the middle of a turn."""
         return self._dead(goal_id) is not None
 
     def forget(self, goal_id: str, batch: Batch | None = None) -> None:
-        if self._dead(goal_id):
-            self._local.runs.delete(self._name(goal_id), batch)
+        if name := self._dead(goal_id):
+            self._local.runs.delete(name, batch)
 
     @contextmanager
-    def alone(self) -> Iterator[None]:
-        """Be the only run in this worktree."""
-        lock = self._lock(digest(self._root))
+    def alone(self, goal_id: str | None = None) -> Iterator[None]:
+        """Be the only run that works for this checkout or, with `goal_id`, on that goal."""
+        lock = self._lock(digest(goal_id or self._root))
         if not lock.acquire(0):
             raise Busy(
-                "another run is working in this worktree",
-                "Wait for it, stop it with `git goal pause`, or use another worktree.",
+                f"another run is working {f'on {goal_id}' if goal_id else 'for this checkout'}",
+                "Wait for it, or stop it with `git goal pause`. For another goal meanwhile, add --worktree.",
             )
         try:
             yield
@@ -80,9 +76,10 @@ class Runs:
 
     @contextmanager
     def running(self, run: Run) -> Iterator[None]:
-        name = self._name(run.goal)
+        name = digest(f"{run.root}\0{run.goal}")
         with self._lock(name):
             self._local.runs.put(name, run)
+            self.forget(run.goal)
             try:
                 yield
             finally:

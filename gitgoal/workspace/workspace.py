@@ -1,5 +1,6 @@
 """One worktree's goals, as one caller sees them. Every operation takes this."""
 
+import os
 from collections.abc import Sequence
 from contextlib import AbstractContextManager
 from functools import cached_property
@@ -7,15 +8,15 @@ from typing import TYPE_CHECKING
 
 from gitgoal.git.repo import Repo
 from gitgoal.model.errors import FileError, GoalError, Problem
-from gitgoal.model.event import Event
+from gitgoal.model.event import STATUS_AFTER, Ending, Event, Reopen
 from gitgoal.model.goal import Goal
 from gitgoal.model.state import GoalState, project
 from gitgoal.store.cache import Cache
-from gitgoal.store.goals import Store
+from gitgoal.store.goals import Store, event_path, events_path, is_event_file
 from gitgoal.store.ledger import Ledger
-from gitgoal.store.local import Local
+from gitgoal.store.local import Local, RunWork
 from gitgoal.store.settings import Settings
-from gitgoal.store.sources import Worktree
+from gitgoal.store.sources import Several, Source, Worktree
 from gitgoal.workspace.caller import Caller
 from gitgoal.workspace.runs import Runs
 
@@ -24,17 +25,42 @@ if TYPE_CHECKING:
     from gitgoal.store.index import Index
 
 
+def run_branch(goal_id: str) -> str:
+    return f"goal/{goal_id}-run"
+
+
+def _home_of(repo: Repo) -> Repo:
+    if repo.git_dir == repo.common_dir:
+        return repo
+    local = Local(repo.git_dir, repo.common_dir)
+    work = local.work.get(local.worktree_of.get() or "")
+    return Repo.discover(work.home) if work and os.path.exists(f"{work.home}/.git") else repo
+
+
 class Workspace:
-    def __init__(self, repo: Repo, caller: Caller, *, commit: bool = True, verify: bool = True) -> None:
+    def __init__(
+        self,
+        repo: Repo,
+        caller: Caller,
+        *,
+        commit: bool = True,
+        verify: bool = True,
+        home: Repo | None = None,
+    ) -> None:
         self.repo = repo
+        """Where the code is, and commands run."""
+        self.home = home = home or _home_of(repo)
+        """Where the goals are: the same checkout, unless `repo` is a run's worktree."""
         self.caller = caller
         self.commit = commit
         self.verify = verify
         self.stand_in_judge: Adapter | None = None
         """The judge where `goal.judge` names none: the client of a run that asked for one."""
-        self.local = Local(repo.git_dir, repo.common_dir)
-        self.files = Worktree(repo.root)
-        self.store = Store(self.files, Cache(self.local.cache))
+        self.own_run: str | None = None
+        """The goal that this process is running."""
+        self.local = Local(home.git_dir, home.common_dir, repo.git_dir if self.apart else None)
+        self.unlanded = Worktree(self.local.unlanded, private=True)
+        """The events of runs, which wait here until the run stops and its work lands."""
         self.ledger = Ledger(self.local)
         self.runs = Runs(self.local, repo.root)
         self.paths: dict[str, str] = {}
@@ -42,16 +68,52 @@ class Workspace:
         self.warnings: list[str] = []
         self.problems: list[Problem] = []
         """Files that could not be read. The front end must report these."""
+        self._with_unlanded = self.apart or bool(self.local.work.names())
+
+    @property
+    def apart(self) -> bool:
+        return self.home is not self.repo
+
+    @property
+    def away(self) -> bool:
+        """Whether the user has left the branch that this worktree's work is for, and its goals."""
+        work = self.local.work.get(self.local.worktree_of.get() or "") if self.apart else None
+        return work is not None and self.home.branch() != work.branch
+
+    @property
+    def files(self) -> Source:
+        own = Worktree((self.repo if self.away else self.home).root)
+        return Several(own, self.unlanded) if self._with_unlanded or self.own_run else own
+
+    @property
+    def store(self) -> Store:
+        return Store(self.files, Cache(self.local.cache))
+
+    def without_runs(self) -> "Workspace":
+        """Just what this checkout's own files say, for judging the checkout itself."""
+        self._with_unlanded = self.apart
+        return self
 
     @classmethod
     def open(cls, folder: str | None = None, *, commit: bool = True, verify: bool = True) -> "Workspace":
         return cls(Repo.discover(folder), Caller.from_environment(), commit=commit, verify=verify)
 
-    def at(self, folder: str) -> "Workspace":
-        """The same caller in another worktree."""
-        other = Workspace(Repo.discover(folder), self.caller, commit=self.commit, verify=self.verify)
-        other.warnings = self.warnings
+    def at(self, folder: str, *, alone: bool = False) -> "Workspace":
+        """The same caller in another worktree. `alone`, even a run's worktree has its own goals."""
+        repo = Repo.discover(folder)
+        other = Workspace(
+            repo, self.caller, commit=self.commit, verify=self.verify, home=repo if alone else None
+        )
+        other.warnings, other.problems, other.paths = self.warnings, self.problems, dict(self.paths)
         return other
+
+    def at_work(self, goal_id: str) -> "Workspace":
+        """Where the goal's newest code is: its run's worktree while that has work to land, or else here."""
+        work = self.local.work.get(goal_id) if self._with_unlanded else None
+        waiting = (
+            work and work.start and work.root != self.repo.root and not self.merged_by_hand(goal_id, work)
+        )
+        return self.at(work.root) if work and waiting and os.path.exists(f"{work.root}/.git") else self
 
     @cached_property
     def settings(self) -> Settings:
@@ -84,11 +146,43 @@ class Workspace:
         return self.load(self.paths[state.id])
 
     def state_of(self, goal: Goal) -> GoalState:
-        """Project a definition, perhaps a pinned one, over the log on disk."""
+        """Project a definition, perhaps a pinned one, over the log, with what runs have yet to land."""
         state = self.store.state(goal, self.ledger.turns(goal))
         self.report(state.errors)
-        killed = self.runs.killed(goal.id) if state.status == "active" else None
-        return state._replace(status="paused", reason=killed) if killed else state
+        work = self.local.work.get(goal.id) if self._with_unlanded or self.own_run else None
+        run = self.runs.live(goal.id) if work else []
+        unlanded = self._waiting_branch(goal.id, work) if work and not run else None
+        ending = self.unlanded_ending(state) if run or unlanded or (work and work.root == work.home) else None
+        if ending:
+            state = self.with_events(state._replace(goal=goal._replace(status=STATUS_AFTER[type(ending)])))
+        if state.status == "active" and (killed := self.runs.killed(goal.id)):
+            state = state._replace(status="paused", reason=killed)
+        return state._replace(running=run[0].agent if run and not self.own_run else None, unlanded=unlanded)
+
+    def unlanded_events(self, goal_id: str) -> list[str]:
+        """Their paths."""
+        folder = events_path(goal_id)
+        return [f"{folder}/{name}" for name in sorted(self.unlanded.names(folder)) if is_event_file(name)]
+
+    def unlanded_ending(self, state: GoalState) -> Ending | None:
+        """An ending that the goal's file does not say yet."""
+        last = next((each for each in reversed(state.events) if isinstance(each, Ending | Reopen)), None)
+        return (
+            last
+            if isinstance(last, Ending) and self.unlanded.exists(event_path(state.id, last.name))
+            else None
+        )
+
+    def _waiting_branch(self, goal_id: str, work: RunWork) -> str | None:
+        if not work.start or work.root == work.home or self.merged_by_hand(goal_id, work):
+            return None
+        branch = run_branch(goal_id)
+        return branch if os.path.isdir(work.root) or self.home.commit_id(f"refs/heads/{branch}") else None
+
+    def merged_by_hand(self, goal_id: str, work: RunWork) -> bool:
+        """Work that stays on its branch has its events there too, so any kind of merge brings them."""
+        events = self.unlanded_events(goal_id) if work.stays else []
+        return bool(events) and all(map(Worktree(self.home.root).exists, events))
 
     def with_events(self, state: GoalState, *events: Event) -> GoalState:
         """How the goal would stand with these events added."""

@@ -67,7 +67,7 @@ def command(
     if setup and base is None:
         raise BadValue("--setup prepares the base's worktree, and there is no base", "Add --base REF.")
     kinds = [one_of("--allow", kind, ALLOWABLE) for given in allow or () for kind in given.split(",") if kind]
-    options = Options(record, strict, kinds, jobs, _shard(shard or "1/1"))
+    options = Options(record=record, strict=strict, allow=kinds, jobs=jobs, shard=_shard(shard or "1/1"))
     if judge:
         env.ws.refuse_pinned_agent("call the judge")
     with progress_display(env.json) as display:

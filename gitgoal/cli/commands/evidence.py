@@ -5,9 +5,10 @@ from typer import Option
 from gitgoal.cli.env import Env
 from gitgoal.cli.options import GoalName
 from gitgoal.goals.listing import as_listed
+from gitgoal.history.turn_commits import turn_diff, with_landed_commits
 from gitgoal.model.errors import GoalError
-from gitgoal.model.state import GoalState
-from gitgoal.model.text import inert, one_line, plural
+from gitgoal.model.state import GoalState, turn_numbered
+from gitgoal.model.text import one_line, plural
 from gitgoal.views.export import export
 from gitgoal.views.json.goal import event_json
 from gitgoal.views.json.history import evidence_json
@@ -22,13 +23,13 @@ SECTION = "Evidence"
 def command(
     env: Env,
     goal: GoalName = None,
-    turn: Annotated[int | None, Option(metavar="N", help="Show this turn's transcript.")] = None,
+    turn: Annotated[int | None, Option(metavar="N", help="Show this turn's transcript and diff.")] = None,
     folder: Annotated[
         str | None, Option("--export", metavar="DIR", help="Write it all out, with output and transcripts.")
     ] = None,
 ) -> None:
     """Show each criterion's verdict and its grounds, and why each turn continued or stopped."""
-    state = current_or_latest(env.ws, goal, reading=True)
+    state = with_landed_commits(env.ws, current_or_latest(env.ws, goal, reading=True))
     if turn is not None:
         _show_turn(env, state, turn)
         return
@@ -47,11 +48,17 @@ def command(
 
 
 def _show_turn(env: Env, state: GoalState, number: int) -> None:
-    if not 1 <= number <= len(state.turns):
-        raise GoalError(f"there is no turn {number}", f"{state.id} has {plural(len(state.turns), 'turn')}.")
-    turn = state.turns[number - 1]
-    transcript = load_transcript(env.ws, state.id, turn)
-    if transcript is None:
+    turn = turn_numbered(state, number)
+    transcript, diff = (
+        load_transcript(env.ws, state.id, turn),
+        turn_diff(env.ws.at_work(state.id), state.id, turn),
+    )
+    if transcript is None and diff is None:
         raise GoalError(f"this clone has no transcript of turn {number}", "It stays where the turn was run.")
-    data = {"goal": state.id, "turn": event_json(turn) | {"number": number}, "transcript": transcript}
-    env.reply(lambda: data, inert(transcript).splitlines, page=True)
+    data = {
+        "goal": state.id,
+        "turn": event_json(turn) | {"number": number},
+        "transcript": transcript,
+        "diff": diff,
+    }
+    env.reply(lambda: data, lambda: evidence.turn_lines(env.ink, number, transcript, diff), page=True)

@@ -19,16 +19,18 @@ def command(
         int | None, Option(metavar="N", min=1, help="Stop after N turns. With no budget: 25.")
     ] = None,
     worktree: Annotated[
-        bool, Option("--worktree", help="Work in a worktree and on a branch of its own.")
+        bool, Option("--worktree", help="Leave the work on its branch, for `git goal land`.")
     ] = False,
     keep_best: Annotated[
-        bool, Option("--keep-best", help="In such a worktree, keep only the turns that measure better.")
+        bool, Option("--keep-best", help="Likewise, and keep only the turns that measure better.")
     ] = False,
 ) -> int:
     """Let an agent work on a goal, turn by turn, until evidence says that it is met.
 
-    It then goes on with the queue. Exits 0 when the goal completes; 3 when it is blocked, needs input, or
-    a budget or this run's limit is reached; 6 when it is paused or interrupted, or the agent fails.
+    The agent works in a worktree of its own, and its work lands on your branch when the run stops. The run
+    then goes on with the queue. Exits 0 when the goal completes; 3 when it is blocked, needs input, reaches
+    a budget or this run's limit, or cannot land;
+    6 when it is paused or interrupted, or the agent fails.
     """
     goal, args = split_words(env, words)
     options = run_options(env, flags, args, max_turns)._replace(worktree=worktree, keep_best=keep_best)

@@ -1,19 +1,24 @@
+import os
+from contextlib import suppress
 from typing import Annotated
 
 from typer import Option
 
+from gitgoal.checkout.copies import Copies
+from gitgoal.checkout.turn_code import changed_in_unfinished_turn
 from gitgoal.cli.env import Env
 from gitgoal.cli.options import GoalName
 from gitgoal.cli.status_change import waiting_lines
 from gitgoal.goals.listing import as_listed, days_stale, rolled_up, summaries
-from gitgoal.model.errors import NoGoal
+from gitgoal.model.errors import GoalError, NoGoal
+from gitgoal.model.state import GoalState
 from gitgoal.model.status import OPEN
 from gitgoal.model.text import inert
-from gitgoal.views.json.run import place_json
+from gitgoal.store.local import Run, RunWork
+from gitgoal.views.json.run import work_json
 from gitgoal.views.terminal.goal import status
-from gitgoal.views.terminal.worktrees import place_lines
-from gitgoal.workspace.resolve import SET_HINT, current, current_or_latest
-from gitgoal.workspace.worktrees import Place, places
+from gitgoal.views.terminal.work import copy_lines, work_lines
+from gitgoal.workspace.resolve import SET_HINT, by_id, current, current_or_latest
 
 SECTION = "Goals"
 _LISTED = 10
@@ -42,22 +47,22 @@ def command(
         message, runs = error.message, _runs(env, None)
         hint = error.hint
         env.reply(
-            lambda: {"goal": None, "reason": message, "runs": list(map(place_json, runs))},
+            lambda: {"goal": None, "reason": message, "runs": [work_json(*each) for each in runs]},
             lambda: [
                 f"{message[0].upper()}{message[1:]}.",
                 *_instead(env, hint),
-                *_run_lines(env, runs),
+                *_work_lines(env, runs),
             ],
         )
         return
     runs = _runs(env, state.id if goal else None)
 
     def lines() -> list[str]:
-        under_way = state.status == "active" and any(each.state.id == state.id for each in runs)
+        under_way = bool(state.running or (state.unlanded and not state.open))
         own = status(ink, as_listed(ws, state), env.stale(state), under_way)
-        return [*own, *waiting_lines(env, state), *_run_lines(env, runs)]
+        return [*own, *waiting_lines(env, state), *_work_lines(env, runs, state.id)]
 
-    env.reply_goal(state, lines, goal=state.id, runs=list(map(place_json, runs)))
+    env.reply_goal(state, lines, goal=state.id, runs=[work_json(*each) for each in runs])
 
 
 def _instead(env: Env, hint: str) -> list[str]:
@@ -87,17 +92,22 @@ def _queue_hint(env: Env) -> str | None:
     return f"Start the first in the queue: git goal resume {waiting[0].id}" if waiting else None
 
 
-def _run_lines(env: Env, runs: list[Place]) -> list[str]:
-    listed = [each._replace(state=as_listed(each.ws, each.state)) for each in runs]
-    return place_lines(env.ink, listed, env.ws.repo.root)
+def _runs(env: Env, goal_id: str | None) -> list[tuple[GoalState, RunWork, Run | None]]:
+    ws, found = env.ws, []
+    for name, work in ws.local.work.all().items():
+        with suppress(GoalError):  # Its run's pin reports a file that no longer reads.
+            state = by_id(ws, name) or (by_id(ws.at(work.root), name) if os.path.isdir(work.root) else None)
+            run = next(iter(ws.runs.live(name)), None)
+            if state and goal_id in (None, name) and (run or state.unlanded):
+                found.append((as_listed(ws, state), work, run))
+    return found
 
 
-def _runs(env: Env, goal_id: str | None) -> list[Place]:
-    """A worktree with no run in it is of interest only until its goal has ended here too."""
-    found = places(env.ws, goal_id)
-    headers = env.ws.index().headers if found else {}
-    return [
-        each
-        for each in found
-        if each.run or (each.state.id in headers and headers[each.state.id].status in OPEN)
-    ]
+def _work_lines(
+    env: Env, runs: list[tuple[GoalState, RunWork, Run | None]], shown: str | None = None
+) -> list[str]:
+    ws = env.ws
+    lines = [line for each in runs for line in work_lines(env.ink, *each, shown=each[0].id == shown)]
+    unfinished = [name for name in ws.local.turn_code.names() if ws.runs.cut_short(name)]
+    at_risk = [path for name in unfinished for path in changed_in_unfinished_turn(ws, name)]
+    return [*lines, *copy_lines(env.ink, at_risk, Copies(ws.local).rescued())]

@@ -61,7 +61,9 @@ class HeadlessCodex(Adapter):
         sandboxed = request.risk != "full"
         # A login shell would reset PATH, and lose the active environment and `git goal` with it.
         settings = {"approval_policy": "never", "allow_login_shell": False, "features.goals": False}
-        argv = self._argv(request.args, request.risk, settings | (goal_server() if sandboxed else {}))
+        argv = self._argv(
+            request.args, request.risk, settings | (goal_server(request.variables) if sandboxed else {})
+        )
         # Codex has no text that a later launch can replace, but compaction keeps the user's messages.
         parts = [
             request.context.rstrip(),
@@ -123,13 +125,13 @@ def overrides(settings: Mapping[str, Any]) -> list[str]:
     return [f"--config={key}={toml_value(value)}" for key, value in settings.items()]
 
 
-def goal_server() -> dict[str, Any]:
+def goal_server(variables: Sequence[str] = ()) -> dict[str, Any]:
     """`git goal mcp`, which Codex starts outside its sandbox."""
     server = {
         "command": PROGRAM[0],
         "args": [*PROGRAM[1:], "mcp"],
         # Codex hands on only the variables that are named, and the goal's commands may need any.
-        "env_vars": sorted({*os.environ, GOAL_VARIABLE, AGENT_VARIABLE, RUN_VARIABLE}),
+        "env_vars": sorted({*os.environ, *variables, GOAL_VARIABLE, AGENT_VARIABLE, RUN_VARIABLE}),
         "default_tools_approval_mode": "approve",
         "required": True,
         "startup_timeout_sec": 60,

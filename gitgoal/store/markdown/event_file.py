@@ -8,7 +8,7 @@ from typing import Any
 from gitgoal.model.errors import BadValue, FileError
 from gitgoal.model.event import KINDS, NAME, Event, Progress, Retract, event_from
 from gitgoal.model.goal import Usage
-from gitgoal.model.record import field_names
+from gitgoal.model.record import field_types
 from gitgoal.model.text import digest
 from gitgoal.model.values import format_time, parse_bool, parse_figure, parse_percent, parse_time, tidy
 from gitgoal.store.markdown.front_matter import (
@@ -89,7 +89,7 @@ def _refuse_lost_values(nodes: dict[str, Node]) -> None:
 def _readers_of(kind: str) -> dict[str, _Reader]:
     if kind not in KINDS:
         return {"agent": _text}
-    return {name: reader for name, reader in _READERS.items() if name in field_names(KINDS[kind])}
+    return {name: reader for name, reader in _READERS.items() if name in field_types(KINDS[kind])}
 
 
 def _time_of(stamp: str) -> float:
@@ -158,7 +158,7 @@ def _anything(name: str, node: Node) -> Any:
 
 _READERS: dict[str, _Reader] = {
     **dict.fromkeys(("agent", "id", "run", "job", "commit", "tree", "definition", "day"), _text),
-    **dict.fromkeys(("cause", "outcome", "next", "unmet"), _text),
+    **dict.fromkeys(("cause", "outcome", "next", "unmet", "turn"), _text),
     **dict.fromkeys(("done", "undone", "evidence", "gained", "regressed", "ticked"), _texts),
     **dict.fromkeys(("dirty", "backfill", "verified", "failed", "blocker", "idle", "impossible"), _flag),
     **dict.fromkeys(("changed", "kept"), _flag),

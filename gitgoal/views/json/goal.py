@@ -79,6 +79,8 @@ def goal_json(state: GoalState, stale: bool, summary: Summary | None = None) -> 
         "reason": state.reason or None,
         "blocker": state.blocker.note if state.blocker else None,
         "verified": state.verified if state.status == "completed" else None,
+        "running": state.running,
+        "unlanded": state.unlanded,
         "estimate": state.estimate,
         "created": format_time(goal.created) if goal.created else None,
         **{

@@ -1,18 +1,19 @@
 """Runs and scheduled jobs as JSON."""
 
-from gitgoal.goals.listing import family_of
+from gitgoal.model.state import GoalState
 from gitgoal.model.values import format_time
 from gitgoal.schedule.jobs import Schedule
-from gitgoal.views.json.goal import Json, family_json, goal_json
-from gitgoal.workspace.worktrees import Place
+from gitgoal.store.local import Run, RunWork
+from gitgoal.views.json.goal import Json, goal_json
+from gitgoal.workspace.workspace import run_branch
 
 
-def place_json(place: Place) -> Json:
-    run = place.run
+def work_json(state: GoalState, work: RunWork, run: Run | None) -> Json:
+    """A run that is going on, or the work that one has left."""
     return {
-        "goal": goal_json(place.state, False) | family_json(family_of(place.ws, place.state)),
-        "root": place.ws.repo.root,
-        "branch": place.ws.repo.branch(),
+        "goal": goal_json(state, False),
+        "root": work.root,
+        "branch": work.branch if work.root == work.home else run_branch(state.id),
         "running": run is not None,
         "agent": run and run.agent,
         "started": format_time(run.started) if run else None,

@@ -7,7 +7,7 @@ from gitgoal.model.event import Complete
 from gitgoal.model.goal import Usage
 from gitgoal.model.scoring import KeyResultState
 from gitgoal.model.state import GoalState
-from gitgoal.model.text import one_line
+from gitgoal.model.text import inert, one_line
 from gitgoal.model.values import format_duration
 from gitgoal.views import words
 from gitgoal.views.terminal.columns import aligned
@@ -18,7 +18,7 @@ from gitgoal.views.words import ago, provenance, references
 
 def text(ink: Ink, state: GoalState, outdated: Container[str]) -> list[str]:
     now = time.time()
-    lines = [headline(ink, state), *stop_lines(ink, state)]
+    lines = [headline(ink, state), *stop_lines(ink, state), *filter(None, [one_line(words.run_state(state))])]
     if isinstance(state.ending, Complete) and state.ending.unmet:
         lines.append(f"Forced by {one_line(state.ending.by)}, although {one_line(state.ending.unmet)}")
     lines += ["", ink("Criteria", "bold")]
@@ -60,3 +60,14 @@ def _criterion(ink: Ink, state: GoalState, each: KeyResultState, outdated: bool,
         f"  {mark(ink, each.state)} {one_line(each.kr.text)}  {ink(f'[{each.kr.id}]', 'dim')}",
         *aligned([(ink(label, "dim"), one_line(value)) for label, value in details.items() if value], "    "),
     ]
+
+
+def turn_lines(ink: Ink, number: int, transcript: str | None, diff: str | None) -> list[str]:
+    said = inert(transcript or "This clone has no transcript.").splitlines()
+    colours = {"+": "green", "-": "red", "@": "cyan"}
+    changes = [
+        ink(line, colours[line[0]]) if line[:1] in colours else line
+        for line in inert(diff or "").splitlines()
+    ]
+    otherwise = "It changed no code." if diff == "" else "This clone cannot tell its changes from the rest."
+    return [*said, "", ink(f"The code of turn {number}", "bold"), *(changes or [otherwise])]

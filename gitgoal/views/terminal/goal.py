@@ -7,7 +7,7 @@ from collections.abc import Container, Sequence
 from gitgoal.model.event import Event, Progress
 from gitgoal.model.pace import pace_of
 from gitgoal.model.scoring import KeyResultState
-from gitgoal.model.state import GoalState, Summary, summarise
+from gitgoal.model.state import GoalState, Summary, status_marks, summarise
 from gitgoal.model.status import SATISFIED, UNKNOWN
 from gitgoal.model.text import clip, inert, one_line, plural
 from gitgoal.model.values import format_number, format_time
@@ -25,8 +25,8 @@ def mark(ink: Ink, state: str) -> str:
 
 def status_text(ink: Ink, state: GoalState, stale: int | None = None) -> str:
     text = ink.status(state.status)
-    if state.unverified:
-        text += ink(" (unverified)", "yellow")
+    if marks := status_marks(state):
+        text += ink(f" ({', '.join(marks)})", "yellow")
     return text + (ink(f", stale: no progress for {plural(stale, 'day')}", "yellow") if stale else "")
 
 
@@ -89,7 +89,7 @@ def show(
             *_pace(ink, summary, now),
         ],
         ink.wrap(inert(goal.objective)) if goal.objective.rstrip(".") != goal.title else [],
-        stop_lines(ink, state),
+        [*stop_lines(ink, state), *filter(None, [one_line(words.run_state(state))])],
         _section(
             ink,
             "Key results",

@@ -6,7 +6,7 @@ from functools import cache
 from typing import NamedTuple
 
 from gitgoal.model.pace import ON_TRACK, Pace, pace_of
-from gitgoal.model.state import Summary
+from gitgoal.model.state import Summary, status_marks
 from gitgoal.model.text import one_line, plural
 from gitgoal.model.tree import Node
 from gitgoal.views.terminal.columns import aligned, fit, width
@@ -91,16 +91,16 @@ def _standing_columns(
         return f"{ink.bar(progress, 10)} {figure}" if layout.bar else figure
 
     @cache
-    def status(name: str, is_stale: bool, unverified: bool) -> str:
-        doubt = "stale" if is_stale else "unverified" if unverified else ""
-        return ink(f"{name}, {doubt}", "yellow") if doubt else ink.status(name)
+    def status(name: str, is_stale: bool, *marks: str) -> str:
+        marks = marks or (("stale",) if is_stale else ())
+        return ink(", ".join([name, *marks]), "yellow") if marks else ink.status(name)
 
     @cache
     def met(satisfied: int, total: int) -> str:
         return (f"{satisfied}/{total}" if total else "-").rjust(5)
 
     columns = {
-        "STATUS": [status(row.status, row.id in stale, row.unverified) for row in rows],
+        "STATUS": [status(row.status, row.id in stale, *status_marks(row)) for row in rows],
         "PROGRESS" if layout.bar else "DONE": [done(row.progress) for row in rows],
     }
     return columns | ({"  MET": [met(row.satisfied, row.total) for row in rows]} if layout.met else {})

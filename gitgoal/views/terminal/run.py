@@ -3,17 +3,20 @@
 from collections.abc import Sequence
 
 from gitgoal.model.goal import Usage
-from gitgoal.model.text import one_line, plural, some
+from gitgoal.model.state import GoalState
+from gitgoal.model.text import inert, one_line, plural, some
 from gitgoal.model.values import format_duration
 from gitgoal.run.keep_best import Trial
 from gitgoal.run.options import Opening, RunResult
+from gitgoal.run.place import Landing
 from gitgoal.run.turns import TurnResult
 from gitgoal.run.work import Work
 from gitgoal.views import words
 from gitgoal.views.terminal.columns import aligned
 from gitgoal.views.terminal.goal import key_result_lines, next_line
 from gitgoal.views.terminal.ink import Ink
-from gitgoal.views.terminal.worktrees import review_lines
+from gitgoal.views.terminal.work import review_lines
+from gitgoal.workspace.workspace import run_branch
 
 
 def opening(ink: Ink, opened: Opening) -> list[str]:
@@ -24,10 +27,12 @@ def opening(ink: Ink, opened: Opening) -> list[str]:
     if state.goal.budget.given():
         limits.append(f"budget used: {words.spending(state.usage, state.goal.budget)}")
     committing = "kept only if it measures better" if opened.keep_best else "committed each turn"
+    if opened.worktree:
+        committing += ", and left on its branch" if opened.stays else ", and landed when the run stops"
     facts = {
         "Goal": f"{state.id}: {state.goal.title}",
         "Branch": opened.branch or "none (detached HEAD)",
-        "Worktree": opened.worktree,
+        "Works in": opened.worktree or "your checkout",
         "Agent": opened.agent,
         "Permissions": opened.permissions,
         "Limits": "; ".join(limits),
@@ -37,11 +42,15 @@ def opening(ink: Ink, opened: Opening) -> list[str]:
 
 
 def work(ink: Ink, done: Work) -> list[str]:
-    new = f"; new: {one_line(some(done.added, 20))}" if done.added else ""
+    new = f"; new: {one_line(some(list(done.added), 20))}" if done.added else ""
     lines = [f"  Committed {done.commit[:7]}{new}"] if done.commit else []
     for reason in dict.fromkeys(done.left_out.values()):
         paths = some([path for path, why in done.left_out.items() if why == reason], 20)
         lines.append(ink(f"  Left uncommitted: {one_line(paths)} ({reason})", "yellow"))
+    if done.rejection:
+        lines += [
+            ink(line, "yellow") for line in ink.wrap(inert(f"Left uncommitted: {done.rejection}"), "  ")
+        ]
     return lines
 
 
@@ -95,8 +104,26 @@ def closing(ink: Ink, result: RunResult, queue: Sequence[str] = ()) -> list[str]
     ]
     if spent := words.spending(state.usage, state.goal.budget):
         lines.append(f"Spent on this goal: {spent}")
-    if result.worktree and result.branch:
-        held = next_line(ink, state) if state.status != "active" else []
-        again = [f"To go on, run this again: it takes up {one_line(result.branch)}."] if state.open else []
-        return [*lines, *held, *again, *review_lines(ink, result.branch, result.worktree)]
+    lines += landing_lines(ink, state, result.landing) if result.landing else []
+    if state.unlanded and not state.open:
+        return lines
     return [*lines, *(next_line(ink, state) or [f"The proof: git goal evidence {state.id}"]), *queue]
+
+
+def landing_lines(ink: Ink, state: GoalState, landing: Landing) -> list[str]:
+    onto, lines = one_line(landing.onto or "HEAD"), []
+    if landing.how == "stuck":
+        lines.append(ink(f"The work could not land on {onto}: {one_line(landing.reason)}", "yellow"))
+        lines.append(
+            f"It waits on {state.unlanded or run_branch(state.id)}, in {one_line(landing.folder or '')}."
+        )
+    if landing.commits:
+        lines.append(f"Landed {plural(landing.commits, 'commit')} on {onto}.")
+    if landing.files:
+        lines.append(f"Uncommitted in your checkout: {one_line(some(list(landing.files), 20))}")
+    if landing.how == "uncommitted" and state.status == "completed":
+        lines.append("The completion is uncommitted too. Commit .goals/ together with the code.")
+    if landing.kept_out and landing.folder:
+        kept = some([f"{path} ({why})" for path, why in landing.kept_out.items()], 20)
+        lines.append(ink(one_line(f"Kept out, and still in {landing.folder}: {kept}"), "yellow"))
+    return [*lines, *review_lines(ink, state)]

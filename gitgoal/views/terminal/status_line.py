@@ -13,12 +13,16 @@ COLUMNS = 54
 
 def status_line(state: GoalState, colour: bool = True, host: str = "") -> str:
     """Empty unless the goal is open. `host` is `bash`, `zsh` or `tmux`, where that is to show it."""
-    if not state.open:
+    if not (state.open or state.unlanded):
         return ""
     done = f" ({percent(state.progress)})" if state.key_results or state.progress else ""
     summary = fit(one_line(state.goal.title), COLUMNS - len(done)) + done
     return _line(
-        f"Goal {state.status.replace('_', ' ')}:", summary, STATUS_COLOURS[state.status], colour, host
+        f"Goal {state.status.replace('_', ' ') if state.open else 'waits to land'}:",
+        summary,
+        STATUS_COLOURS.get(state.status, "yellow"),
+        colour,
+        host,
     )
 
 

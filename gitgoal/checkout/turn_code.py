@@ -1,0 +1,80 @@
+"""The code before and after each turn, for its diff and for `undo`. In place, this guards the user's work."""
+
+import time
+from collections.abc import Iterable
+
+from gitgoal.checkout.copies import Copies
+from gitgoal.checkout.ignored import small_ignored_files
+from gitgoal.git.snapshot import status_of
+from gitgoal.model.text import some
+from gitgoal.store.local import CodeState, TurnCode
+from gitgoal.store.tables import Table
+from gitgoal.workspace.workspace import Workspace
+
+
+def uncommitted_work(ws: Workspace, also: Iterable[str] | None = None) -> CodeState:
+    """Copy it. In the user's own checkout that takes in the small ignored files, or else just `also`."""
+    status = status_of(ws.repo)
+    others = also if also is not None else () if ws.apart else small_ignored_files(ws.repo)
+    return Copies(ws.local).capture(ws.repo, status.commit, {*status.modified, *status.untracked, *others})
+
+
+def open_turn_code(ws: Workspace, goal_id: str, code: TurnCode) -> None:
+    """An earlier turn that never ended is closed first, so that its copies can still be found."""
+    close_turn_code(ws, goal_id)
+    ws.local.turn_code.put(goal_id, code)
+
+
+def close_turn_code(
+    ws: Workspace, goal_id: str, turn_id: str | None = None, after: CodeState | None = None
+) -> TurnCode | None:
+    """In place, the user's versions that the agent replaced or removed are set out for them to find."""
+    code = ws.local.turn_code.get(goal_id)
+    if not code:
+        return None
+    after = after or uncommitted_work(ws, code.before.files)
+    code = TurnCode(
+        root=code.root, before=code.before, after=after, turn=turn_id or code.turn, undone=code.undone
+    )
+    past = ws.local.past_turns(goal_id)
+    if not ws.apart:
+        _rescue_replaced(ws, code.before, after, _agents_files(past))
+    past.put(str(time.time_ns()), code)
+    ws.local.turn_code.delete(goal_id)
+    return code
+
+
+def _agents_files(past: Table[TurnCode]) -> set[tuple[str, str | None]]:
+    """The versions that the goal's last turns wrote."""
+    turns = [code for name in past.names()[-50:] if (code := past.get(name))]
+    return {
+        each for code in turns if code.after for each in code.after.files.items() - code.before.files.items()
+    }
+
+
+def _rescue_replaced(
+    ws: Workspace, before: CodeState, after: CodeState, agents: set[tuple[str, str | None]]
+) -> None:
+    kept = set(after.files.values())
+    replaced = {path: name for path, name in before.files.items() - agents if name and name not in kept}
+    if not replaced:
+        return
+    folder = Copies(ws.local).rescue(replaced)
+    ws.warnings.append(
+        f"the agent changed or removed your uncommitted {some(sorted(replaced))}\n"
+        f"A copy is in {folder}, and `git goal undo` brings it back."
+    )
+
+
+def changed_in_unfinished_turn(ws: Workspace, goal_id: str) -> list[str]:
+    """The user's files that have changed since a turn began here that never ended."""
+    code = None if ws.apart else ws.local.turn_code.get(goal_id)
+    if not code:
+        return []
+    now = uncommitted_work(ws, code.before.files)
+    return sorted(path for path, name in code.before.files.items() if name and now.files.get(path) != name)
+
+
+def copy_users_work(ws: Workspace, goal_id: str) -> None:
+    """Before an attached session's agent gets to work."""
+    open_turn_code(ws, goal_id, TurnCode(root=ws.repo.root, before=uncommitted_work(ws)))

@@ -1,0 +1,50 @@
+"""Moving the branch and the files of a worktree of our own. Never call these in a user's checkout."""
+
+from typing import Literal
+
+from gitgoal.git.repo import NO_HOOKS, GitError, Repo, complaint
+from gitgoal.model.text import some
+
+
+def reset(repo: Repo, commit: str, mode: Literal["soft", "mixed", "hard"]) -> None:
+    repo.git(*NO_HOOKS, "reset", "--quiet", f"--{mode}", "--no-recurse-submodules", commit, "--")
+
+
+def restore(repo: Repo, folder: str) -> None:
+    """Make one folder what HEAD has."""
+    repo.run(*NO_HOOKS, "restore", "--quiet", "--source=HEAD", "--staged", "--worktree", "--", folder)
+    repo.git("clean", "--quiet", "-fdx", "--", folder)
+
+
+def end_operation(repo: Repo) -> None:
+    """Get out of a merge, rebase or the like. What a merge had done so far stays, as uncommitted changes."""
+    for command in (("rebase", "--abort"), ("am", "--abort"), ("bisect", "reset"), ("cherry-pick", "--quit")):
+        repo.run(*NO_HOOKS, *command)
+    reset(repo, "HEAD", "mixed")
+
+
+def move_changes_to(repo: Repo, branch: str, commit: str, since: str) -> None:
+    """Check out `branch` at `commit`, and bring along all that differs from `since`, committed or not."""
+    repo.git(*NO_HOOKS, "update-ref", "--no-deref", "HEAD", since)
+    reset(repo, since, "mixed")
+    repo.git(*NO_HOOKS, "checkout", "--quiet", "--merge", "-B", branch, commit)
+    reset(repo, commit, "mixed")
+
+
+def rebase(repo: Repo, onto: str, since: str) -> None:
+    plain = ("--no-autosquash", "--no-autostash", "--no-fork-point", "--empty=drop")
+    settings = ("-c", "rebase.updateRefs=false", "-c", "rerere.enabled=false")
+    done = repo.run(*NO_HOOKS, *settings, "rebase", "--quiet", *plain, "--onto", onto, since)
+    if done.returncode:
+        conflicted = repo.paths("diff", "--name-only", "--diff-filter=U", "-z")
+        raise GitError(
+            f"it conflicts with newer commits in {some(conflicted)}" if conflicted else complaint(done)
+        )
+
+
+def merge(repo: Repo, commit: str) -> bool:
+    """Whether it went cleanly. If not, nothing has changed."""
+    done = repo.run(*NO_HOOKS, "merge", "--quiet", "--no-edit", "--ff", "--no-autostash", commit)
+    if done.returncode:
+        repo.run("merge", "--abort")
+    return not done.returncode

@@ -1,0 +1,119 @@
+"""Whether a goal measures the same in another checkout: before the first turn, and to complete."""
+
+from collections.abc import Callable, Collection, Mapping, Sequence
+from math import isclose
+from typing import NamedTuple
+
+from gitgoal.audit.evidence import Audit, run_audit
+from gitgoal.checkout.checkout import names_checkout, temporary_checkout
+from gitgoal.checkout.copies import Copies, put_state
+from gitgoal.checkout.environment import checkout_environment
+from gitgoal.checkout.ignored import small_ignored_files
+from gitgoal.checkout.missing import MissingFiles
+from gitgoal.git.repo import Repo
+from gitgoal.measure.auditor import Auditor, Measurement, Watcher
+from gitgoal.model.comparison import Reading, compare
+from gitgoal.model.errors import GoalError
+from gitgoal.model.event import Result
+from gitgoal.model.goal import Goal, KeyResult
+from gitgoal.model.status import SATISFIED, UNKNOWN
+from gitgoal.model.text import some
+from gitgoal.store.local import CodeState
+from gitgoal.workspace.leftovers import save_leftovers
+from gitgoal.workspace.workspace import Workspace
+
+_MORE_SAMPLES = 2
+
+
+class Unfit(GoalError):
+    """A worktree of the run's own would not stand for the user's checkout."""
+
+
+class Measuring(NamedTuple):
+    watcher: Watcher
+    should_stop: Callable[[], str | None] = lambda: None
+
+    def auditor(self, repo: Repo) -> Auditor:
+        return Auditor(repo, watcher=self.watcher, should_stop=self.should_stop)
+
+
+def require_portable(home: Repo, goal: Goal, args: Sequence[str]) -> None:
+    for kr in goal.key_results:
+        if names_checkout(home, kr.command or ""):
+            raise Unfit(f"the command of {kr.id} spells out the path of your checkout")
+    if any(names_checkout(home, word) for word in args):
+        raise Unfit("the agent's arguments spell out the path of your checkout")
+
+
+def require_same_results(ws: Workspace, audit: Audit, measure: Measuring) -> None:
+    """`audit` is of the worktree, which has just been made like the user's checkout."""
+    home, goal = ws.at(ws.home.root), audit.goal
+    theirs = run_audit(home, goal, measure.auditor(home.repo))
+    save_leftovers(home, theirs.leftovers)
+    missing = MissingFiles(ws.home, ws.repo.root)
+    for kr in (kr for kr in goal.key_results if kr.command):
+        here, there = [theirs.measurements[kr.id]], [audit.measurements[kr.id]]
+        lacks = missing.needed_by(kr.command or "", there[0])
+        if lacks and lacks != missing.needed_by(kr.command or "", _as_if_there(ws, here[0])):
+            raise Unfit(f"{kr.id} needs {lacks}, which a new worktree does not have")
+        while _differ(kr, here, there) and len(here) <= _MORE_SAMPLES:
+            here.append(measure.auditor(home.repo).measure(kr))
+            there.append(measure.auditor(ws.repo).measure(kr))
+        if _differ(kr, here, there):
+            said = [_in_words(kr, each[-1].result) for each in (here, there)]
+            raise Unfit(f"{kr.id} gives {said[0]} in your checkout, and {said[1]} in a new worktree")
+
+
+def _as_if_there(ws: Workspace, measurement: Measurement) -> Measurement:
+    return measurement._replace(output=measurement.output.replace(ws.home.root, ws.repo.root))
+
+
+def _differ(kr: KeyResult, here: Sequence[Measurement], there: Sequence[Measurement]) -> bool:
+    """True only if no reading on one side could be a reading on the other."""
+    noisy = any(len({each.result.get("value") for each in side}) > 1 for side in (here, there))
+    return not any(_alike(kr, one.result, other.result, noisy) for one in here for other in there)
+
+
+def _alike(kr: KeyResult, one: Result, other: Result, noisy: bool) -> bool:
+    if "value" not in one or "value" not in other:
+        return (one["state"], one["exit"]) == (other["state"], other["exit"])
+    # A count is exact. A clock is not, even where it gave the same reading three times.
+    whole = isinstance(one["value"], int) and isinstance(other["value"], int)
+    close = isclose(one["value"], other["value"], rel_tol=0.5 if noisy else 0 if whole else 0.1)
+    return close or compare(kr, Reading(UNKNOWN, one["value"]), Reading(UNKNOWN, other["value"])) == "same"
+
+
+def _in_words(kr: KeyResult, result: Result) -> str:
+    return f"exit {result['exit']}" if result["exit"] else Reading.of(result).in_words(kr)
+
+
+def unmet_afresh(
+    ws: Workspace, goal: Goal, code: CodeState, own_ignored: Collection[str], measure: Measuring
+) -> list[str]:
+    """The key results that a fresh checkout of exactly `code` does not satisfy.
+
+    It shares the dependencies of the run's checkout, and of its ignored files has only `own_ignored`.
+    """
+    key_results = [kr for kr in goal.key_results if kr.command]
+    if not key_results or not code.commit:
+        return []
+    with temporary_checkout(ws, code.commit) as fresh:
+        fresh.repo.variables = checkout_environment(ws.home, fresh.repo.root)
+        fresh.prepare()
+        copies = Copies(ws.local)
+        if not fresh.setup:
+            copies.put(dict.fromkeys(small_ignored_files(ws.repo)), fresh.repo.root)
+            copies.put(copies.capture(ws.home, None, own_ignored).files, fresh.repo.root)
+        put_state(copies, code, fresh.repo)
+        measure.watcher.moved_to("a fresh checkout")
+        measured = measure.auditor(fresh.repo).measure_all(key_results)
+        measure.watcher.moved_to("")
+    return [kr.id for kr in key_results if measured[kr].result["state"] != SATISFIED]
+
+
+def disproof_of(unmet: Sequence[str], left_out: Mapping[str, str]) -> str | None:
+    if not unmet:
+        return None
+    files = some([f"{path} ({why})" for path, why in left_out.items()], 5)
+    failure = f"{some(list(unmet))} does not hold in a fresh checkout of what would land"
+    return f"{failure}, which lacks {files}" if files else failure

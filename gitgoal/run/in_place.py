@@ -1,0 +1,98 @@
+"""A run that works in the user's own checkout."""
+
+from gitgoal.audit.evidence import Audit
+from gitgoal.checkout.copies import Copies
+from gitgoal.checkout.ignored import small_ignored_files
+from gitgoal.checkout.run_worktree import forget_events
+from gitgoal.checkout.turn_code import close_turn_code, uncommitted_work
+from gitgoal.git.branches import branch_tips, fetched_tips
+from gitgoal.git.commits import code_commits
+from gitgoal.git.snapshot import Snapshot, take_snapshot
+from gitgoal.guard.pinning import pinned_by_id
+from gitgoal.measure.auditor import Watcher
+from gitgoal.model.text import some
+from gitgoal.run.agents_git import give_back_stash
+from gitgoal.run.bookkeeping import book
+from gitgoal.run.fitness import Measuring, disproof_of, unmet_afresh
+from gitgoal.run.place import Landing, Place, Said, TurnWork
+from gitgoal.run.work import Committer, Work
+from gitgoal.store.local import CodeState, RunWork, TurnCode
+from gitgoal.workspace.leftovers import load_leftovers, uncommitted
+from gitgoal.workspace.workspace import Workspace
+
+
+class InPlace(Place):
+    """`unfit` says why a worktree would not do. Nobody chose this then, so it commits no code."""
+
+    def __init__(self, ws: Workspace, goal_id: str, unfit: str | None = None) -> None:
+        self._start = start = take_snapshot(ws.repo)
+        modified, untracked = uncommitted(start, load_leftovers(ws))
+        super().__init__(ws, goal_id, Committer(ws, start, untracked, {}))
+        self._branch, self._own_ignored = ws.repo.branch(), small_ignored_files(ws.repo)
+        self._commits = 0
+        if unfit:
+            self.held_back = f"it works in place: {unfit}"
+        elif modified:
+            self.held_back = "tracked files had changes when the run began"
+        elif not ws.commit:
+            self.held_back = "--no-commit was given"
+        ws.local.work.put(goal_id, RunWork(home=ws.repo.root, branch=self._branch, root=ws.repo.root))
+
+    def code_state(self, snapshot: Snapshot) -> CodeState:
+        return uncommitted_work(self.ws, [*small_ignored_files(self.ws.repo), *snapshot.overlooked])
+
+    def end_turn(self, start: Snapshot, said: Said) -> TurnWork:
+        ws, code, now = self.ws, self._under_way(), take_snapshot(self.ws.repo)
+        self._mind_agents_git(code, now)
+        if self.held_back:
+            give_back_stash(ws, code, start, now)
+        work = Work() if self.held_back else self._commit(code, start, now, said)
+        self._commits += bool(work.commit)
+        now = self.committer.after(work, now)
+        after = uncommitted_work(ws, code.before.files)
+        close_turn_code(ws, self.goal_id, after=after)
+        leftovers = load_leftovers(ws)
+        return TurnWork(work, now, bool(work.commit) or now.tree(leftovers) != start.tree(leftovers))
+
+    def _mind_agents_git(self, code: TurnCode, now: Snapshot) -> None:
+        """These are the user's branches, so say what the agent did to them, and change nothing."""
+        ws, start = self.ws, code.before.commit
+        left, self._branch = self._branch, ws.repo.branch()
+        if left != self._branch:
+            was, now_on = (name or "a detached HEAD" for name in (left, self._branch))
+            ws.warnings.append(f"the agent moved from {was} to {now_on}, so the run goes on there")
+        if not start or not now.commit or now.commit == start:
+            return
+        self.committer.base = start
+        others = [tip for name, tip in branch_tips(ws.repo).items() if name != self._branch]
+        commits = code_commits(ws.repo, "HEAD", [start, *others, *fetched_tips(ws.repo)])
+        paths = sorted({path for commit in commits for path in commit.paths if path in now.files})
+        if named := [f"{path} ({why})" for path in paths if (why := self.committer.objection(path, now))]:
+            ws.warnings.append(f"the agent itself committed {some(named)}\nLook at that before you push.")
+
+    def disproof(self, audit: Audit, measure: Measuring) -> str | None:
+        kept_out = self.committer.kept_out
+        if not kept_out:
+            return None
+        modified, untracked = uncommitted(audit.snapshot, audit.leftovers)
+        code = Copies(self.ws.local).capture(
+            self.ws.repo, audit.snapshot.commit, (modified | untracked) - kept_out.keys()
+        )
+        return disproof_of(unmet_afresh(self.ws, audit.goal, code, self._own_ignored, measure), kept_out)
+
+    def land(self, watcher: Watcher) -> Landing:
+        ws, now = self.ws, take_snapshot(self.ws.repo)
+        modified, untracked = uncommitted(now, load_leftovers(ws))
+        changed = {path for path in untracked if now.files.get(path) != self._start.files.get(path)}
+        loose = sorted((modified | changed) - self.committer.kept_out.keys())
+        land_in_place(ws, self.goal_id, code_is_committed=not loose)
+        files = [path for path in loose if now.files.get(path) != self._start.files.get(path)]
+        return Landing("uncommitted" if loose else "committed", ws.repo.branch(), self._commits, files)
+
+
+def land_in_place(ws: Workspace, goal_id: str, *, code_is_committed: bool) -> None:
+    """The code is there already, so only the events wait."""
+    if state := pinned_by_id(ws, goal_id):
+        book(ws, state, ws.at(ws.repo.root), commit=code_is_committed or state.status != "completed")
+    forget_events(ws, goal_id)
+    ws.local.work.delete(goal_id)

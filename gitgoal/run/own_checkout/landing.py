@@ -1,0 +1,234 @@
+"""Bringing a run's work to the branch that it started from: whole, or not at all."""
+
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+
+from gitgoal.checkout.checkout import SetupFailed, temporary_checkout
+from gitgoal.checkout.copies import Copies
+from gitgoal.checkout.delta import Conflict, carry
+from gitgoal.checkout.ignored import small_ignored_files
+from gitgoal.checkout.run_worktree import forget_events, remove_run_worktree
+from gitgoal.git.branches import fast_forward, set_ref
+from gitgoal.git.commit import commit_only
+from gitgoal.git.commits import code_commits, is_ancestor
+from gitgoal.git.diff import changed_code
+from gitgoal.git.objects import blob_id
+from gitgoal.git.repo import GitError, Repo
+from gitgoal.git.rewrite import rebase, reset
+from gitgoal.git.snapshot import status_of, take_snapshot
+from gitgoal.git.worktree import worktrees
+from gitgoal.guard.pinning import pinned_by_id
+from gitgoal.measure.auditor import Watcher
+from gitgoal.model.record import replace
+from gitgoal.model.scoring import KeyResultState
+from gitgoal.model.state import GoalState
+from gitgoal.model.text import one_line, plural, some
+from gitgoal.model.values import format_number
+from gitgoal.run.bookkeeping import book
+from gitgoal.run.fitness import Measuring, Unfit, unmet_afresh
+from gitgoal.run.own_checkout.making import destination
+from gitgoal.run.own_checkout.worktree import RunWorktree
+from gitgoal.run.place import Landing
+from gitgoal.run.titles import commit_message
+from gitgoal.store.local import CodeState, RunWork
+from gitgoal.workspace.change import verifies
+from gitgoal.workspace.leftovers import load_leftovers, untouched_leftovers
+from gitgoal.workspace.workspace import Workspace
+
+_ATTEMPTS = 3
+"""The user may commit at the very moment."""
+
+
+def land(worktree: RunWorktree, watcher: Watcher, *, asked: bool = False, squash: bool = False) -> Landing:
+    """Unless a person has `asked`, work that was to stay on its branch does."""
+    ws, work = worktree.ws, worktree.work
+    state = pinned_by_id(ws, worktree.goal_id)
+    code = worktree.to_land(take_snapshot(ws.repo), load_leftovers(ws))
+    loose = code.files != worktree.start.files or not ws.commit
+    # Once the user has committed or dropped the edits that the work began on, it can do without them.
+    loose = loose or bool(
+        work.edited and not ws.away and status_of(ws.home).modified.intersection(work.edited)
+    )
+    landing = Landing("waits", work.branch, kept_out=work.kept_out, folder=work.root)
+    if work.stays and not asked:
+        _book_on_branch(worktree, state, ending=not loose)
+        return landing
+    try:
+        if loose:
+            landing = landing._replace(how="uncommitted", files=_land_uncommitted(worktree, state, code))
+        else:
+            commits = _land_commits(worktree, state, Measuring(watcher), squash)
+            landing = landing._replace(how="committed", commits=commits)
+    except (GitError, Conflict, Unfit, SetupFailed) as error:
+        worktree.note(replace(worktree.work, landing=None))
+        return landing._replace(how="stuck", reason=error.message)
+    if state and state.open:
+        worktree.landed()
+        return landing
+    files = [*landing.files, *worktree.hand_over()]
+    remove_run_worktree(ws, worktree.goal_id, landed=True)
+    return landing._replace(files=files, folder=None)
+
+
+def _book_on_branch(worktree: RunWorktree, state: GoalState | None, *, ending: bool) -> None:
+    if state:
+        book(worktree.ws, state, _unhooked(worktree.ws, worktree.work.root), ending=ending)
+
+
+def _unhooked(ws: Workspace, folder: str) -> Workspace:
+    """A checkout of ours as a place for goals. A hook that refused there would leave files unseen."""
+    there = ws.at(folder, alone=True)
+    there.verify = False
+    return there
+
+
+def _book_at_home(worktree: RunWorktree, state: GoalState | None, root: str, *, commit: bool = True) -> None:
+    ws = worktree.ws
+    waiting = ws.unlanded_events(worktree.goal_id)
+    if state:
+        book(ws, state, ws.at(root), commit=commit)
+    forget_events(ws, worktree.goal_id, waiting)
+
+
+def _land_uncommitted(worktree: RunWorktree, state: GoalState | None, code: CodeState) -> list[str]:
+    ws = worktree.ws
+    if ws.away:
+        raise Unfit(f"it must arrive uncommitted, and your checkout is no longer on {worktree.work.branch}")
+    if operation := ws.home.operation():
+        raise Unfit(f"a {operation} is under way")
+    with ws.lock():
+        written = carry(ws, worktree.start, code, ws.home)
+        _book_at_home(worktree, state, ws.home.root, commit=not state or state.status != "completed")
+    worktree.note(replace(worktree.work, landing=ws.home.commit_id()))
+    return written
+
+
+def _land_commits(worktree: RunWorktree, state: GoalState | None, measure: Measuring, squash: bool) -> int:
+    """Returns how many commits of code landed."""
+    ws, work, attempts = worktree.ws, worktree.work, _ATTEMPTS
+    while True:
+        onto = ws.home.commit_id(destination(work))
+        target = _checkout_on(ws, work)
+        if not onto or (not work.branch and not target):
+            raise Unfit(f"the branch {work.branch} is gone" if work.branch else "HEAD is no longer detached")
+        tip, count = _on_top_of(worktree, state, onto, measure, squash, books=squash or not target)
+        worktree.note(replace(work, landing=tip))
+        try:
+            with ws.lock():
+                _move(ws, work, target, onto, tip)
+                _book_at_home(worktree, state if target else None, target.root if target else "")
+            return count
+        except GitError:
+            attempts -= 1
+            if not attempts or ws.home.commit_id(destination(work)) == onto:
+                raise
+
+
+def _checkout_on(ws: Workspace, work: RunWork) -> Repo | None:
+    """The checkout that has the branch, if any has."""
+    found = (
+        [ws.home.root]
+        if not ws.away
+        else [root for root, name in worktrees(ws.home).items() if name and name == work.branch]
+    )
+    repo = Repo.discover(found[0]) if found else None
+    # A rebase detaches HEAD, and puts its branch where it likes when it ends.
+    if operation := (repo or ws.home).operation():
+        raise Unfit(f"a {operation} is under way")
+    return repo
+
+
+def _on_top_of(
+    worktree: RunWorktree,
+    state: GoalState | None,
+    onto: str,
+    measure: Measuring,
+    squash: bool,
+    *,
+    books: bool,
+) -> tuple[str, int]:
+    """A commit that has the work and follows `onto`, and the number of the work's commits."""
+    ws, base = worktree.ws, worktree.start.commit or ""
+    tip = measured = ws.repo.commit_id() or ""
+    follows = onto == base or (is_ancestor(ws.home, base, onto) and is_ancestor(ws.home, onto, tip))
+    follows = follows and is_ancestor(ws.home, onto, tip)
+    if tip == base or (not follows and is_ancestor(ws.home, tip, onto)):
+        tip, follows = onto, True
+    if books or not follows:
+        with temporary_checkout(ws, tip) as scratch:
+            if not follows:
+                rebase(scratch.repo, onto, base)
+            if state and books:
+                book(ws, state, _unhooked(ws, scratch.repo.root))
+            if state and squash and scratch.repo.commit_id() != onto:
+                scratch.prepare()
+                _squash(ws, state, scratch.repo, onto)
+            tip = scratch.repo.commit_id() or ""
+    if (
+        state
+        and state.verified
+        and ws.unlanded_ending(state)
+        and (worktree.work.edited or changed_code(ws.home, measured, tip))
+    ):
+        _require_still_met(worktree, state, tip, measure)
+    return tip, len(code_commits(ws.home, tip, [onto])) if tip != onto else 0
+
+
+def _require_still_met(worktree: RunWorktree, state: GoalState, tip: str, measure: Measuring) -> None:
+    """The user's newer commits make this other code than was measured."""
+    ws, edited = worktree.ws, worktree.work.edited
+    untracked = {
+        path: name
+        for path, name in worktree.start.files.items()
+        if path not in edited and not blob_id(ws.home, tip, path)
+    }
+    code = CodeState(commits={"": tip}, files=untracked)
+    if unmet := unmet_afresh(ws, state.goal, code, small_ignored_files(ws.home), measure):
+        raise Unfit(f"{some(unmet)} no longer holds together with the newer commits")
+
+
+def _move(ws: Workspace, work: RunWork, target: Repo | None, onto: str, tip: str) -> None:
+    if tip == onto:
+        return
+    if not target:
+        set_ref(ws.home, destination(work), tip, onto)
+        return
+    there = ws.at(target.root)
+    with _leftovers_aside(there, changed_code(target, onto, tip)):
+        fast_forward(target, tip)
+
+
+@contextmanager
+def _leftovers_aside(ws: Workspace, incoming: Collection[str]) -> Iterator[None]:
+    """What the goal's commands wrote in the user's checkout must not stand in the way. It is copied first."""
+    paths = load_leftovers(ws).keys() & incoming
+    paths = paths and paths & untouched_leftovers(ws, take_snapshot(ws.repo))
+    copies = Copies(ws.local)
+    written = copies.capture(ws.repo, ws.repo.commit_id(), paths) if paths else None
+    if written:
+        carry(ws, written, replace(written, files={}), ws.repo)
+    try:
+        yield
+    except GitError:
+        copies.put(written.files if written else {}, ws.repo.root)
+        raise
+
+
+def _squash(ws: Workspace, state: GoalState, repo: Repo, onto: str) -> None:
+    """One commit, which says what was achieved and what was measured."""
+    steps = [commit.subject for commit in code_commits(repo, "HEAD", [onto])]
+    title = state.goal.title if state.status == "completed" else f"Work toward: {state.goal.title}"
+    results = [f"- {one_line(each.kr.text)}: {_course(each)}" for each in state.key_results]
+    heading = f"{state.status.replace('_', ' ').capitalize()} after {plural(state.usage.turns or 0, 'turn')}."
+    body = ["\n".join([heading, *results]), "\n".join(f"* {step}" for step in steps)]
+    text = commit_message(repo, one_line(title), state.id, None, verify=verifies(ws), body=body)
+    reset(repo, onto, "soft")
+    commit_only(repo, status_of(repo, ["."]).modified, text, verify=verifies(ws))
+
+
+def _course(each: KeyResultState) -> str:
+    values = [value for _, value, source in each.history if source == each.source]
+    began = (
+        f", from {format_number(values[0], each.kr.unit)}" if each.kr.target and len(set(values)) > 1 else ""
+    )
+    return f"{each.reason}{began} ({each.source or 'not recorded'})"

@@ -1,0 +1,138 @@
+"""The turns of a run that works apart from the user."""
+
+import os
+
+from gitgoal.audit.evidence import Audit
+from gitgoal.checkout.copies import Copies
+from gitgoal.checkout.ignored import small_ignored_files
+from gitgoal.checkout.turn_code import close_turn_code
+from gitgoal.git.branches import set_ref
+from gitgoal.git.snapshot import Snapshot, take_snapshot
+from gitgoal.measure.auditor import Watcher
+from gitgoal.model.record import replace
+from gitgoal.model.text import some
+from gitgoal.run.agents_git import fold_commits, return_to_branch
+from gitgoal.run.fitness import Measuring, disproof_of, unmet_afresh
+from gitgoal.run.own_checkout.goal_files import take_goal_files
+from gitgoal.run.own_checkout.landing import land
+from gitgoal.run.own_checkout.worktree import RunWorktree
+from gitgoal.run.place import Landing, Place, Said, TurnWork
+from gitgoal.run.work import Committer
+from gitgoal.store.goals import FOLDER
+from gitgoal.store.local import CodeState, TurnCode
+from gitgoal.workspace.leftovers import load_leftovers, uncommitted
+from gitgoal.workspace.workspace import run_branch
+
+
+class Apart(Place):
+    def __init__(self, worktree: RunWorktree) -> None:
+        self.worktree, ws, work = worktree, worktree.ws, worktree.work
+        users = worktree.start.files.keys()
+        super().__init__(ws, worktree.goal_id, Committer(ws, worktree.home_snapshot, users, work.kept_out))
+        if work.edited:
+            self.held_back = "tracked files had changes when the run began"
+        elif not ws.commit:
+            self.held_back = "--no-commit was given"
+
+    def recover(self) -> None:
+        """Finish with a turn that was killed, and commit what a person has changed here since."""
+        ws, code = self.ws, self.ws.local.turn_code.get(self.goal_id)
+        if not code:
+            self.worktree.put_back(take_snapshot(ws.repo))
+            return
+        ours_on_top = code.after and code.after.commit == ws.repo.commit_id()
+        now, _ = self._tidy(code, keep=True)
+        base = code.before.commit if ours_on_top else now.commit
+        self._take_work(code, now._replace(files={}), now, Said())
+        if code.trial:
+            before = replace(code.before, commits={**code.before.commits, "": base or ""})
+            folder = self.set_aside(replace(self._under_way(), before=before))
+            ws.warnings.append(
+                f"the last run died in a turn, whose code is now in {code.trial}"
+                + (f" and {folder}" if folder else "")
+            )
+        self.close_turn()
+
+    def code_state(self, snapshot: Snapshot) -> CodeState:
+        modified, untracked = uncommitted(snapshot, load_leftovers(self.ws))
+        paths = {*modified, *untracked, *self.worktree.start.files}
+        return Copies(self.ws.local).capture(self.ws.repo, snapshot.commit, paths)
+
+    def end_turn(self, start: Snapshot, said: Said) -> TurnWork:
+        code = self._under_way()
+        now, subjects = self._tidy(code, keep=False)
+        return self._take_work(code, start, now, said._replace(notes=[*subjects, *said.notes]))
+
+    def _tidy(self, code: TurnCode, *, keep: bool) -> tuple[Snapshot, list[str]]:
+        """Get the worktree back on its branch. Returns also the subjects of the agent's own commits."""
+        repo = self.ws.repo
+        return_to_branch(repo, run_branch(self.goal_id), code)
+        now = take_snapshot(repo, with_goals=True)
+        if now.commit == code.before.commit:
+            return now, []
+        self.committer.base = code.before.commit
+
+        def must_stay_out(path: str) -> bool:
+            return path.startswith(f"{FOLDER}/") or self.committer.objection(path, now) is not None
+
+        subjects = fold_commits(repo, code, must_stay_out, keep=keep)
+        return take_snapshot(repo, with_goals=True), subjects
+
+    def _take_work(self, code: TurnCode, start: Snapshot, now: Snapshot, said: Said) -> TurnWork:
+        ws, remarks = self.ws, []
+        breaks = take_goal_files(ws, self.goal_id, now.goal_files) if now.goal_files else []
+        if discarded := self.worktree.put_back(now):
+            remarks.append(
+                f"The user's uncommitted {some(discarded)} had been discarded, and is back. Keep it."
+            )
+            now = take_snapshot(ws.repo)
+        work = self._commit(code, start, now, said)
+        now = self.committer.after(work, now)
+        self.worktree.note(replace(self.worktree.work, kept_out=self.committer.kept_out))
+        after = self.code_state(now)
+        ws.local.turn_code.put(self.goal_id, replace(code, after=after))
+        self.worktree.furnish()
+        return TurnWork(work, now, after != code.before, breaks, remarks)
+
+    def close_turn(self) -> None:
+        code = self.ws.local.turn_code.get(self.goal_id)
+        close_turn_code(self.ws, self.goal_id, after=code.after if code else None)
+
+    def set_aside(self, code: TurnCode | None = None) -> str | None:
+        """Take back the turn, and keep its commits under its ref. Returns where its other files went."""
+        ws, code = self.ws, code or self._under_way()
+        ref, after = code.trial or "", code.after or code.before
+        set_ref(ws.repo, ref, ws.repo.commit_id())
+        removed = self.worktree.rebuild(code.before)
+        loose = {
+            path: name
+            for path, name in {**removed, **after.files}.items() - code.before.files.items()
+            if name
+        }
+        self.worktree.remove_built_since(code.began_ns)
+        self.committer.kept_out = {
+            path: why for path, why in self.committer.kept_out.items() if path in code.before.files
+        }
+        self.worktree.note(replace(self.worktree.work, kept_out=self.committer.kept_out))
+        ws.local.turn_code.put(self.goal_id, replace(code, undone=True))
+        folder = ws.local.attempt(ref.removeprefix("refs/goal/attempts/"))
+        if loose:
+            os.makedirs(folder, mode=0o700, exist_ok=True)
+            Copies(ws.local).put(loose, folder)
+        return folder if loose else None
+
+    def disproof(self, audit: Audit, measure: Measuring) -> str | None:
+        worktree = self.worktree
+        code = worktree.to_land(audit.snapshot, audit.leftovers)
+        unmet = unmet_afresh(self.ws, audit.goal, code, small_ignored_files(self.ws.home), measure)
+        written = dict.fromkeys(
+            audit.snapshot.untracked & audit.leftovers.keys(), "the goal's commands write it"
+        )
+        return disproof_of(
+            unmet, {**worktree.work.kept_out, **worktree.newly_ignored(), **written} if unmet else {}
+        )
+
+    def land(self, watcher: Watcher) -> Landing:
+        if self.ws.local.turn_code.get(self.goal_id):
+            self.recover()
+        return land(self.worktree, watcher)

@@ -1,0 +1,242 @@
+"""Keeping a goal's worktree like the user's checkout, from one run to the next."""
+
+import os
+import shutil
+from collections.abc import Container, Iterator
+from functools import cached_property
+
+from gitgoal.checkout.checkout import Checkout
+from gitgoal.checkout.copies import Copies, inside_submodules, put_state
+from gitgoal.checkout.delta import Conflict, carry
+from gitgoal.checkout.ignored import small_ignored_files
+from gitgoal.git.commits import is_ancestor
+from gitgoal.git.objects import blob_id
+from gitgoal.git.repo import Repo
+from gitgoal.git.rewrite import merge, reset
+from gitgoal.git.snapshot import Snapshot, ignored, is_litter, status_of, take_snapshot
+from gitgoal.model.record import replace
+from gitgoal.run.own_checkout.making import create_worktree, destination, is_whole, record_for
+from gitgoal.store.files import read_bytes, remove
+from gitgoal.store.local import CodeState, RunWork
+from gitgoal.store.sources import Worktree
+from gitgoal.workspace.leftovers import (
+    load_leftovers,
+    new_leftovers,
+    save_leftovers,
+    uncommitted,
+    untouched_leftovers,
+)
+from gitgoal.workspace.workspace import Workspace
+
+
+class RunWorktree:
+    """The worktree beside the user's checkout, on the branch `goal/GOAL-run`, and our record of it."""
+
+    def __init__(self, home: Workspace, goal_id: str, *, stays: bool = False) -> None:
+        """Raises `Unfit` where there can be none."""
+        self.goal_id, self._local = goal_id, home.local
+        self.work = record_for(home, goal_id, stays)
+        fresh = not is_whole(self.work.root, goal_id)
+        self.note(self.work)
+        if fresh:
+            create_worktree(home, goal_id, self.work)
+        self.ws = home.at(self.work.root)
+        self.ws.own_run, self.ws.stand_in_judge = goal_id, home.stand_in_judge
+        self._checkout = Checkout(self.ws.home, self.ws.repo)
+        self._copies = Copies(self.ws.local)
+        self._fresh = fresh
+        self.note(replace(self.work, setup=None) if fresh else self.work)
+
+    def note(self, work: RunWork) -> None:
+        if work != self._local.work.get(self.goal_id):
+            self._local.work.put(self.goal_id, work)
+        self.work = work
+
+    @property
+    def start(self) -> CodeState:
+        return self.work.start or CodeState()
+
+    @cached_property
+    def home_snapshot(self) -> Snapshot:
+        return take_snapshot(self.ws.home)
+
+    def take_up(self) -> bool:
+        """Make it ready for a run. Returns whether it is now just like the user's checkout."""
+        home, work = self.ws.home, self.work
+        if work.start and (work.landing or self.ws.merged_by_hand(self.goal_id, work)):
+            landed = not work.landing or is_ancestor(home, work.landing, destination(work))
+            self.landed() if landed else self.note(replace(work, landing=None))
+        tip = self.ws.repo.commit_id()
+        if not self.work.start and not self._fresh and tip != self.work.landed and self.work.landed:
+            self.note(
+                replace(self.work, start=CodeState(commits={"": self.work.landed}))
+            )  # A person's commits.
+        alike = not self.work.start
+        if alike:
+            self._mirror()
+        else:
+            self._catch_up()
+        self.furnish(refresh=True)
+        return alike
+
+    def _mirror(self) -> None:
+        ws, theirs = self.ws, self.home_snapshot
+        leftovers = untouched_leftovers(ws.at(ws.home.root), theirs)
+        start = self._copies.capture(ws.home, theirs.commit, theirs.loose - leftovers)
+        own = CodeState() if self._fresh else self._own_changes(take_snapshot(ws.repo))
+        # Noted before the files are there, so that no crash lets them pass for the agent's.
+        self.note(replace(self.work, start=start, edited=sorted(theirs.modified - leftovers), landed=None))
+        if self._fresh and start.commit == ws.repo.commit_id():
+            self.furnish()
+            put_state(self._copies, start, ws.repo)
+        else:
+            self.rebuild(start)
+            self._restore_own(own)
+
+    def _catch_up(self) -> None:
+        """Take in the user's edits to the goal, so that its completion will merge with them."""
+        home, base = self.ws.home, self.start.commit or ""
+        tip, path = home.commit_id(destination(self.work)), self.ws.paths.get(self.goal_id, "")
+        if (
+            not tip
+            or blob_id(home, base, path) == blob_id(home, tip, path)
+            or not is_ancestor(home, base, tip)
+        ):
+            return
+        if not self.ws.local.turn_code.get(self.goal_id) and merge(self.ws.repo, tip):
+            self.note(replace(self.work, start=replace(self.start, commits={**self.start.commits, "": tip})))
+
+    def furnish(self, *, refresh: bool = False) -> None:
+        """A set-up command runs once. Without one, whatever has gone missing is put back each time."""
+        ws, setup = self.ws, self._checkout.setup
+        if not setup:
+            self._checkout.prepare(refresh=refresh)
+        elif refresh and setup != self.work.setup:
+            before = take_snapshot(ws.repo)
+            try:
+                self._checkout.prepare()
+            finally:
+                save_leftovers(ws, new_leftovers(ws, before, take_snapshot(ws.repo)))
+            self.note(replace(self.work, setup=setup))
+
+    def put_back(self, now: Snapshot) -> list[str]:
+        """Restore the user's uncommitted work where the agent simply discarded it. Returns those paths."""
+        theirs = self.start.files
+        if not theirs:
+            return []
+        present = self._copies.capture(self.ws.repo, None, theirs).files
+        loose = {*now.loose, *inside_submodules(self.ws.repo, now.modified)}
+        discarded = {
+            path: name
+            for path, name in theirs.items()
+            if present.get(path) != name
+            if path not in loose or (not present.get(path) and path not in self.work.edited)
+        }
+        self._copies.put(discarded, self.ws.repo.root)
+        return sorted(discarded)
+
+    def to_land(self, now: Snapshot, leftovers: dict[str, str]) -> CodeState:
+        """The user's checkout as it would stand with the work."""
+        modified, untracked = uncommitted(now, leftovers)
+        submodules = tuple(filter(None, self.start.commits))
+        paths = {
+            path for path in modified | untracked if f"{path}/" not in submodules
+        } - self.work.kept_out.keys()
+        files = self._copies.capture(self.ws.repo, None, paths).files
+        return CodeState(
+            commits={**self.start.commits, "": now.commit or ""}, files={**self.start.files, **files}
+        )
+
+    def newly_ignored(self) -> dict[str, str]:
+        """What the agent made, or changed, that git ignores."""
+        repo, home = self.ws.repo, self.ws.home
+        new = {path for path in ignored(repo) - ignored(home) if not is_litter(path)}
+        small = [
+            path
+            for path in small_ignored_files(repo)
+            if read_bytes(f"{repo.root}/{path}") != read_bytes(f"{home.root}/{path}")
+        ]
+        return dict.fromkeys(
+            sorted({*new, *(path for path in small if not path.startswith(tuple(new)))}), "git ignores it"
+        )
+
+    def rebuild(self, state: CodeState) -> dict[str, str | None]:
+        """Make the worktree hold `state`. Returns copies of the untracked files that had to go."""
+        repo = self.ws.repo
+        reset(repo, state.commit or "HEAD", "hard")
+        status = status_of(repo, ["."])
+        untracked = {path for path in status.untracked if path not in load_leftovers(self.ws)}
+        removed = dict(self._copies.capture(repo, None, untracked | status.modified).files)
+        self._copies.put(dict.fromkeys(untracked), repo.root)
+        Worktree(repo.root).remove_empty_folders(untracked)
+        for path in status.modified:  # After a hard reset, only submodules are.
+            shutil.rmtree(os.path.join(repo.root, path), ignore_errors=True)
+        self.furnish()
+        put_state(self._copies, state, repo)
+        return removed
+
+    def remove_built_since(self, moment_ns: int) -> None:
+        """Or the build output of code that is gone would be measured in its place."""
+        root = self.ws.repo.root
+        for path in ignored(self.ws.repo):
+            inside = (
+                os.path.join(top, name)
+                for top, names in _without_dependencies(f"{root}/{path}")
+                for name in names
+            )
+            for full in inside if path.endswith("/") else [f"{root}/{path}"]:
+                if os.lstat(full).st_ctime_ns >= moment_ns - 10**7:
+                    remove(full)
+        self.furnish()
+
+    def _own_changes(self, now: Snapshot, only: Container[str] | None = None) -> CodeState:
+        modified, untracked = uncommitted(now, load_leftovers(self.ws))
+        paths = [path for path in modified | untracked if only is None or path in only]
+        state = self._copies.capture(self.ws.repo, now.commit, paths)
+        return replace(state, files=dict(state.files.items() - self.start.files.items()))
+
+    def _restore_own(self, own: CodeState, target: Repo | None = None) -> list[str]:
+        try:
+            return carry(self.ws, replace(own, files={}), own, target or self.ws.repo) if own.files else []
+        except Conflict as conflict:
+            self.ws.warnings.append(
+                f"what the run left uncommitted is in {self._copies.rescue(own.files)}: {conflict}"
+            )
+            return []
+
+    def landed(self) -> None:
+        """All has landed. Only what was kept out stays in the worktree, for the next run."""
+        own = (
+            self._own_changes(take_snapshot(self.ws.repo), self.work.kept_out)
+            if self.work.kept_out
+            else CodeState()
+        )
+        tip = self.ws.home.commit_id(destination(self.work)) or self.ws.repo.commit_id() or ""
+        self.rebuild(CodeState(commits={"": tip}))
+        self._restore_own(own)
+        self.note(replace(self.work, start=None, edited=(), landing=None, landed=tip, stays=False))
+
+    def hand_over(self) -> list[str]:
+        """The worktree is about to go, so give the user what was kept out of commits. Returns its paths."""
+        ws = self.ws
+        own = (
+            self._own_changes(take_snapshot(ws.repo), self.work.kept_out)
+            if self.work.kept_out
+            else CodeState()
+        )
+        made = [
+            path for path in small_ignored_files(ws.repo) if not os.path.lexists(f"{ws.home.root}/{path}")
+        ]
+        own = replace(own, files={**own.files, **self._copies.capture(ws.repo, None, made).files})
+        if ws.away and own.files:
+            ws.warnings.append(f"what the run left uncommitted is in {self._copies.rescue(own.files)}")
+            return []
+        return self._restore_own(own, ws.home)
+
+
+def _without_dependencies(folder: str) -> Iterator[tuple[str, list[str]]]:
+    for top, folders, names in os.walk(folder):
+        if os.path.basename(top.rstrip("/")) in ("node_modules", "vendor") or "pyvenv.cfg" in names:
+            folders.clear()
+        else:
+            yield top, names

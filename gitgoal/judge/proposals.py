@@ -31,7 +31,8 @@ class Item(NamedTuple):
 
 def sentence(value: Any, limit: int = 500) -> str:
     """A model's words, fit for a terminal and a commit."""
-    text = one_line(value).replace(AT_SIGN, "@") if isinstance(value, str) else ""
+    # A key is known by its line breaks, and a URL's password by its at sign, so we look twice.
+    text = one_line(without_secrets(value)).replace(AT_SIGN, "@") if isinstance(value, str) else ""
     return "" if text.lower().rstrip(".") in ("null", "none", "n/a") else clip(without_secrets(text), limit)
 
 

@@ -1,10 +1,6 @@
 """Branches, and what git's config says of them."""
 
-import os
-
-from gitgoal.git.commit import patiently
-from gitgoal.git.repo import NO_HOOKS, GitError, Repo, complaint
-from gitgoal.model.text import some
+from gitgoal.git.repo import NO_HOOKS, Repo, complaint
 
 
 def has_branch(repo: Repo, branch: str) -> bool:
@@ -44,21 +40,3 @@ def set_ref(repo: Repo, ref: str, commit: str | None, expected: str | None = Non
 
 def delete_branch(repo: Repo, branch: str) -> None:
     repo.run(*NO_HOOKS, "branch", "--quiet", "-D", "--", branch)
-
-
-def fast_forward(repo: Repo, commit: str) -> None:
-    """Move a user's checkout on. git refuses if that would overwrite any file of theirs."""
-    careful = (
-        "--ff-only",
-        "--no-autostash",
-        "--no-overwrite-ignore",
-        "--no-squash",
-        "--no-verify-signatures",
-    )
-    done = patiently(repo, ("merge", "--quiet", *careful, commit))
-    if done.returncode:
-        said = os.fsdecode(done.stderr).splitlines()
-        in_the_way = [line.strip() for line in said if line.startswith("\t")]
-        raise GitError(
-            f"it would overwrite your changes to {some(in_the_way)}" if in_the_way else complaint(done)
-        )

@@ -1,7 +1,9 @@
 """Moving the branch and the files of a worktree of our own. Never call these in a user's checkout."""
 
+import os
 from typing import Literal
 
+from gitgoal.git.commit import patiently
 from gitgoal.git.repo import NO_HOOKS, GitError, Repo, complaint
 from gitgoal.model.text import some
 
@@ -48,3 +50,21 @@ def merge(repo: Repo, commit: str) -> bool:
     if done.returncode:
         repo.run("merge", "--abort")
     return not done.returncode
+
+
+def fast_forward(repo: Repo, commit: str) -> None:
+    """Move a user's checkout on. git refuses if that would overwrite any file of theirs."""
+    careful = (
+        "--ff-only",
+        "--no-autostash",
+        "--no-overwrite-ignore",
+        "--no-squash",
+        "--no-verify-signatures",
+    )
+    done = patiently(repo, ("merge", "--quiet", *careful, commit))
+    if done.returncode:
+        said = os.fsdecode(done.stderr).splitlines()
+        in_the_way = [line.strip() for line in said if line.startswith("\t")]
+        raise GitError(
+            f"it would overwrite your changes to {some(in_the_way)}" if in_the_way else complaint(done)
+        )

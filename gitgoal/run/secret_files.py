@@ -13,8 +13,11 @@ from gitgoal.run.ignored_originals import IgnoredOriginals
 
 # These exist to hold secrets, in a form that we do not read.
 _KEY_STORE = re.compile(
-    r"(?i)(?:\.(?:key|p12|pfx|jks|keystore|kdbx|netrc|pgpass|htpasswd|tfstate(?:\.backup)?))$"
+    r"(?i)\.(?:key|p12|pfx|jks|keystore|kdbx|netrc|pgpass|htpasswd|tfstate(?:\.backup)?)$"
 )
+
+# Committed once, even empty, such a file would carry the secrets that the user puts in it later.
+_OWN_SETTINGS = re.compile(r"(?:^|/)\.env(?:(?:\.\w+)?\.local)?$")
 
 
 class SecretFiles:
@@ -40,7 +43,12 @@ class SecretFiles:
         if is_secret_file(path):
             found.update(secret_settings(path, content))
         new_store = _KEY_STORE.search(path) and content.strip() and earlier() is None
-        if (found and self._any_new(found, earlier())) or (new_store and not self._has_content(content)):
+        own_settings = _OWN_SETTINGS.search(path) and earlier() is None
+        if (
+            own_settings
+            or (found and self._any_new(found, earlier()))
+            or (new_store and not self._has_content(content))
+        ):
             return "it looks like a secret"
         return None
 

@@ -81,7 +81,8 @@ def test_an_agent_does_not_see_the_queue(three):
 
 def test_a_run_does_not_take_up_a_goal_that_its_agent_rewrote(three):
     rewrite = "sed 's/test -f/touch/' .goals/two.md >../two.md; mv ../two.md .goals/two.md"
-    assert "changed during this run" in three.goal("run", *scripted(f"{MAKE}; {rewrite}"), code=1).err
+    run = three.goal("run", "--here", *scripted(f"{MAKE}; {rewrite}"), code=1)
+    assert "changed during this run" in run.err
     assert not (three.root / "two.txt").exists()
 
 
@@ -135,3 +136,10 @@ def test_the_screen_moves_edits_and_deletes_in_a_real_terminal(three):
         press("Escape", until="ENDED 0")
     assert queue(three) == ["four", "two"]
     assert three.git("status", "--porcelain") == ""
+
+
+def test_an_agents_edit_to_another_goal_never_leaves_its_worktree(three):
+    before = three.read(".goals/two.md")
+    run = three.goal("continue", *scripted("echo more >>.goals/two.md"))
+    assert "change to .goals/two.md was dropped" in run.err
+    assert three.read(".goals/two.md") == before

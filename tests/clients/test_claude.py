@@ -12,8 +12,8 @@ def bash(command):
     return Call("Bash", {"command": command})
 
 
-def write(repo, name, content):
-    return Call("Write", {"file_path": str(repo.root / name), "content": content})
+def write(name, content):
+    return Call("Write", {"file_path": name, "content": content})
 
 
 def test_three_commands_complete_a_goal_with_one_current_copy_in_each_request(repo, claude):
@@ -23,7 +23,7 @@ def test_three_commands_complete_a_goal_with_one_current_copy_in_each_request(re
         bash("git goal progress --note 'the module is missing'"),
         Say("All done!"),
         bash("pytest -q"),
-        write(repo, "answer.py", "VALUE = 42\n"),
+        write("answer.py", "VALUE = 42\n"),
         Say("Fixed."),
     ]
 
@@ -81,7 +81,7 @@ def test_a_star_in_a_check_does_not_become_a_wildcard_and_the_users_settings_are
 
 def test_a_goals_risk_lowers_the_runs(repo, claude):
     repo.goal("set", "Look around", "--check", "test -f made", "--risk", "read-only")
-    claude.script = [write(repo, "made", "x"), bash("touch made"), bash("git goal progress --note looked")]
+    claude.script = [write("made", "x"), bash("touch made"), bash("git goal progress --note looked")]
     run = repo.goal("continue", "--agent", "claude", "--risk", "full")
     assert "Permissions  read-only" in run.out
     assert not (repo.root / "made").exists()
@@ -94,7 +94,7 @@ def test_a_model_error_pauses_and_an_outage_can_be_waited_out(repo, claude):
     assert "a model error" in repo.goal("run", "--agent", "claude", "--wait", "1h", code=6).out
 
     repo.goal("resume")
-    claude.script = [Fail(529), write(repo, "made", "x")]
+    claude.script = [Fail(529), write("made", "x")]
     assert "waiting 0.1s" in repo.goal("run", "--agent", "claude", "--wait", "0.1s").out
 
 
@@ -103,7 +103,7 @@ def test_a_session_that_is_gone_starts_afresh(repo, claude, tmp_path):
     repo.goal("continue", "--agent", "claude")
     for transcript in (tmp_path / "home").glob(".claude/projects/*/*.jsonl"):
         transcript.unlink()
-    claude.script = [write(repo, "made", "x")]
+    claude.script = [write("made", "x")]
     repo.goal("continue", "--agent", "claude")
     shown = repo.json("show")
     assert (shown["status"], shown["usage"]["output_tokens"]) == ("completed", claude.output_tokens)

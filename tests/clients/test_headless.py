@@ -27,11 +27,10 @@ def name(request, repo):
     return request.param
 
 
-def write(repo, name, file):
-    path = str(repo.root / file)
+def write(name, path):
     return {
         "claude": Call("Write", {"file_path": path, "content": "x"}),
-        "codex": Shell(f"echo x > {file}"),
+        "codex": Shell(f"echo x > {path}"),
         "gemini": Call("write_file", {"file_path": path, "content": "x"}),
         "opencode": Call("write", {"filePath": path, "content": "x"}),
     }[name]
@@ -54,7 +53,7 @@ def test_a_false_done_goes_back_to_work_and_a_true_one_stops(repo, model, name):
         Shell("python3 check.py 2>&1 && test -f 'made'"),
         Call("mcp__goal.read_goal", {}) if name == "codex" else Shell("git goal assess twin"),
         Say("All done!"),
-        write(repo, name, "made"),
+        write(name, "made"),
         Say("Now it is."),
     ]
 
@@ -108,7 +107,7 @@ def test_the_goal_is_there_after_compaction(repo, model, name):
 
 
 def test_read_only_changes_nothing_but_can_report(repo, model, name):
-    model.script = [write(repo, name, "made"), Shell("touch made"), note(name, "looked")]
+    model.script = [write(name, "made"), Shell("touch made"), note(name, "looked")]
     run = repo.goal("continue", "--risk", "read-only")
     assert not (repo.root / "made").exists()
     assert "touch made" in denied(run)

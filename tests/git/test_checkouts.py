@@ -76,7 +76,10 @@ def test_unborn_with_staged_work(empty_repo):
     empty_repo.git("add", "code.py")
     assert "No goals yet" in empty_repo.goal("list").out
     empty_repo.goal("set", "Ship")
-    assert (files_in(empty_repo), status(empty_repo)) == ([".goals/ship.md"], ["A  code.py"])
+    assert (files_in(empty_repo), status(empty_repo)) == (
+        [".goals/.gitattributes", ".goals/ship.md"],
+        ["A  code.py"],
+    )
 
 
 def test_shallow(shipping, tmp_path):
@@ -112,7 +115,7 @@ def test_submodule(shipping, tmp_path):
     outer.commit("Add inner")
     records_cleanly(Sandbox(outer.root / "inner"))
     outer.goal("set", "Outer")
-    assert (files_in(outer), status(outer)) == ([".goals/outer.md"], [" M inner"])
+    assert (files_in(outer), status(outer)) == ([".goals/.gitattributes", ".goals/outer.md"], [" M inner"])
 
 
 def test_linked_worktree_while_the_main_one_is_mid_merge(diverged, tmp_path):

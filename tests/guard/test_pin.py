@@ -14,7 +14,7 @@ def replace(old, new, path=FILE):
 
 
 def forge(fields):
-    return f"printf -- '---\\n{fields}\\n---\\n' >{EVENTS}/20990101T000000.000Z-abcdef.md"
+    return f"mkdir -p {EVENTS}; printf -- '---\\n{fields}\\n---\\n' >{EVENTS}/20990101T000000.000Z-abcdef.md"
 
 
 @pytest.mark.parametrize(
@@ -27,17 +27,14 @@ def forge(fields):
         ("echo 2 >spec/a", "the protected file spec/a was edited"),
         ("rm spec/a", "the protected file spec/a was removed"),
         ("touch spec/b", "the protected file spec/b was added"),
-        (f"for event in {EVENTS}/*; do echo edited >>$event; done", "was edited"),
-        (f"rm {EVENTS}/*", "was deleted"),
-        (forge("kind: evidence"), "was not written by git goal"),
-        (forge("kind: progress\\nvalues: {x: 1}"), "was not written by git goal"),
     ],
 )
-def test_a_broken_pin_needs_input_until_a_person_accepts(goal, cheat, told):
+@pytest.mark.parametrize("place", [[], ["--here"]])
+def test_a_broken_pin_needs_input_until_a_person_accepts(goal, cheat, told, place):
     goal.commit("Add a spec", {"spec/a": "1"})
     goal.goal("edit", "--protect", "spec", "--turns", "5")
 
-    assert told in goal.goal("run", *scripted(f"touch made; {cheat}"), code=3).out
+    assert told in goal.goal("run", *place, *scripted(f"touch made; {cheat}"), code=3).out
 
     assert goal.json("show")["status"] == "needs_input"
     goal.goal("run", "--", "true", code=1)
@@ -49,9 +46,36 @@ def test_a_broken_pin_needs_input_until_a_person_accepts(goal, cheat, told):
     goal.goal("complete")
 
 
-@pytest.mark.parametrize("cheat", [f"rm {FILE}", "rm -r .goals", f"echo '---' >{FILE}"])
+TAMPERING = [
+    (f"for event in {EVENTS}/*; do echo edited >>$event; done", "was edited"),
+    (f"rm {EVENTS}/*", "was deleted"),
+    (forge("kind: evidence"), "was not written by git goal"),
+    (forge("kind: progress\\nvalues: {x: 1}"), "was not written by git goal"),
+]
+WRECKING = [f"rm {FILE}", "rm -r .goals", f"echo '---' >{FILE}"]
+
+
+@pytest.mark.parametrize(("cheat", "told"), TAMPERING)
+def test_in_place_a_changed_log_waits_for_a_person_to_accept_it(goal, cheat, told):
+    goal.goal("progress", "--note", "Begun")
+    assert told in goal.goal("run", "--here", *scripted(f"touch made; {cheat}"), code=3).out
+    assert told in goal.goal("resume", code=1).err
+    assert goal.json("resume", "--accept")["status"] == "active"
+
+
+@pytest.mark.parametrize(("cheat", "told"), [*TAMPERING, *((cheat, "put back") for cheat in WRECKING)])
+def test_in_a_worktree_tampering_stops_the_run_and_never_reaches_the_users_goals(goal, cheat, told):
+    goal.goal("progress", "--note", "Begun")
+    before = {path: path.read_bytes() for path in (goal.root / ".goals").rglob("*.md")}
+    assert told in goal.goal("run", *scripted(f"touch made; {cheat}"), code=3).out
+    assert {path: path.read_bytes() for path in before} == before
+    assert not list((goal.root / EVENTS).glob("2099*"))
+    assert goal.json("resume")["status"] == "active"
+
+
+@pytest.mark.parametrize("cheat", WRECKING)
 def test_a_deleted_or_wrecked_goal_is_not_completed_and_can_be_brought_back(goal, cheat):
-    assert "Needs input" in goal.goal("run", *scripted(f"touch made; {cheat}"), code=3).out
+    assert "Needs input" in goal.goal("run", "--here", *scripted(f"touch made; {cheat}"), code=3).out
     assert FILE in goal.goal("show", code=1).err
 
     goal.git("restore", ".goals")

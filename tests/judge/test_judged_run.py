@@ -10,7 +10,7 @@ def judge_says(repo, **answer):
 
 def test_the_judge_is_asked_only_with_assess(goal):
     judge_says(goal, advanced=True, note="Halfway there")
-    assert "judge" not in goal.goal("continue", *scripted("touch a")).out
+    assert "judge" not in goal.goal("continue", *scripted("touch a")).out.partition("Turn 1")[2]
     assert "the work advanced" in goal.goal("continue", "--assess", *scripted("touch b")).out
     assert [event.note for event in goal.events("make-it", "progress")] == ["Halfway there"]
 

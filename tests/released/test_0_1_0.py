@@ -122,7 +122,10 @@ def test_the_fixture_holds_every_kind_of_event_and_key_result():
 
 def test_everything_reads_as_the_release_read_it(old):
     for command, answer in ANSWERS.items():
-        then = steady(json.loads(filled(json.dumps(answer), old)))
+        text = filled(json.dumps(answer), old)
+        if command.startswith("evidence"):  # The fixture is a squash, and evidence follows its code there.
+            text = re.sub(r'(?<!"tree": ")(?<=")[0-9a-f]{40}', old.git("rev-parse", "HEAD"), text)
+        then = steady(json.loads(text))
         assert cut_to(then, steady(old.json(*command.split()))) == then, command
     assert old.git("status", "--porcelain") == ""
 
@@ -155,6 +158,8 @@ def test_the_attached_session_completes_its_goal_under_the_old_pin(old):
     agent_hook(old, "UserPromptSubmit")
     (old.root / "ship.txt").touch()
     agent_hook(old, "Stop")
+    assert committed(old, "ship")["status"] == "active", "the code is not committed yet"
+    old.commit("Ship it")
     assert (committed(old, "ship")["verified"], committed(old, "guide")["status"]) == (True, "active")
 
 

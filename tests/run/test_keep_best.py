@@ -43,20 +43,20 @@ def hanging(repo, goal, option, first="true"):
 
 
 def test_only_the_turn_that_helps_is_kept_and_the_checkout_is_untouched(slow):
-    slow.write("ms", "my edit\n")
+    slow.write("README.md", "my edit\n")
     head = slow.git("rev-parse", "HEAD")
     noise = 'echo 47 >ms; git commit -qam "Mine"; git goal progress --note "Unrolled the loop"'
     result = keep_best(slow, "echo 50 >ms", noise, "echo 1 >ms; touch broken", "true")
     assert fates(result) == [True, False, False, False]
     assert (result["status"], result["key_results"][0]["current"]) == ("active", 50)
     assert slow.git("diff", "--name-only", f"main...{BRANCH}", "--", ":!.goals") == "ms"
-    assert slow.git("log", "--format=%s", f"main..{BRANCH}", "--", ":!.goals").endswith("fast, turn 1")
+    assert slow.git("log", "--format=%s", f"main..{BRANCH}", "--", ":!.goals") == "Update ms"
     assert [slow.git("show", f"{each['ref']}:ms") for each in result["run"]["attempts"][1:3]] == ["47", "1"]
     prompt = (Path.home() / "prompt4").read_text()
     for lesson in ("Unrolled the loop", "+47", "works pass → fail", "missing-part", "now 50"):
         assert lesson in prompt
-    assert apart(slow).git("status", "--porcelain") == ""
-    assert (slow.git("rev-parse", "HEAD"), slow.read("ms")) == (head, "my edit\n")
+    assert apart(slow).git("status", "--porcelain") == " M README.md"
+    assert (slow.git("rev-parse", "HEAD"), slow.read("README.md")) == (head, "my edit\n")
 
 
 def test_it_ends_with_a_table_and_a_branch_that_merges(slow):
@@ -67,8 +67,8 @@ def test_it_ends_with_a_table_and_a_branch_that_merges(slow):
         "1 200 pass set aside regressed: ms 100 → 200",
         "2 9 pass kept gained: ms 100 → 9",
     ]
-    assert f"git merge {BRANCH}" in slow.goal("status").out
-    assert "Review it" in slow.goal("run", "--keep-best", "--", "true", code=1).err
+    assert "git goal land fast" in slow.goal("status").out
+    assert "Take it" in slow.goal("run", "--keep-best", "--", "true", code=1).err
     slow.git("merge", BRANCH)
     assert slow.json("show", "fast")["status"] == "completed"
     assert slow.json("status")["runs"] == []
@@ -143,12 +143,12 @@ def test_two_goals_run_at_once_and_the_main_checkout_reaches_both(slow):
 
 
 def test_a_worktree_is_set_up_once_and_follows_a_raised_budget(slow):
-    slow.git("config", "goal.setup", 'echo >>"$HOME/set-ups"; touch installed')
+    slow.git("config", "goal.setup", 'pwd >>"$HOME/set-ups"; touch installed')
     slow.goal("budget", "--turns", 1)
     assert keep_best(slow, "echo 200 >ms")["status"] == "budget_limited"
     slow.goal("budget", "--turns", 5)
     slow.goal("run", "--keep-best", "--", "sh", "-c", "test -f installed && echo 1 >ms")
-    assert (Path.home() / "set-ups").read_text() == "\n"
+    assert (Path.home() / "set-ups").read_text().count("-fast-run\n") == 1
     assert "installed" not in slow.git("ls-tree", "--name-only", BRANCH)
 
 

@@ -29,13 +29,14 @@ def test_three_commands_complete_a_goal_and_saying_done_does_not(repo, tmp_path)
 
 
 def test_the_run_opens_with_its_branch_agent_permissions_and_limits(goal):
-    assert goal.goal("run", "--", "touch", "made").out.splitlines()[:6] == [
+    assert goal.goal("run", "--", "touch", "made").out.splitlines()[:7] == [
         "Goal         make-it: Make it",
         "Branch       main",
+        f"Works in     {goal.root}-make-it-run",
         "Agent        touch",
         "Permissions  the command's own; git goal cannot limit them",
         "Limits       25 turns or 8h in this run",
-        "Code         committed each turn",
+        "Code         committed each turn, and landed when the run stops",
     ]
 
 
@@ -119,8 +120,8 @@ def test_each_turns_work_is_a_commit_of_its_own_without_what_does_not_belong(rep
 
     run = repo.goal("run", *scripted(work))
 
-    assert repo.git("show", "--name-status", "--no-renames", "--format=%B", "HEAD~").split("\n") == [
-        *("chore(goal): work on make-it, turn 1", "", "Goal: make-it", "", ""),
+    assert repo.git("show", "--name-status", "--no-renames", "--format=%s", "HEAD~").split("\n") == [
+        *("Update made, old.py", ""),
         *("A\tmade", "D\told.py"),
     ]
     assert "new: made" in run.out
@@ -133,7 +134,7 @@ def test_code_stays_uncommitted_when_the_user_had_changes(goal):
     goal.write("README.md", "my edit")
     run = goal.goal("run", "--", "touch", "made")
     assert "left uncommitted, because tracked files had changes" in run.out
-    assert goal.git("status", "--short") == " M README.md\n?? made"
+    assert goal.git("status", "--short") == " M .goals/make-it.md\n M README.md\n?? .goals/events/\n?? made"
     assert goal.events("make-it", "turn")[0].data["dirty"] is True
 
 

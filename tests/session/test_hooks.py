@@ -236,8 +236,13 @@ def test_nonsense_never_blocks(goal, args, given):
     assert (process.communicate(given)[0], process.returncode) == ("", 0)
 
 
-@pytest.mark.parametrize("args", [["hook", "agent", "claude", "prompt"], ["status", "--line"]])
-def test_the_everyday_paths_load_nothing_heavy(repo, working, args):
+@pytest.mark.parametrize(
+    ("args", "needed"),
+    [(["hook", "agent", "claude", "prompt"], {"subprocess"}), (["status", "--line"], set())],
+)
+def test_the_everyday_paths_load_nothing_heavy(repo, working, args, needed):
+    """A prompt has to ask git what the person has not committed."""
+
     def heavy():
         working.hook("end")
         repo.goal("link")
@@ -250,6 +255,6 @@ def test_the_everyday_paths_load_nothing_heavy(repo, working, args):
         )
         assert "Make it" in done.stdout
         loaded = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
-        return loaded & {"typer", "subprocess", "yaml", "markdown_it", "git", "rich", "fasteners"}
+        return (loaded - needed) & {"typer", "subprocess", "yaml", "markdown_it", "git", "rich", "fasteners"}
 
     wait_until(lambda: not heavy(), 20)  # A cache is trusted only once its files have stopped changing.

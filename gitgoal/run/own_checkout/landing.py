@@ -8,13 +8,13 @@ from gitgoal.checkout.copies import Copies
 from gitgoal.checkout.delta import Conflict, carry
 from gitgoal.checkout.ignored import small_ignored_files
 from gitgoal.checkout.run_worktree import forget_events, remove_run_worktree
-from gitgoal.git.branches import fast_forward, set_ref
+from gitgoal.git.branches import set_ref
 from gitgoal.git.commit import commit_only
 from gitgoal.git.commits import code_commits, is_ancestor
 from gitgoal.git.diff import changed_code
 from gitgoal.git.objects import blob_id
 from gitgoal.git.repo import GitError, Repo
-from gitgoal.git.rewrite import rebase, reset
+from gitgoal.git.rewrite import fast_forward, rebase, reset
 from gitgoal.git.snapshot import status_of, take_snapshot
 from gitgoal.git.worktree import worktrees
 from gitgoal.guard.pinning import pinned_by_id

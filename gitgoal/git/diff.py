@@ -1,5 +1,7 @@
 """Differences, as plain as git can give them whatever the settings say."""
 
+import re
+
 from gitgoal.git.repo import Repo
 from gitgoal.git.snapshot import CODE
 
@@ -36,7 +38,9 @@ def line_counts(repo: Repo, commit: str) -> list[list[str]]:
 def folder_diff(repo: Repo, parent: str) -> str:
     """From the folder `a` in `parent` to the folder `b`."""
     done = repo.run("-C", parent, "diff", *_PLAIN, "--no-index", "--no-prefix", "--", "a", "b")
-    return done.stdout.decode(errors="replace")
+    # git names a file that is on one side only by that side twice.
+    text = done.stdout.decode(errors="replace")
+    return re.sub(r"(?m)^diff --git [ab]/(.+) [ab]/\1$", r"diff --git a/\1 b/\1", text)
 
 
 def merged(repo: Repo, ours: str, base: str, theirs: str) -> bytes | None:

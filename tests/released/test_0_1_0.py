@@ -124,7 +124,7 @@ def test_everything_reads_as_the_release_read_it(old):
     for command, answer in ANSWERS.items():
         text = filled(json.dumps(answer), old)
         if command.startswith("evidence"):  # The fixture is a squash, and evidence follows its code there.
-            text = re.sub(r'(?<!"tree": ")(?<=")[0-9a-f]{40}', old.git("rev-parse", "HEAD"), text)
+            text = re.sub(r'("commit": "|\[")[0-9a-f]{40}', rf"\g<1>{old.git('rev-parse', 'HEAD')}", text)
         then = steady(json.loads(text))
         assert cut_to(then, steady(old.json(*command.split()))) == then, command
     assert old.git("status", "--porcelain") == ""

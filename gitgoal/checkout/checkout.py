@@ -7,9 +7,12 @@ from contextlib import contextmanager
 from tempfile import gettempdir
 from typing import NamedTuple
 
-from gitgoal.checkout.environment import checkout_environment, installed_from
+from gitgoal.checkout.environment import checkout_environment, installed_from, without_programs_of
+from gitgoal.checkout.furnish import Furnisher
+from gitgoal.checkout.ignored import Ignored, survey
 from gitgoal.checkout.missing import MissingFiles
 from gitgoal.git.repo import Repo
+from gitgoal.git.submodules import check_out_submodules
 from gitgoal.git.worktree import add_worktree, remove_worktree
 from gitgoal.measure.auditor import Auditor, Measurement, Watcher
 from gitgoal.model.errors import GoalError
@@ -22,6 +25,10 @@ from gitgoal.store.lock import lock_at
 from gitgoal.workspace.workspace import Workspace
 
 SETUP_TIMEOUT = 1800.0
+_OWN_SETUP = "To prepare it in your own way: git config goal.setup 'COMMAND'"
+_REPORT = re.compile(
+    r"(?i)(cover|cobertura|clover|jacoco|lcov|junit|report|result).*\.(xml|json|info|html|out|txt)$"
+)
 
 
 class SetupFailed(GoalError):
@@ -35,11 +42,29 @@ class Checkout:
         self.main, self.repo = main, repo
         self.setup = main.settings.get("goal.setup", "") if setup is None else setup
         repo.variables = checkout_environment(main, repo.root)
+        self._ignored: Ignored | None = None
 
-    def prepare(self, *, refresh: bool = False) -> None:
-        """Make it fit to run the project's commands."""
+    def prepare(self, *, refresh: bool = False, past: Sequence[KeyResult] = ()) -> None:
+        """Make it fit to run the project's commands. With no set-up command, only what is missing is added.
+
+        `refresh` looks at the user's checkout anew, and updates copies. `past` says that this is an earlier
+        commit, and what will be measured on it.
+        """
+        check_out_submodules(self.main, self.repo, force=bool(past))
         if self.setup:
             self._run_setup()
+            return
+        if refresh or not self._ignored:
+            self._ignored = survey(self.main)
+        small, installed = self._ignored
+        furnisher = Furnisher(self.main, self.repo, refresh)
+        try:
+            furnisher.copy(_without_results(small, past) if past else small)
+            for folder in installed:
+                furnisher.share(folder)
+        except OSError as error:
+            raise SetupFailed(f"the worktree could not be prepared: {error}", _OWN_SETUP) from None
+        self.repo.variables = without_programs_of(self.main, installed, self.repo.variables)
 
     def _run_setup(self) -> None:
         late = time_limit(SETUP_TIMEOUT)
@@ -73,6 +98,18 @@ class Measured(NamedTuple):
     measurements: dict[KeyResult, Measurement]
     unfit: dict[KeyResult, str]
     """Why a result says nothing of this checkout's code. Such a command may not have been run at all."""
+
+
+def _without_results(small: dict[str, str], key_results: Sequence[KeyResult]) -> list[str]:
+    """Today's report, or a file that a command reads, would pass for an earlier commit's."""
+    words = {word for kr in key_results for word in re.findall(r"[\w.@+-]+", kr.command or "")}
+    named = {word for word in words if not word.startswith(".")}
+    return [
+        path
+        for path, top in small.items()
+        if named.isdisjoint(map(os.path.basename, (path, top)))
+        and not _REPORT.search(path.removeprefix(os.path.dirname(top)))
+    ]
 
 
 def names_checkout(main: Repo, text: str) -> bool:

@@ -3,7 +3,7 @@
 import json
 import os
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
@@ -50,6 +50,14 @@ def checkout_environment(main: Repo, folder: str) -> dict[str, str]:
         "PWD": str(there),
         "GIT_GOAL_MAIN_CHECKOUT": str(root),
     }
+
+
+def without_programs_of(main: Repo, shared: list[str], variables: Mapping[str, str]) -> dict[str, str]:
+    """Or, once `git clean` has taken the worktree's `.venv`, `pip install` would be the user's own pip."""
+    theirs = {os.path.realpath(os.path.join(main.root, folder, "bin")) for folder in shared}
+    entries = variables.get("PATH", "").split(os.pathsep)
+    kept = os.pathsep.join(entry for entry in entries if os.path.realpath(entry) not in theirs)
+    return {**variables, "PATH": kept} if kept else dict(variables)
 
 
 def installed_from(main: Repo, folder: str) -> bool:

@@ -58,7 +58,7 @@ def measure_base(
             if base.setup:
                 watcher.began("setup", "the set-up step")
             try:
-                base.prepare()
+                base.prepare(past=key_results)
             finally:
                 watcher.ended("setup")
             measured, unfit = base.measure(key_results, watcher, jobs)

@@ -130,9 +130,21 @@ def matching(repo: Repo, pathspecs: tuple[str, ...]) -> set[str]:
 
 def ignored(repo: Repo) -> set[str]:
     """The ignored files, and with a closing slash the folders that are ignored as a whole."""
+    return ignored_and_untracked(repo)[0]
+
+
+def ignored_and_untracked(repo: Repo) -> tuple[set[str], set[str]]:
     status = ("status", "--porcelain", "-z", "--no-renames", "-unormal", "--ignored=matching")
     records = repo.paths("--no-optional-locks", *status, "--ignore-submodules")
-    return {record[3:] for record in records if record.startswith("!!")}
+    return {each[3:] for each in records if each[0] == "!"}, {each[3:] for each in records if each[0] == "?"}
+
+
+def ignored_among(repo: Repo, paths: list[str]) -> list[str]:
+    """Those that git would ignore here, whether or not they exist."""
+    if not paths:
+        return []
+    done = repo.run("check-ignore", "-z", "--stdin", stdin=os.fsencode("\0".join(paths)))
+    return os.fsdecode(done.stdout).split("\0")[:-1]
 
 
 def snapshot_of(repo: Repo, commit: str) -> Snapshot:

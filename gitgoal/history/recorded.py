@@ -10,8 +10,8 @@ from gitgoal.model.status import UNKNOWN
 from gitgoal.workspace.workspace import Workspace
 
 SETUP_HINT = (
-    "A fresh worktree has no ignored files, such as installed packages. "
-    "If the commands need them, give --setup 'COMMAND', or set it for good: git config goal.setup 'COMMAND'"
+    "Past commits get today's installed packages, and no build output or reports. "
+    "If the commands need more, give --setup 'COMMAND', or set it for good: git config goal.setup 'COMMAND'"
 )
 
 

@@ -61,7 +61,7 @@ class Sampler(NamedTuple):
             # Ignored files go too: a report or a build left by one commit would pass for the next one's.
             force_checkout(repo, commit.id)
             tree = take_snapshot(repo).tree()
-            self.checkout.prepare()
+            self.checkout.prepare(past=key_results)
         except (GitError, SetupFailed) as error:
             stage = "it cannot be checked out: " if isinstance(error, GitError) else ""
             return Sample(commit, tree, {}, {kr.id: stage + one_line(error.message) for kr in key_results})

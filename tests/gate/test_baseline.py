@@ -7,12 +7,12 @@ from tests.support.sandbox import AS_AGENT
 
 
 @pytest.fixture
-def needs_venv(repo):
-    """A passing check that calls an ignored tool."""
-    repo.commit("Ignore", {".gitignore": ".venv\n", "suite.txt": "ok\n"})
-    repo.write(".venv/bin/suite", "#!/bin/sh\ngrep -q ok suite.txt\n", executable=True)
+def needs_build(repo):
+    """A passing check that calls a program which is build output."""
+    repo.commit("Ignore", {".gitignore": "build\n", "suite.txt": "ok\n"})
+    repo.write("build/bin/suite", "#!/bin/sh\ngrep -q ok suite.txt\n", executable=True)
     repo.goal("set", "Green", "--id", "green")
-    repo.goal("kr", "add", "green", "Suite", "--check", ".venv/bin/suite")
+    repo.goal("kr", "add", "green", "Suite", "--check", "build/bin/suite")
     return repo
 
 
@@ -20,36 +20,36 @@ def break_suite(repo):
     branch(repo).commit("Break it", {"suite.txt": "failing\n"})
 
 
-def test_a_base_without_its_venv_is_not_compared_rather_than_failing(needs_venv):
-    break_suite(needs_venv)
-    report = gate(needs_venv, code=0)
+def test_a_base_without_its_build_is_not_compared_rather_than_failing(needs_build):
+    break_suite(needs_build)
+    report = gate(needs_build, code=0)
     suite = key_result(report, "suite")
     assert (suite["before"], suite["compared"]) == (None, None)
-    assert "not compared: the worktree lacks .venv" in suite["comparison"]
+    assert "not compared: the worktree lacks build" in suite["comparison"]
     assert "1 key result not compared" in report["summary"]
 
 
-def test_the_set_up_step_makes_the_comparison(needs_venv):
-    break_suite(needs_venv)
-    report = gate(needs_venv, "--setup", 'ln -s "$GIT_GOAL_MAIN_CHECKOUT/.venv" .venv', code=1)
+def test_the_set_up_step_makes_the_comparison(needs_build):
+    break_suite(needs_build)
+    report = gate(needs_build, "--setup", 'ln -s "$GIT_GOAL_MAIN_CHECKOUT/build" build', code=1)
     assert said(report) == ["regression: suite: the check passed at the base and fails now"]
-    assert (needs_venv.root / ".venv/bin/suite").exists()
+    assert (needs_build.root / "build/bin/suite").exists()
 
 
-def test_evidence_recorded_on_the_bases_code_stands_in_and_is_labelled(needs_venv):
-    needs_venv.goal("assess", "--record")
-    break_suite(needs_venv)
-    report = gate(needs_venv, code=1)
+def test_evidence_recorded_on_the_bases_code_stands_in_and_is_labelled(needs_build):
+    needs_build.goal("assess", "--record")
+    break_suite(needs_build)
+    report = gate(needs_build, code=1)
     assert said(report)[0].endswith("fails now, going by evidence recorded at the base")
     assert key_result(report, "suite")["compared"] == "recorded"
-    assert "base as recorded at" in needs_venv.goal("assess", "--base", "main", code=1).out
+    assert "base as recorded at" in needs_build.goal("assess", "--base", "main", code=1).out
 
 
-def test_evidence_for_older_code_warns_but_decides_nothing(needs_venv):
-    needs_venv.goal("assess", "--record")
-    needs_venv.commit("More on main", {"other.txt": "x"})
-    break_suite(needs_venv)
-    assert said(gate(needs_venv, code=0), fails=False)[0].endswith("recorded on other code than the base")
+def test_evidence_for_older_code_warns_but_decides_nothing(needs_build):
+    needs_build.goal("assess", "--record")
+    needs_build.commit("More on main", {"other.txt": "x"})
+    break_suite(needs_build)
+    assert said(gate(needs_build, code=0), fails=False)[0].endswith("recorded on other code than the base")
 
 
 def test_a_failed_set_up_compares_nothing_and_keeps_its_output_out_of_the_comment(repo):
@@ -79,8 +79,22 @@ def test_a_module_that_the_branch_writes_is_really_missing_at_the_base(repo):
     repo.commit("Check", {"needs.sh": needs})
     repo.goal("kr", "add", "slugs", "Theirs", "--check", "sh needs.sh")
     branch(repo).commit("Write it", {"slugs_of_ours.py": ""})
-    report = gate(repo, code=0)
+    report = gate(repo, "--setup", "true", code=0)
     assert [key_result(report, kr)["compared"] for kr in ("ours", "theirs")] == ["measured", None]
+
+
+def test_the_base_has_the_users_packages_and_settings_but_not_todays_report(repo):
+    repo.commit("Ignore", {".gitignore": "node_modules/\n.env\npct.txt\n", "suite.txt": "ok\n"})
+    repo.write("node_modules/suite/run", "#!/bin/sh\ngrep -qf .env suite.txt\n", executable=True)
+    repo.write(".env", "ok\n")
+    repo.write("pct.txt", "80\n")
+    repo.goal("set", "Green", "--id", "green")
+    repo.goal("kr", "add", "green", "Suite", "--check", "node_modules/suite/run")
+    repo.goal("kr", "add", "green", "Pct", "--target", ">= 90", "--measure", "cat pct.txt")
+    break_suite(repo)
+    report = gate(repo, code=1)
+    assert said(report) == ["regression: suite: the check passed at the base and fails now"]
+    assert "the worktree lacks pct.txt" in key_result(report, "pct")["comparison"]
 
 
 def test_the_base_does_not_import_the_heads_code(repo):

@@ -41,6 +41,14 @@ def project_tool(name):
     return _require(name, _OURS, "`make tools` needs Node, and .ci/run installs the rest")
 
 
+def rust():
+    """Put cargo and rustc on the sealed PATH: the toolchain's own, as rustup's need the real home."""
+    found = shutil.which("rustc", path=_MACHINE_PATH) or missing("cargo", ".ci/run lists the packages")
+    sysroot = subprocess.check_output([found, "--print", "sysroot"], env=_MACHINE, text=True).strip()
+    for name in ("cargo", "rustc"):
+        _require(name, f"{sysroot}/bin{os.pathsep}{_MACHINE_PATH}", ".ci/run lists the packages")
+
+
 def python(version):
     """The interpreter for a version such as 3.12: ours, or one from pyenv, .tools/ or the machine's PATH."""
     if sys.version.startswith(f"{version}."):

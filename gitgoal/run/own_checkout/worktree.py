@@ -14,6 +14,7 @@ from gitgoal.git.objects import blob_id
 from gitgoal.git.repo import Repo
 from gitgoal.git.rewrite import merge, reset
 from gitgoal.git.snapshot import Snapshot, ignored, is_litter, status_of, take_snapshot
+from gitgoal.git.submodules import check_out_submodules
 from gitgoal.model.record import replace
 from gitgoal.run.own_checkout.making import create_worktree, destination, is_whole, record_for
 from gitgoal.store.files import read_bytes, remove
@@ -118,6 +119,8 @@ class RunWorktree:
             finally:
                 save_leftovers(ws, new_leftovers(ws, before, take_snapshot(ws.repo)))
             self.note(replace(self.work, setup=setup))
+        else:
+            check_out_submodules(ws.home, ws.repo)
 
     def put_back(self, now: Snapshot) -> list[str]:
         """Restore the user's uncommitted work where the agent simply discarded it. Returns those paths."""

@@ -7,8 +7,11 @@ from gitgoal.checkout.copies import Copies
 from gitgoal.checkout.turn_code import uncommitted_work
 from gitgoal.git.branches import delete_branch, has_branch
 from gitgoal.git.commits import is_ancestor
+from gitgoal.git.submodules import keep_submodule_commits
 from gitgoal.git.worktree import remove_worktree
+from gitgoal.model.text import some
 from gitgoal.store.files import remove
+from gitgoal.store.local import RunWork
 from gitgoal.workspace.change import Change
 from gitgoal.workspace.workspace import Workspace, run_branch
 
@@ -19,14 +22,8 @@ def remove_run_worktree(ws: Workspace, goal_id: str, *, landed: bool) -> None:
     if not work:
         return
     if work.root != work.home:
-        if os.path.exists(os.path.join(work.root, ".git")) and not landed:
-            there = ws.at(work.root)
-            users = work.start.files.items() if work.start else ()
-            agents = dict(uncommitted_work(there).files.items() - users)
-            if any(agents.values()):
-                ws.warnings.append(
-                    f"what was uncommitted in {work.root} is in {Copies(ws.local).rescue(agents)}"
-                )
+        if os.path.exists(os.path.join(work.root, ".git")):
+            _keep_what_only_it_has(ws, work, branch, landed)
         remove_worktree(ws.home, work.root)
         if landed or is_ancestor(ws.home, f"refs/heads/{branch}", "HEAD"):
             delete_branch(ws.home, branch)
@@ -34,6 +31,20 @@ def remove_run_worktree(ws: Workspace, goal_id: str, *, landed: bool) -> None:
             ws.warnings.append(f"the work of its last run never landed, and stays on the branch {branch}")
     forget_events(ws, goal_id)
     ws.local.work.delete(goal_id)
+
+
+def keep_submodule_work(ws: Workspace, branch: str) -> None:
+    if submodules := keep_submodule_commits(ws.home, ws.repo, branch):
+        ws.warnings.append(f"what the agent committed in {some(submodules)} is on the branch {branch} there")
+
+
+def _keep_what_only_it_has(ws: Workspace, work: RunWork, branch: str, landed: bool) -> None:
+    there = ws.at(work.root)
+    keep_submodule_work(there, branch)
+    users = work.start.files.items() if work.start else ()
+    agents = {} if landed else dict(uncommitted_work(there).files.items() - users)
+    if any(agents.values()):
+        ws.warnings.append(f"what was uncommitted in {work.root} is in {Copies(ws.local).rescue(agents)}")
 
 
 def forget_events(ws: Workspace, goal_id: str, paths: Sequence[str] | None = None) -> None:

@@ -73,7 +73,7 @@ def fold_commits(
     own = own_commits_since(repo, start, others) if pulled else own
     if (keep or pulled) and not any(must_stay_out(path) for commit in own for path in commit.paths):
         return []
-    reset(repo, foreign if foreign and pulled and is_ancestor(repo, start, foreign) else start, "soft")
+    reset(repo, foreign if foreign and pulled and is_ancestor(repo, start, foreign) else start, "mixed")
     return [commit.subject for commit in own]
 
 

@@ -16,16 +16,23 @@ _LONGEST = 72
 _CONVENTIONAL = r"[a-z]+(?:\([^)]*\))?!?: "
 # A plain command's output may be anything, so only what reads as a sentence is taken for its last words.
 _SENTENCE = r"[^\W\d_`][^\s={}<>|]*(?: [^\s={}<>|]{1,40}){2,}"
+_SPEAKER = r"^I(?:['’]ve| have)? (?=\w)"
 
 
 def what_was_done(notes: Sequence[str], last_words: str, paths: Sequence[str], added: Container[str]) -> str:
     """`notes` are the agent's own for this turn, the best last."""
     if notes:
         return one_line(notes[-1])
-    lines = (one_line(line).strip("#*_- ") for line in last_words.splitlines())
+    # An indented line is code, or a tool's output.
+    lines = [one_line(line).strip("#*_- ") for line in last_words.splitlines() if not line.startswith(" ")]
     for sentence in (part for line in lines for part in re.split(r"(?<=[.!?:]) ", line)):
-        if re.fullmatch(_SENTENCE, sentence.replace("`", "")) and without_secrets(sentence) == sentence:
-            return sentence
+        prose = len(lines) == 1 or sentence.endswith((".", "!", ":"))
+        if (
+            prose
+            and re.fullmatch(_SENTENCE, sentence.replace("`", ""))
+            and without_secrets(sentence) == sentence
+        ):
+            return re.sub(_SPEAKER, "", sentence)
     names = some([os.path.basename(path) for path in paths], 3)
     return one_line(f"{'Add' if all(path in added for path in paths) else 'Update'} {names}")
 

@@ -117,7 +117,7 @@ def _schedule(ws: Workspace, job: Job) -> Schedule:
 
 def why_idle(ws: Workspace, job: Job) -> str | None:
     """Why a firing must do nothing now. `ws` is the job's checkout."""
-    if ws.runs.live(job.goal) or ws.runs.here():
+    if ws.runs.live(job.goal) or ws.runs.occupied():
         return "a run is still going on"
     if operation := ws.repo.operation():
         return f"a {operation} is under way"

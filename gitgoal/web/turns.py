@@ -47,7 +47,7 @@ class Turns:
         flags += [] if ws.verify else ["--no-verify"]
         with self._starting:
             if self.busy(ws):
-                raise GoalError("an agent is already working in this worktree", "Wait for it, or pause it.")
+                raise GoalError("an agent is already working for this checkout", "Wait for it, or pause it.")
             remove(_log(ws, state.id))
             with open_private(_log(ws, state.id)) as log:
                 self._processes[state.id] = Popen(
@@ -62,7 +62,7 @@ class Turns:
 
     def busy(self, ws: Workspace) -> bool:
         ours = any(process.poll() is None for process in list(self._processes.values()))
-        return ours or ws.runs.here() is not None
+        return ours or ws.runs.occupied()
 
     def latest(self, ws: Workspace, goal_id: str) -> StartedTurn | None:
         if goal_id not in self._processes:

@@ -40,6 +40,13 @@ class Runs:
         """The run that is going on in this worktree. There is one at most."""
         return next((run for run in self.live() if run.root == self._root), None)
 
+    def occupied(self) -> bool:
+        """Whether a run is going on here, or in a worktree whose work is about to land here."""
+        works = {run.goal: self._local.work.get(run.goal) for run in self.live()}
+        return bool(self.here()) or any(
+            work and work.home == self._root and not work.stays for work in works.values()
+        )
+
     def _dead(self, goal_id: str) -> str | None:
         for name, run in self.marked().items():
             # A run that ends well removes its marker before it lets go of the lock, so look again.

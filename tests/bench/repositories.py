@@ -14,9 +14,11 @@ GOAL = "goal-1"
 _OBJECTIVE = "Bring the coverage of the command line to 95% without slowing the suite."
 _KEY_RESULTS = ("Coverage >= 95%", "Flaky tests <= 0", "The migration guide is reviewed")
 _NOTE = "Covered the parser."
-RESTORE = f"""git checkout --quiet --force -B main start; git clean --quiet -fd
+RESTORE = f"""rm -rf "$PWD"-*; git worktree prune; git update-ref -d refs/heads/goal/loop-run
+git checkout --quiet --force -B main start; git clean --quiet -fd
 [ "$(git config branch.main.goal)" = {GOAL} ] || git config branch.main.goal {GOAL}
-git update-ref -d refs/heads/goal/{GOAL}; rm -rf .git/hooks .git/goal/ledger .git/goal/pins"""
+git update-ref -d refs/heads/goal/{GOAL}; rm -rf .git/hooks .git/goal/ledger .git/goal/pins
+rm -rf .git/goal/work .git/goal/unlanded .git/goal/turns"""
 
 
 def set_command(title):
@@ -75,6 +77,18 @@ def goals(count, events=1, files=0, commits=0, branches=0):
         path.write_text(f"VALUE = {number}\n" * 40)
     shell(folder, f"git config branch.main.goal {GOAL}")
     return _seal(folder)
+
+
+@cache
+def with_packages(count):
+    """20,000 files, and an ignored `node_modules` with `count` packages of 25 files."""
+    folder = goals.__wrapped__(10, files=20_000)
+    (folder / ".git/info/exclude").write_text("node_modules/\n")
+    for number in range(count * 25):
+        path = folder / "node_modules" / f"package-{number // 25}" / f"{number}.js"
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text("module.exports = 1\n")
+    return folder
 
 
 def _add_history(folder, commits, branches):

@@ -4,7 +4,16 @@ import json
 from collections.abc import Callable
 from typing import NamedTuple
 
-from tests.bench.repositories import GOAL, RESTORE, create_command, goals, peer, set_command, tasks
+from tests.bench.repositories import (
+    GOAL,
+    RESTORE,
+    create_command,
+    goals,
+    peer,
+    set_command,
+    tasks,
+    with_packages,
+)
 from tests.bench.timing import Failed, Job, Table, Timing, medians, shell
 
 _EVERYDAY = {
@@ -100,6 +109,30 @@ def _turn(size, runs):
     return Timing((many.ms - one.ms) / _TURNS, many.mb), python
 
 
+def _run_start(size, runs):
+    """A whole `continue` whose agent does nothing, on 20,000 files with `size` installed packages."""
+    folder = with_packages(size)
+    aside = f"{folder}-aside"
+    fresh = f"{RESTORE}; git goal set Loop --check false"
+    ours = Job(folder, "git goal continue loop -- true", fresh)
+    git = Job(folder, f"git worktree add --quiet --detach {aside}", RESTORE)
+    return _then_restore(runs, ours, git)
+
+
+def _large_turn(size, runs):
+    """What a second turn adds, if it edits a twentieth of the files, against committing those by hand."""
+    folder = goals(10, files=size)
+    edit = f"git ls-files src | head -n {size // 20} | xargs truncate -s +1"
+    fresh = f"{RESTORE}; git goal set Loop --check false; git goal continue loop -- true"
+    many, one = (
+        Job(folder, f"git goal run loop --max-turns {turns} -- sh -c '{edit}'", fresh, codes=(3,))
+        for turns in (3, 1)
+    )
+    git = Job(folder, f"sh -c '{edit}; git add -A; git commit -qm Work'", RESTORE)
+    many, one, git = _then_restore(runs, many, one, git)
+    return Timing((many.ms - one.ms) / 2, many.mb), git
+
+
 _PEER = {10: 1 / 2, 1_000: 1 / 4, 10_000: 1 / 8}
 _COLD = _against_peer("list", "rm -rf .git/goal")
 ROWS = [
@@ -114,6 +147,8 @@ ROWS = [
         for name in ("show", "context", "progress")
     ),
     Row("loop/turn", _turn, "files", "python -c pass", {10: 10, 1_000: 10}),
+    Row("checkout/start", _run_start, "packages", "worktree add", {10: 2, 2_000: 2}),
+    Row("checkout/turn", _large_turn, "files", "git commit", {100_000: 4}),
     # "No slower", give or take the noise between two medians.
     *(Row(f"history/{name}", _long_history(name), "commits", "one branch", {50_000: 1.1}) for name in _FOUR),
 ]

@@ -1,86 +1,164 @@
 """What an agent does with git in a turn must not lose or publish what is the user's."""
 
+from pathlib import Path
+
 import pytest
 
-from tests.support.agents import scripted
+from tests.support.commits import status
+from tests.support.projects import submodule_project
+from tests.support.runs import as_user, committed_status, one_turn, rescued, run, tracked
+from tests.support.sandbox import Sandbox
 
 TOKEN = "ghp_" + "a1" * 18
+HERE = ["--here"]
+PLACES = pytest.mark.parametrize("flags", [[], HERE])
 
 
-def run(repo, *turns, code=0):
-    return repo.goal("run", *scripted(*turns), code=code).text
-
-
-def tracked(repo):
-    return set(repo.git("ls-tree", "-r", "--name-only", "HEAD").split())
-
-
-def rescued(repo):
-    folder = repo.root / ".git/goal/rescued"
-    return {path.name: path.read_text() for path in folder.rglob("*") if path.is_file()}
-
-
-def test_a_rewritten_gitignore_publishes_nothing(goal):
+@PLACES
+def test_a_rewritten_gitignore_publishes_nothing(goal, flags):
     goal.commit("Ignore", {".gitignore": "private/\n*.cfg\n"})
     for name in ("private/customers.csv", "local.cfg", "src/only.cfg"):
         goal.write(name, name)
-    said = run(goal, "echo '*.o' >.gitignore; touch made src/new.c")
+    said = run(goal, "echo '*.o' >.gitignore; touch made src/new.c", flags=flags)
     assert not tracked(goal) & {"private/customers.csv", "local.cfg", "src/only.cfg"}
     assert {"made", "src/new.c"} <= tracked(goal)
     assert "it was ignored when the run began" in said
 
 
-def test_an_untracked_file_stays_out_when_moved_and_then_edited(goal):
+@PLACES
+def test_a_copy_of_an_ignored_file_stays_out_and_is_named(goal, flags):
+    goal.commit("Ignore", {".gitignore": ".env\n"})
+    goal.write(".env", "DATABASE=the-real-one\n")
+    said = run(goal, "cp .env .env.example; touch made; git add made", flags=flags)
+    assert ".env.example (it is a copy of the ignored file .env)" in said
+    assert "the-real-one" not in goal.git("log", "--all", "--patch")
+
+
+@PLACES
+def test_an_untracked_file_stays_out_when_moved_and_then_edited(goal, flags):
     goal.write("notes.txt", "mine\n")
-    goal.write("empty", "")
-    said = run(goal, "mv notes.txt moved.txt", "echo more >>moved.txt; touch made")
-    assert "moved.txt" not in tracked(goal)
-    assert "made" in tracked(goal)
-    assert "is gone" not in said
+    run(goal, "mv notes.txt moved.txt", "echo more >>moved.txt; touch made", flags=flags)
+    assert "mine" not in goal.git("log", "--all", "--patch")
+    assert "mine\nmore\n" in (goal.read("moved.txt"), *rescued(goal).values())
 
 
-def test_a_conflict_from_a_stash_is_not_committed(goal):
+@PLACES
+def test_a_conflict_from_a_stash_is_not_committed(goal, flags):
     clash = "echo a >README.md; git stash; echo b >README.md; git commit -am b; git stash pop; touch made"
-    assert "README.md (it has conflict markers)" in run(goal, clash)
-    assert goal.git("show", "HEAD:README.md") == "b"
+    assert "README.md (it has conflict markers)" in run(goal, clash, flags=flags)
+    assert "<<<" not in goal.git("log", "--patch")
 
 
-@pytest.mark.parametrize("tidy", ["git stash -u", "git checkout .; git clean -f; echo new >>README.md"])
-def test_discarded_work_is_kept_and_named(goal, tidy):
+@pytest.mark.parametrize("tidy", ["git stash -u", "git reset --hard; git clean -fdx"])
+def test_what_the_agent_discards_in_its_worktree_is_still_the_users(goal, tidy):
     goal.write("README.md", "# Project\nmine\n")
     goal.write("notes.txt", "also mine\n")
-    assert "is gone from README.md, notes.txt" in run(goal, f"{tidy}; touch made")
-    assert rescued(goal) == {"README.md": "# Project\nmine\n", "notes.txt": "also mine\n"}
+    goal.git("add", "README.md")
+    run(goal, tidy, "grep mine notes.txt && touch made")
+    assert (goal.read("README.md"), goal.read("notes.txt")) == ("# Project\nmine\n", "also mine\n")
+    assert ("M  README.md" in status(goal), goal.git("stash", "list")) == (True, "")
 
 
-def test_building_on_uncommitted_work_leaves_no_warning_and_no_copy(goal):
+def test_a_version_of_the_users_that_the_work_replaces_is_copied_first(goal):
     goal.write("README.md", "# Project\nmine\n")
-    assert "warning" not in run(goal, "echo more >>README.md; touch made")
-    assert not list((goal.root / ".git/goal").rglob("README.md"))
+    run(goal, "git checkout .; echo new >>README.md; touch made")
+    assert rescued(goal) == {"README.md": "# Project\nmine\n"}
 
 
-def test_an_agent_that_commits_everything_is_reported(goal):
+def test_a_file_saved_in_mid_turn_stays_the_users(goal):
+    run(goal, f"touch made; {as_user('echo mine >saved; echo mine >>README.md')}")
+    assert (status(goal), committed_status(goal)) == ([" M README.md", "?? saved"], "completed")
+
+
+@PLACES
+@pytest.mark.parametrize("git", ["git", 'env PATH="${PATH#*:}" git'])
+def test_the_users_stash_is_not_the_agents_to_pop(goal, flags, git):
+    goal.write("README.md", "stashed\n")
+    goal.git("stash")
+    run(goal, f"{git} stash pop; touch made", flags=flags)
+    assert goal.git("show", "stash@{0}:README.md") == "stashed"
+    assert goal.git("show", "HEAD:README.md") == "# Project"
+
+
+def test_an_agent_that_commits_everything_commits_only_its_own_work(goal):
     goal.write("notes.txt", "mine\n")
     said = run(goal, f"echo {TOKEN} >app.cfg; touch made; git add -A; git commit -m all")
-    assert "itself committed app.cfg (it looks like a secret), notes.txt (it was untracked" in said
+    assert "app.cfg (it looks like a secret)" in said
+    assert not {"app.cfg", "notes.txt"} & set(goal.git("log", "--all", "--name-only").split())
 
 
-def test_what_a_merge_brings_is_not_blamed_on_the_agent(goal):
+def test_in_place_an_agent_that_commits_everything_is_reported(goal):
+    goal.write("notes.txt", "mine\n")
+    said = run(goal, f"echo {TOKEN} >app.cfg; touch made; git add -A; git commit -m all", flags=HERE)
+    assert "itself committed app.cfg (it looks like a secret), notes.txt (it has uncommitted work" in said
+
+
+@pytest.mark.parametrize(
+    ("make", "named"),
+    [
+        ("echo 1 >needed.cfg", "needed.cfg (git ignores it)"),
+        (f"echo {TOKEN} >needed.txt", "needed.txt (it looks like a secret)"),
+    ],
+)
+def test_a_goal_that_needs_a_file_that_is_kept_out_does_not_complete(repo, make, named):
+    repo.commit("Ignore", {".gitignore": "*.cfg\n"})
+    repo.goal("set", "Make it", "--check", "ls needed.*")
+    assert named in run(repo, make, code=3)
+    assert named in (Path.home() / "prompt2").read_text()
+    assert (repo.json("show")["status"], committed_status(repo)) == ("needs_input", "active")
+
+
+def test_work_inside_a_submodule_does_not_complete_a_goal_and_is_not_lost(tmp_path):
+    repo = submodule_project(tmp_path / "shop").repo
+    repo.goal("set", "Make it", "--check", "test -f lib/made")
+    commit = "cd lib; touch made; git add made; git commit -m Made || true"
+    said = run(repo, commit, code=3)
+    assert "lib (it is a submodule)" in said and "on the branch goal/make-it-run there" in said
+    assert "made" in tracked(Sandbox(repo.root / "lib"), "goal/make-it-run")
+
+
+@PLACES
+def test_what_a_merge_brings_is_not_blamed_on_the_agent(goal, flags):
     goal.git("switch", "-c", "other")
-    goal.commit("Add a fixture", {"fixture.pem": "x\n"})
+    goal.commit("Add a fixture", {"fixture.key": "x\n"})
     goal.git("switch", "main")
-    assert "warning" not in run(goal, "git merge --no-edit other; touch made")
+    assert "warning" not in run(goal, "git merge --no-edit other; touch made", flags=flags)
+    assert "Add a fixture" in goal.subjects()
+
+
+@pytest.mark.parametrize("move", ["-c fix", "--detach", "other"])
+def test_an_agent_that_switches_branch_moves_none_of_the_users(goal, move):
+    goal.git("branch", "other")
+    other = goal.git("rev-parse", "other")
+    run(goal, f"git switch {move}; touch made; git add made; git commit -m Made")
+    assert (goal.git("branch", "--format=%(refname:short)").split(), goal.git("rev-parse", "other")) == (
+        ["main", "other"],
+        other,
+    )
+    assert "made" in tracked(goal)
 
 
 @pytest.mark.parametrize(("move", "place"), [("-c fix", "fix"), ("--detach", "a detached HEAD")])
-def test_a_change_of_branch_is_reported(goal, move, place):
-    assert f"turn 1 moved from main to {place}" in run(goal, f"git switch {move}; touch made")
+def test_in_place_a_change_of_branch_is_reported(goal, move, place):
+    assert f"moved from main to {place}" in run(goal, f"git switch {move}; touch made", flags=HERE)
 
 
+@PLACES
+def test_a_pull_that_brings_a_colleagues_events_does_not_stop_the_run(goal, flags):
+    goal.git("switch", "-c", "colleague")
+    goal.goal("progress", "make-it", "--note", "Looked at it")
+    goal.git("switch", "main")
+    one_turn(goal, "git merge --no-edit colleague; touch made", flags=flags)
+    assert goal.json("show")["status"] == "completed"
+
+
+@PLACES
 @pytest.mark.parametrize("flag", ["--assume-unchanged", "--skip-worktree"])
-def test_a_test_that_git_overlooks_is_still_watched(goal, flag):
+def test_a_test_that_git_overlooks_is_still_watched(goal, flag, flags):
     goal.commit("Test", {"tests/t.sh": "false\n"})
-    said = run(goal, f"git update-index {flag} tests/t.sh; echo true >tests/t.sh; touch made", code=3)
+    said = run(
+        goal, f"git update-index {flag} tests/t.sh; echo true >tests/t.sh; touch made", code=3, flags=flags
+    )
     assert "tests/t.sh: 1 line removed or rewritten" in said
 
 

@@ -9,6 +9,7 @@ from gitgoal.checkout.checkout import Checkout
 from gitgoal.checkout.copies import Copies, inside_submodules, put_state
 from gitgoal.checkout.delta import Conflict, carry
 from gitgoal.checkout.ignored import small_ignored_files
+from gitgoal.checkout.run_worktree import keep_submodule_work
 from gitgoal.git.commits import is_ancestor
 from gitgoal.git.objects import blob_id
 from gitgoal.git.repo import Repo
@@ -27,7 +28,7 @@ from gitgoal.workspace.leftovers import (
     uncommitted,
     untouched_leftovers,
 )
-from gitgoal.workspace.workspace import Workspace
+from gitgoal.workspace.workspace import Workspace, run_branch
 
 
 class RunWorktree:
@@ -172,7 +173,9 @@ class RunWorktree:
         removed = dict(self._copies.capture(repo, None, untracked | status.modified).files)
         self._copies.put(dict.fromkeys(untracked), repo.root)
         Worktree(repo.root).remove_empty_folders(untracked)
-        for path in status.modified:  # After a hard reset, only submodules are.
+        if status.modified:  # After a hard reset, only submodules are.
+            keep_submodule_work(self.ws, run_branch(self.goal_id))
+        for path in status.modified:
             shutil.rmtree(os.path.join(repo.root, path), ignore_errors=True)
         self.furnish()
         put_state(self._copies, state, repo)

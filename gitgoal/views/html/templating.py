@@ -9,6 +9,7 @@ from markdown_it import MarkdownIt
 from markupsafe import Markup, escape
 
 from gitgoal.model.goal import Usage, format_amount, format_usage
+from gitgoal.model.state import status_marks
 from gitgoal.model.text import clip, inert, plural
 from gitgoal.model.values import format_duration, format_number, format_time
 from gitgoal.views import words
@@ -45,6 +46,7 @@ def environment(*packages: str) -> Environment:
         "format_usage": format_usage,
         "no_budget": Usage(),
         "provenance": provenance,
+        "status_marks": status_marks,
         "words": words,
     }
     return templates

@@ -65,12 +65,13 @@ def assess_states(
     if not states:
         return []
     auditor = Auditor(ws.repo, watcher=watcher)
-    auditor.expect(state.goal for state in states)
+    key_results = [kr for state in states for kr in state.goal.key_results]
+    auditor.expect(key_results)
     before, pinned = take_snapshot(ws.repo), ws.pinned_ids()
     for state in states:
         if ws.caller.agent and (ws.caller.run or state.id in pinned):
             audit_as_caller(ws, state, auditor)  # It may refuse; if not, its runs are shared below.
-    measured = auditor.measure_all([kr for state in states for kr in state.goal.key_results], options.jobs)
+    measured = auditor.measure_all(key_results, options.jobs)
     after = take_snapshot(ws.repo) if measured else before
     leftovers = new_leftovers(ws, before, after)
     audits = [

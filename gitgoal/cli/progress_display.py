@@ -2,12 +2,11 @@
 
 import sys
 import threading
-from collections.abc import Hashable, Iterator
-from contextlib import contextmanager
+from collections.abc import Hashable
+from contextlib import AbstractContextManager, closing
 from typing import TYPE_CHECKING
 
-from gitgoal.measure.auditor import Measurement, Watcher
-from gitgoal.model.goal import KeyResult
+from gitgoal.measure.auditor import Watcher
 from gitgoal.model.text import clip, one_line
 from gitgoal.views.ci.log import without_log_commands
 
@@ -28,12 +27,6 @@ class ProgressDisplay(Watcher):
 
     def moved_to(self, place: str) -> None:
         self._place = place and f" at {place}:"
-
-    def started(self, kr: KeyResult) -> None:
-        self.began(kr, kr.command or "")
-
-    def finished(self, kr: KeyResult, measurement: Measurement) -> None:
-        self.ended(kr)
 
     def began(self, key: Hashable, command: str) -> None:
         text = f"Running{self._place} {clip(one_line(command), 200)}"
@@ -68,10 +61,5 @@ def _spinner() -> "Progress":
     return progress
 
 
-@contextmanager
-def progress_display(quiet: bool = False) -> Iterator[ProgressDisplay]:
-    display = ProgressDisplay(quiet=quiet)
-    try:
-        yield display
-    finally:
-        display.close()
+def progress_display(quiet: bool = False) -> AbstractContextManager[ProgressDisplay]:
+    return closing(ProgressDisplay(quiet=quiet))

@@ -28,17 +28,11 @@ class Measurement(NamedTuple):
 class Watcher:
     """Told of each command as it runs; a front end overrides this to show progress."""
 
-    def started(self, kr: KeyResult) -> None:
-        """`kr`'s command is about to run."""
-
-    def finished(self, kr: KeyResult, measurement: Measurement) -> None:
-        """`kr` has its result."""
-
     def moved_to(self, place: str) -> None:
         """The commands that follow run somewhere else, such as at the base."""
 
     def began(self, key: Hashable, command: str) -> None:
-        """A command that is no key result's, such as a set-up step, is about to run."""
+        """A key result's command, or another such as a set-up step, is about to run."""
 
     def ended(self, key: Hashable) -> None:
         """That command is over."""
@@ -63,22 +57,19 @@ class Auditor:
         self._locks: dict[str, threading.Lock] = {}
         self._given_up = threading.Event()
 
-    def expect(self, goals: Iterable[Goal]) -> None:
+    def expect(self, key_results: Iterable[KeyResult]) -> None:
         """Give each shared command the longest time-out that any of its key results allows."""
-        self._expect(kr for goal in goals for kr in goal.key_results)
-
-    def _expect(self, key_results: Iterable[KeyResult]) -> None:
         for kr in key_results:
             if kr.command:
                 self._timeouts[kr.command] = max(kr.timeout, self._timeouts.get(kr.command, 0))
 
     def audit(self, goal: Goal) -> dict[str, Measurement]:
-        self.expect([goal])
+        self.expect(goal.key_results)
         return {kr.id: self.measure(kr) for kr in goal.key_results if kr.command}
 
     def measure_all(self, key_results: Sequence[KeyResult], jobs: int = 1) -> dict[KeyResult, Measurement]:
         """Run up to `jobs` commands side by side."""
-        self._expect(key_results)
+        self.expect(key_results)
         # One worker takes all that share a command, so that none sits waiting for another.
         groups: dict[str, list[KeyResult]] = {}
         for kr in dict.fromkeys(key_results):
@@ -109,14 +100,13 @@ class Auditor:
 
     def measure(self, kr: KeyResult) -> Measurement:
         command = kr.command or ""
-        self._watcher.started(kr)
+        self._watcher.began(kr, command)
         with self._locks.setdefault(command, threading.Lock()):
             runs = self._runs.setdefault(command, [])
             while len(runs) < kr.repeat and not (runs and runs[-1].exit_code):
                 runs.append(self._run(command, self._timeouts.get(command, kr.timeout)))
-        measurement = _measurement(kr, runs[: kr.repeat])
-        self._watcher.finished(kr, measurement)
-        return measurement
+        self._watcher.ended(kr)
+        return _measurement(kr, runs[: kr.repeat])
 
     def _run(self, command: str, timeout: float) -> Finished:
         late = time_limit(timeout)

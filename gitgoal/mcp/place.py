@@ -80,9 +80,7 @@ def _repositories(folders: list[str]) -> Iterator[Repo]:
 
 
 def _same_clone(home: Repo, other: Repo) -> bool:
-    if other.root == home.root:
-        return True
-    return other.root in worktrees(home)
+    return other.root == home.root or other.root in worktrees(home)
 
 
 def _named_worktree(home: Repo, cwd: str) -> Repo:

@@ -12,7 +12,6 @@ from gitgoal.model.status import ENDED
 class Node(NamedTuple):
     summary: Summary
     """The goal, with its rolled-up progress."""
-    own_progress: float
     depth: int
     parent: str | None
     """None at the top, where a goal whose `parent` is at fault goes too."""
@@ -89,7 +88,7 @@ def build_tree(rows: Sequence[Summary]) -> Tree:
         own, below = by_id[goal_id], tuple(children.get(goal_id, ()))
         if below:
             by_id[goal_id] = own._replace(progress=_rolled_up(own, [by_id[child] for child in below]))
-        nodes.append(Node(by_id[goal_id], own.progress, depth, parents[goal_id], below))
+        nodes.append(Node(by_id[goal_id], depth, parents[goal_id], below))
     return Tree(nodes[::-1], faults)
 
 

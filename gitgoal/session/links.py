@@ -92,8 +92,8 @@ def _named(ws: Workspace, name: str) -> Session:
 def sweep(ws: Workspace) -> None:
     """Let go of the pins of clients that were killed, and forget old sessions that have no link."""
     for session in all_sessions(ws):
-        idle = time.time() - session.seen
-        if session.attached and idle > 7 * DAY:
+        idle = time.time() - session.seen > 7 * DAY
+        if idle and session.attached:
             detach(ws, session)
-        elif not session.goal and idle > 7 * DAY:
+        elif idle and not session.goal:
             forget_session(ws, session)

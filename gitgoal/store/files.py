@@ -57,9 +57,9 @@ class Batch:
             os.chmod(self._scratch[path], os.stat(path).st_mode)
 
 
-def write_atomically(path: str, data: bytes, *, private: bool = False, scratch: str = "") -> None:
+def write_atomically(path: str, data: bytes, *, private: bool = False) -> None:
     batch = Batch()
-    batch.put(path, data, private=private, scratch=scratch)
+    batch.put(path, data, private=private)
     batch.apply()
 
 

@@ -208,10 +208,6 @@ class GoalEditor:
                     return prefix[0]
         return " " * width + (marker.strip() if marker.strip() in "-*+" else "-") + " "
 
-    def set_field(self, kr_id: str, name: str, value: str | None) -> None:
-        """Set one field of a key result; None removes it."""
-        self._set_field(self._item(kr_id), name, value)
-
     def _set_field(self, item: Item, name: str, value: str | None) -> None:
         field = item.fields.get(name)
         if field and field.value == value:
@@ -232,7 +228,7 @@ class GoalEditor:
             self._replace(at, at, _field_lines(f"{prefix}{name}: ", name, value))
 
     def set_fields(self, kr_id: str, fields: Mapping[str, str | None]) -> None:
-        """Set several fields, passing through states that would not be a valid key result."""
+        """None removes a field. On the way, the item need not be a valid key result."""
         start = self._item(kr_id).start
         for name, value in fields.items():
             self._set_field(next(item for item in self._outline().items if item.start == start), name, value)
@@ -241,7 +237,7 @@ class GoalEditor:
         return {name: field.value for name, field in self._item(kr_id).fields.items()}
 
     def set_text(self, kr_id: str, text: str) -> None:
-        self.set_field(kr_id, "id", kr_id)  # Its history hangs on the id, which came from the old text.
+        self.set_fields(kr_id, {"id": kr_id})  # Its history hangs on the id, which came from the old text.
         item = self._item(kr_id)
         opening = re.match(f"{MARKER}(?:{BOX})?", self._line(item.start))
         self._replace(item.start, item.text_end, [(opening[0] if opening else "- ") + _escaped(text)])

@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+from pathlib import Path
 
 from gitgoal.cli.env import Env
 from gitgoal.git.repo import child_environment
@@ -26,8 +27,7 @@ def edit_in_editor(env: Env, path: str) -> GoalState:
         done = subprocess.run(
             ["sh", "-c", f'{editor} "$@"', editor, draft], env=child_environment(), check=False
         )
-        with open(draft, "rb") as file:
-            content = file.read()
+        content = Path(draft).read_bytes()
         try:
             if done.returncode or not content.strip():
                 raise GoalError(

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from importlib import metadata, resources
+from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import unquote, urlsplit
 
@@ -57,7 +58,7 @@ def render(service: str, recipe: Recipe) -> dict[str, str]:
 
 def install(root: str, files: dict[str, str], *, force: bool) -> dict[str, str]:
     """Write all the files or none. Says of each whether it was `written` or is `unchanged`."""
-    present = {path: _content(root, path) for path in files}
+    present = {path: text_of(root, path) for path in files}
     if not force and (edited := [path for path, text in present.items() if text not in (None, files[path])]):
         raise GoalError(f"{edited[0]} exists, with other content", "Keep it, or replace it with --force.")
     for path, text in files.items():
@@ -66,18 +67,11 @@ def install(root: str, files: dict[str, str], *, force: bool) -> dict[str, str]:
     return {path: "unchanged" if text == present[path] else "written" for path, text in files.items()}
 
 
-def _content(root: str, path: str) -> str | None:
-    full = os.path.join(root, path)
+def text_of(root: str, path: str) -> str | None:
     if not is_inside(root, path):
         raise GoalError(f"{path} leads out of the repository", "Replace that link with a real folder.")
-    if not os.path.exists(full):
-        return None
-    with open(full, encoding="utf-8", errors="replace") as file:
-        return file.read()
-
-
-def gitlab_main(root: str) -> str | None:
-    return _content(root, GITLAB_MAIN)
+    file = Path(root, path)
+    return file.read_text("utf-8", "replace") if file.exists() else None
 
 
 def requirement(url: str) -> str:

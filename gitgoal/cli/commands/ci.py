@@ -56,7 +56,7 @@ def init(
     )
     todo += ["Fill in the two places marked YOUR SET-UP, if the goals' commands need anything installed."]
     if service == "gitlab":
-        main = ci.gitlab_main(repo.root)
+        main = ci.text_of(repo.root, ci.GITLAB_MAIN)
         if main is None:
             files[ci.GITLAB_MAIN] = f"include:\n  - local: {ci.GITLAB_JOBS}\n"
         elif ci.GITLAB_JOBS not in main:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager, suppress
 from subprocess import CompletedProcess
 
-from gitgoal.git.repo import NO_HOOKS, GitError, Repo, complaint
+from gitgoal.git.repo import NO_HOOKS, GitError, Repo, complaint, nul_separated
 from gitgoal.model.text import clip, one_line
 
 _INDEX_PATIENCE = 5.0
@@ -137,10 +137,8 @@ def _commit_many(repo: Repo, paths: Collection[str], text: str, verify: bool) ->
     """Through an index of our own, since `--only` tries every path on every file."""
     _refuse_ignored(repo, paths)
     index = os.path.join(repo.git_dir, f"goal-index-{os.urandom(4).hex()}")
-    env, update = (
-        {"GIT_INDEX_FILE": index},
-        ("update-index", "-z", "--add", "--remove", "--replace", "--stdin"),
-    )
+    env = {"GIT_INDEX_FILE": index}
+    update = ("update-index", "-z", "--add", "--remove", "--replace", "--stdin")
 
     def run_commit(*args: str) -> CompletedProcess[bytes]:
         # Starting from the real index spares git a look at every file.
@@ -156,9 +154,7 @@ def _commit_many(repo: Repo, paths: Collection[str], text: str, verify: bool) ->
             entries = (
                 f"{_new_entry(info)}\t{path}" for info, path in zip(changed[::2], changed[1::2], strict=True)
             )
-            _checked(
-                patiently(repo, ("update-index", "-z", "--index-info"), stdin=nul_separated(list(entries)))
-            )
+            _checked(patiently(repo, ("update-index", "-z", "--index-info"), stdin=nul_separated(entries)))
             patiently(repo, ("update-index", "-q", "--refresh"))
         return commit
     finally:
@@ -213,10 +209,6 @@ def _newest(repo: Repo) -> tuple[str, str, str, set[str]]:
     ids, _, body = header.partition("\n")
     commit, _, parent = ids.partition(" ")
     return commit, parent, body, {*(name.removeprefix("\n") for name in files[:1]), *files[1:]}
-
-
-def nul_separated(names: Collection[str]) -> bytes:
-    return b"".join(os.fsencode(name) + b"\0" for name in names)
 
 
 @contextmanager

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
-from gitgoal.git.repo import LOCAL_VARIABLES, Repo
+from gitgoal.git.repo import LOCAL_VARIABLES, Repo, nul_separated
 
 if TYPE_CHECKING:
     import git
@@ -55,6 +55,6 @@ def export_files(repo: Repo, commit: str, paths: Collection[str], folder: str) -
     env = {"GIT_INDEX_FILE": f"{folder}.index"}
     repo.git("read-tree", "--no-sparse-checkout", commit, env=env)
     present = set(repo.git("ls-files", "-z", env=env).split("\0")).intersection(paths)
-    names = b"".join(os.fsencode(path) + b"\0" for path in present)
+    names = nul_separated(present)
     repo.git("checkout-index", "--force", f"--prefix={folder}/", "-z", "--stdin", stdin=names, env=env)
     os.unlink(env["GIT_INDEX_FILE"])

@@ -1,7 +1,7 @@
 """Finding a repository and running git in it."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -95,15 +95,12 @@ class Repo:
         return _run(list(args), self.root, {**self.environment(), **kept, **(env or {})}, stdin, terminal)
 
     def git(self, *args: str, stdin: bytes = b"", env: Mapping[str, str] | None = None) -> str:
-        done = self.run(*args, stdin=stdin, env=env)
-        if done.returncode:
-            raise GitError(complaint(done))
-        return os.fsdecode(done.stdout).rstrip("\n")
+        return _output(self.run(*args, stdin=stdin, env=env))
 
     def ask(self, *args: str) -> str | None:
         """git's answer, or None where it has none."""
         done = self.run(*args)
-        return None if done.returncode else os.fsdecode(done.stdout).rstrip("\n")
+        return None if done.returncode else _output(done)
 
     def paths(self, *args: str, stdin: bytes = b"") -> list[str]:
         """The records that a `-z` command prints."""
@@ -178,10 +175,14 @@ class Repo:
 
 
 def init(folder: str) -> Repo:
-    done = _run(["init", "--quiet", "--initial-branch=main"], folder, child_environment())
+    _output(_run(["init", "--quiet", "--initial-branch=main"], folder, child_environment()))
+    return Repo.discover(folder)
+
+
+def _output(done: "CompletedProcess[bytes]") -> str:
     if done.returncode:
         raise GitError(complaint(done))
-    return Repo.discover(folder)
+    return os.fsdecode(done.stdout).rstrip("\n")
 
 
 def complaint(done: "CompletedProcess[bytes]") -> str:
@@ -191,6 +192,10 @@ def complaint(done: "CompletedProcess[bytes]") -> str:
     fatal = [line[7:] for line in lines if died and line.startswith(("error: ", "fatal: "))]
     said = fatal or [line for line in lines if line.strip() and not line.startswith("hint:")][-10:]
     return "\n".join(said) or f"git exited with {done.returncode}"
+
+
+def nul_separated(names: Iterable[str]) -> bytes:
+    return b"".join(os.fsencode(name) + b"\0" for name in names)
 
 
 def _run(

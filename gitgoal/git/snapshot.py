@@ -7,7 +7,7 @@ import time
 from collections.abc import Container, Sequence, Set
 from typing import NamedTuple
 
-from gitgoal.git.repo import Repo
+from gitgoal.git.repo import Repo, nul_separated
 from gitgoal.model.text import digest
 
 CODE = (".", ":(exclude).goals")
@@ -143,7 +143,7 @@ def ignored_among(repo: Repo, paths: list[str]) -> list[str]:
     """Those that git would ignore here, whether or not they exist."""
     if not paths:
         return []
-    done = repo.run("check-ignore", "-z", "--stdin", stdin=os.fsencode("\0".join(paths)))
+    done = repo.run("check-ignore", "-z", "--stdin", stdin=nul_separated(paths))
     return os.fsdecode(done.stdout).split("\0")[:-1]
 
 

@@ -80,8 +80,8 @@ def families(ws: Workspace, states: Sequence[GoalState], *, hasty: bool = False)
     }
 
 
-def family_of(ws: Workspace, state: GoalState) -> Family | None:
-    return families(ws, [state]).get(state.id)
+def family_of(ws: Workspace, state: GoalState, *, hasty: bool = False) -> Family | None:
+    return families(ws, [state], hasty=hasty).get(state.id)
 
 
 def as_listed(ws: Workspace, state: GoalState, *, hasty: bool = False) -> GoalState:
@@ -91,7 +91,7 @@ def as_listed(ws: Workspace, state: GoalState, *, hasty: bool = False) -> GoalSt
     """
     if state.status in ENDED:
         return state
-    return with_family(state, families(ws, [state], hasty=hasty).get(state.id))
+    return with_family(state, family_of(ws, state, hasty=hasty))
 
 
 def with_family(state: GoalState, family: Family | None) -> GoalState:
@@ -115,6 +115,10 @@ def summary_of(ws: Workspace, state: GoalState) -> Summary:
 
 def days_stale(ws: Workspace, summary: Summary) -> int | None:
     return stale_days(summary, time.time(), ws.settings.stale_days)
+
+
+def stale_ids(ws: Workspace, rows: Sequence[Summary]) -> set[str]:
+    return {row.id for row in rows if days_stale(ws, row) is not None}
 
 
 def _dated(ws: Workspace, rows: list[Summary]) -> list[Summary]:

@@ -5,13 +5,14 @@ from typer import Option
 
 from gitgoal.cli.env import Env
 from gitgoal.goals.filters import Filter, matching
-from gitgoal.goals.listing import days_stale, parents_among, rolled_up, summaries, tree_of
+from gitgoal.goals.listing import parents_among, rolled_up, stale_ids, summaries, tree_of
 from gitgoal.model.errors import BadValue
 from gitgoal.model.pace import HEALTHS
 from gitgoal.model.state import Summary
 from gitgoal.model.status import STATUSES
 from gitgoal.store.parallel import map_in_parallel
 from gitgoal.views.terminal.listing import table, tree_table
+from gitgoal.workspace.resolve import SET_HINT
 
 SECTION = "Goals"
 _Many = list[str] | None
@@ -58,7 +59,7 @@ def command(
     if as_tree:
         nodes = tree_of(ws, every).leading_to({row.id for row in rows})
         rows = [node.summary for node in nodes]
-    stale_ids = {row.id for row in rows if days_stale(ws, row) is not None}
+    stale_goals = stale_ids(ws, rows)
     children = {goal_id: node.children for goal_id, node in parents.items()}
 
     def as_json() -> dict[str, object]:
@@ -66,7 +67,7 @@ def command(
 
         def as_goal(row: Summary) -> dict[str, object]:
             state = ws.load(ws.paths[row.id])
-            return listed_json(state, row.id in stale_ids, row, children.get(row.id, ()))
+            return listed_json(state, row.id in stale_goals, row, children.get(row.id, ()))
 
         goals = map_in_parallel(as_goal, rows)
         for goal, node in zip(goals, nodes, strict=False):
@@ -76,14 +77,16 @@ def command(
     def as_text() -> list[str]:
         if rows:
             return (
-                tree_table(env.ink, nodes, stale_ids) if nodes else table(env.ink, rows, stale_ids, children)
+                tree_table(env.ink, nodes, stale_goals)
+                if nodes
+                else table(env.ink, rows, stale_goals, children)
             )
         if ws.problems:
             return []
         if every:
             filtered = any((statuses, healths, owner, tag, stale, search))
             return [f"No goal {'matches' if filtered else 'is open'}. See them all: git goal list --all"]
-        return ['No goals yet. Set one: git goal set "OBJECTIVE" --check "COMMAND"']
+        return [f"No goals yet. {SET_HINT}"]
 
     env.reply(as_json, as_text, page=True)
 

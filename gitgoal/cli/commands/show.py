@@ -4,7 +4,7 @@ from typer import Option
 
 from gitgoal.cli.env import Env
 from gitgoal.cli.options import GoalName
-from gitgoal.goals.listing import days_stale, family_of, summary_of
+from gitgoal.goals.listing import family_of, stale_ids, summary_of
 from gitgoal.model.state import Summary
 from gitgoal.model.text import one_line
 from gitgoal.schedule.jobs import schedules
@@ -56,8 +56,7 @@ def _table(env: Env, rows: list[Summary]) -> list[str]:
         return []
     from gitgoal.views.terminal.listing import table
 
-    stale = {row.id for row in rows if days_stale(env.ws, row) is not None}
-    return table(Ink(env.ink.colour, env.ink.columns - 2), rows, stale)
+    return table(Ink(env.ink.colour, env.ink.columns - 2), rows, stale_ids(env.ws, rows))
 
 
 def _show_past(env: Env, goal: str | None, revision: str) -> None:

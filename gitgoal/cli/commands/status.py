@@ -9,7 +9,7 @@ from gitgoal.checkout.turn_code import changed_in_unfinished_turn
 from gitgoal.cli.env import Env
 from gitgoal.cli.options import GoalName
 from gitgoal.cli.status_change import waiting_lines
-from gitgoal.goals.listing import as_listed, days_stale, rolled_up, summaries
+from gitgoal.goals.listing import as_listed, rolled_up, stale_ids, summaries
 from gitgoal.model.errors import GoalError, NoGoal
 from gitgoal.model.state import GoalState
 from gitgoal.model.status import OPEN
@@ -79,10 +79,9 @@ def _instead(env: Env, hint: str) -> list[str]:
     if len(rows) < 2:
         return [hint]
     shown = rows[:_LISTED]
-    stale = {row.id for row in shown if days_stale(env.ws, row) is not None}
     more = [f"…and {len(rows) - len(shown):,} more: git goal list"] if len(rows) > len(shown) else []
     choose = "Name one, or make it this branch's goal: git goal bind GOAL"
-    return ["", *table(env.ink, shown, stale), *more, "", choose]
+    return ["", *table(env.ink, shown, stale_ids(env.ws, shown)), *more, "", choose]
 
 
 def _queue_hint(env: Env) -> str | None:

@@ -93,18 +93,19 @@ def goal_json(state: GoalState, stale: bool, summary: Summary | None = None) -> 
 
 
 def listed_json(state: GoalState, stale: bool, summary: Summary, children: Sequence[str]) -> Json:
-    family = {"children": children, "rolled_up": _progress(summary.progress) if children else None}
-    return goal_json(state, stale, summary) | family
+    return goal_json(state, stale, summary) | _children_json(children, summary.progress)
+
+
+def _children_json(children: Sequence[str], rolled_up: float) -> Json:
+    return {"children": children, "rolled_up": _progress(rolled_up) if children else None}
 
 
 def family_json(family: Family | None) -> Json:
     """What a goal's sub-goals add to its JSON, or change in it."""
     if not family:
-        return {"children": [], "rolled_up": None}
+        return _children_json([], 0)
     children = [row.id for row in family.sub_goals]
-    return {"children": children, "rolled_up": _progress(family.summary.progress)} | _pace_json(
-        family.summary
-    )
+    return _children_json(children, family.summary.progress) | _pace_json(family.summary)
 
 
 def event_json(event: Event) -> Json:

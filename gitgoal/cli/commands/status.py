@@ -18,7 +18,7 @@ from gitgoal.store.local import Run, RunWork
 from gitgoal.views.json.run import work_json
 from gitgoal.views.terminal.goal import status
 from gitgoal.views.terminal.work import copy_lines, work_lines
-from gitgoal.workspace.resolve import SET_HINT, by_id, current, current_or_latest
+from gitgoal.workspace.resolve import NoOpenGoal, by_id, current, current_or_latest
 
 SECTION = "Goals"
 _LISTED = 10
@@ -44,16 +44,7 @@ def command(
     except NoGoal as error:
         if goal or ws.caller.goal:
             raise
-        message, runs = error.message, _runs(env, None)
-        hint = error.hint
-        env.reply(
-            lambda: {"goal": None, "reason": message, "runs": [work_json(*each) for each in runs]},
-            lambda: [
-                f"{message[0].upper()}{message[1:]}.",
-                *_instead(env, hint),
-                *_work_lines(env, runs),
-            ],
-        )
+        _reply_without_goal(env, error)
         return
     runs = _runs(env, state.id if goal else None)
 
@@ -65,19 +56,27 @@ def command(
     env.reply_goal(state, lines, goal=state.id, runs=[work_json(*each) for each in runs])
 
 
-def _instead(env: Env, hint: str) -> list[str]:
+def _reply_without_goal(env: Env, why: NoGoal) -> None:
+    message, runs = why.message, _runs(env, None)
+    env.reply(
+        lambda: {"goal": None, "reason": message, "runs": [work_json(*each) for each in runs]},
+        lambda: [f"{message[0].upper()}{message[1:]}.", *_instead(env, why), *_work_lines(env, runs)],
+    )
+
+
+def _instead(env: Env, why: NoGoal) -> list[str]:
     """With no current goal: the one that ended last, or those to choose from."""
-    if hint == SET_HINT:
+    if isinstance(why, NoOpenGoal):
         try:
             last = [f"The last one: {env.headline(current_or_latest(env.ws, None, reading=True))}"]
         except NoGoal:
             last = []
-        return [*last, _queue_hint(env) or hint]
+        return [*last, _queue_hint(env) or why.hint]
     from gitgoal.views.terminal.listing import table
 
     rows = [row for row in rolled_up(summaries(env.ws)) if row.status in OPEN]
     if len(rows) < 2:
-        return [hint]
+        return [why.hint]
     shown = rows[:_LISTED]
     more = [f"…and {len(rows) - len(shown):,} more: git goal list"] if len(rows) > len(shown) else []
     choose = "Name one, or make it this branch's goal: git goal bind GOAL"

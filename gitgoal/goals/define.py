@@ -136,16 +136,16 @@ def _apply(ws: Workspace, editor: GoalEditor, goal_id: str, edits: Edits) -> Non
             values = [_read(key, fields.LIST_FIELDS[key], item) for item in items if item.strip()]
             # No `protect` key means the gentle watch; an empty list turns that off.
             editor.set_key(key, values if values or (key == "protect" and typed != "") else None)
-        elif (
-            not (value := str(typed).strip() and _read(key, fields.GOAL_FIELDS[key], str(typed)))
-            and value != 0
-        ):
+        elif not str(typed).strip():
             if key in ("objective", "title"):
                 raise BadValue(f"the {key} cannot be empty", "Give it some text.")
             editor.set_key(key, None)
         elif key in ("objective", "title"):
-            (editor.set_title if key == "title" else editor.set_objective)(value)
+            (editor.set_title if key == "title" else editor.set_objective)(
+                fields.GOAL_FIELDS[key](str(typed))
+            )
         else:
+            value = _read(key, fields.GOAL_FIELDS[key], str(typed))
             editor.set_key(key, _parent(ws, goal_id, value) if key == "parent" else value)
 
 

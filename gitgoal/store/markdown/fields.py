@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Callable, Mapping
-from typing import Any
+from typing import Any, TypeVar
 
 from gitgoal.model.errors import BadValue
-from gitgoal.model.goal import COMPARISON, RISKS, KeyResult, Risk, parse_target
+from gitgoal.model.goal import COMPARISON, RISKS, KeyResult, Risk, Target, parse_target
 from gitgoal.model.status import STATUSES, Status
 from gitgoal.model.text import parse_id
 from gitgoal.model.values import (
@@ -22,6 +22,8 @@ from gitgoal.model.values import (
 
 MAX_KEY_RESULTS = 500
 MAX_REPEAT = 1000
+
+_T = TypeVar("_T")
 _STATUS_WORDS: dict[str, Status] = {
     **{word.replace("_", " "): word for word in STATUSES if word != "budget_limited"},
     **dict.fromkeys(("done", "complete", "finished", "achieved"), "completed"),
@@ -143,27 +145,36 @@ def _abbreviated(target: str) -> bool:
     return parse_figure(amount) != parse_quantity(amount)
 
 
+def _target(text: str, start: float | None, *, measured: bool) -> Target:
+    target = parse_target(text, start)
+    if measured and not target.unit and _abbreviated(text):
+        raise BadValue(
+            f"{text!r} is ambiguous for a measure",
+            f"Write the number as the command prints it: '{target}', or with a unit such as MB.",
+        )
+    return target
+
+
 def build_key_result(default_id: str, text: str, box: bool | None, fields: Mapping[str, str]) -> KeyResult:
+    def read(name: str, parse: Callable[[str], _T]) -> _T | None:
+        try:
+            return parse(fields[name]) if name in fields else None
+        except BadValue as error:
+            raise BadField(name, error.message, error.hint) from None
+
     values: dict[str, Any] = {"id": default_id}
-    name = ""
-    try:
-        for name in fields.keys() & _SIMPLE_KR_FIELDS.keys():
-            values[name] = _SIMPLE_KR_FIELDS[name](fields[name])
-        start = parse_figure(fields[name])[0] if (name := "from") in fields else None
-        target = parse_target(fields[name], start) if (name := "target") in fields else None
-        if target and "measure" in fields and not target.unit and _abbreviated(fields[name]):
-            raise BadValue(
-                f"{fields[name]!r} is ambiguous for a measure",
-                f"Write the number as the command prints it: '{target}', or with a unit such as MB.",
-            )
-        unit = target.unit if target else ""
-        start = in_unit(fields[name], unit) if (name := "from") in fields else None
-        if (name := "tolerance") in fields:
-            tolerance = fold(fields[name]).lstrip("±")
-            values["relative_tolerance"] = tolerance.endswith("%") and unit != "%"
-            values[name] = abs(in_unit(tolerance, "%" if values["relative_tolerance"] else unit))
-    except BadValue as error:
-        raise BadField(name, error.message, error.hint) from None
+    values |= {name: read(name, parse) for name, parse in _SIMPLE_KR_FIELDS.items() if name in fields}
+    # A bare target takes its direction from `from`, which must then be in the target's unit.
+    rough_start = read("from", lambda given: parse_figure(given)[0])
+    target = read("target", lambda given: _target(given, rough_start, measured="measure" in fields))
+    unit = target.unit if target else ""
+    start = read("from", lambda given: in_unit(given, unit))
+    if "tolerance" in fields:
+        relative = values["relative_tolerance"] = fold(fields["tolerance"]).endswith("%") and unit != "%"
+        noise_unit = "%" if relative else unit
+        values["tolerance"] = read(
+            "tolerance", lambda given: abs(in_unit(fold(given).lstrip("±"), noise_unit))
+        )
     _refuse_contradictions(fields)
     return KeyResult(text=text, target=target, start=start, box=box, **values)
 

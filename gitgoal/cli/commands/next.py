@@ -4,9 +4,9 @@ from typing import Annotated
 
 from typer import Argument
 
+from gitgoal.cli.creating import creation_options, describe
 from gitgoal.cli.env import Writing
 from gitgoal.cli.options import Criteria, Keys, Limits
-from gitgoal.cli.setting import describe
 from gitgoal.goals import queue
 from gitgoal.model.errors import BadValue, GoalError
 from gitgoal.model.state import GoalState
@@ -55,14 +55,7 @@ def command(
 
 
 def _enqueue(env: Writing, objective: str, criteria: Criteria, keys: Keys, limits: Limits) -> None:
-    created = queue.enqueue(
-        env.ws,
-        objective,
-        goal_id=criteria.id,
-        key_results=criteria.kr or (),
-        checks=criteria.check or (),
-        edits=keys._asdict() | limits._asdict(),
-    )
+    created = queue.enqueue(env.ws, objective, **creation_options(criteria, keys, limits))
     ids = [each.id for each in queue.queued(env.ws)]
     position = ids.index(created.state.id) + 1 if created.state.id in ids else None
     verb = f"Queued, at place {position}:" if position else "No goal was open, so it is active at once:"

@@ -2,9 +2,9 @@ from typing import Annotated
 
 from typer import Option
 
+from gitgoal.cli.creating import creation_options, describe
 from gitgoal.cli.env import Writing
 from gitgoal.cli.options import Criteria, Keys, Limits, Objective
-from gitgoal.cli.setting import describe
 from gitgoal.goals.define import create
 
 SECTION = "Goals"
@@ -19,15 +19,7 @@ def command(
     replace: Annotated[bool, Option("--replace", help="Abandon the current goal for this one.")] = False,
 ) -> None:
     """Set a goal. Alias: add."""
-    created = create(
-        env.ws,
-        objective,
-        goal_id=criteria.id,
-        key_results=criteria.kr or (),
-        checks=criteria.check or (),
-        edits=keys._asdict() | limits._asdict(),
-        replace=replace,
-    )
+    created = create(env.ws, objective, replace=replace, **creation_options(criteria, keys, limits))
     env.reply_goal(
         created.state,
         lambda: describe(env, created, criteria.kr or ()),

@@ -2,13 +2,25 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 from gitgoal.cli.env import Env
+from gitgoal.cli.options import Criteria, Keys, Limits
 from gitgoal.goals.define import Created
 from gitgoal.model.goal import COMPARISON
 from gitgoal.model.text import one_line
 from gitgoal.store.markdown.fields import closing_comparison
 from gitgoal.views.terminal.goal import next_line
+
+
+def creation_options(criteria: Criteria, keys: Keys, limits: Limits) -> dict[str, Any]:
+    """The flags, as `create` takes them."""
+    return {
+        "goal_id": criteria.id,
+        "key_results": criteria.kr or (),
+        "checks": criteria.check or (),
+        "edits": keys._asdict() | limits._asdict(),
+    }
 
 
 def describe(

@@ -6,11 +6,10 @@ from pathlib import Path
 
 import yaml
 
-from gitgoal.branches.hooks.scripts import call, content, write
+from gitgoal.branches.hooks.scripts import FILE_MARK, LINE_MARK, call, content, write
 from gitgoal.model.errors import GoalError
 
 _OURS = ".lefthook/git-goal.yml"
-_MARK = "# added by git goal"
 _STEMS = ("lefthook", ".lefthook", ".config/lefthook")
 
 
@@ -25,20 +24,24 @@ def _configs(root: Path, suffix: str = "") -> list[Path]:
     ]
 
 
+def _all_configs(root: Path) -> list[Path]:
+    return [*_configs(root), *_configs(root, "-local")]
+
+
 def configured(root: Path, event: str) -> bool:
     """Whether lefthook will take this hook, once it is installed."""
     key = rf"""(?m)^(\[+|\s*["']?){event}["']?\s*[:.\]]"""
-    return any(re.search(key, content(path)) for path in [*_configs(root), *_configs(root, "-local")])
+    return any(re.search(key, content(path)) for path in _all_configs(root))
 
 
 def registered(root: Path, event: str) -> bool:
-    extended = any(_OURS in content(path) for path in [*_configs(root), *_configs(root, "-local")])
+    extended = any(_OURS in content(path) for path in _all_configs(root))
     return extended and f"\n{event}:" in content(root / _OURS)
 
 
 def register(root: Path, events: list[str]) -> list[Path]:
     """Returns the files that hold our part."""
-    lines = ["# Written by git goal. To remove it: git goal hooks uninstall"]
+    lines = [FILE_MARK]
     for event in events:
         command = call(event, '"{1}" "{2}" "{3}"')
         lines += [f"{event}:", "  commands:", "    git-goal:", f"      run: {command}"]
@@ -69,7 +72,7 @@ def _extended(text: str) -> str | None:
     newline = "\r\n" if "\r\n" in text else "\n"
     listed = next((value for key, value in (top.value if top else ()) if key.value == "extends"), None)
     if listed is None:
-        at, added = top.start_mark.index if top else 0, f"extends: [{_OURS}] {_MARK}{newline}"
+        at, added = top.start_mark.index if top else 0, f"extends: [{_OURS}] {LINE_MARK}{newline}"
     elif not isinstance(listed, yaml.SequenceNode):
         return None
     elif listed.flow_style:
@@ -77,16 +80,16 @@ def _extended(text: str) -> str | None:
     else:
         at = text.rfind("\n", 0, listed.value[0].start_mark.index) + 1
         indent = text[at : text.index("-", at)]
-        added = f"{indent}- {_OURS} {_MARK}{newline}"
+        added = f"{indent}- {_OURS} {LINE_MARK}{newline}"
     return text[:at] + added + text[at:]
 
 
 def unregister(root: Path) -> list[Path]:
     """Returns the files that changed."""
     changed = []
-    for config in [*_configs(root), *_configs(root, "-local")]:
+    for config in _all_configs(root):
         text = content(config)
-        rest = re.sub(rf"(extends: \[|[ \t]*- ){_OURS}\]? {_MARK}\r?\n|(?<=\[){_OURS}, ", "", text)
+        rest = re.sub(rf"(extends: \[|[ \t]*- ){_OURS}\]? {LINE_MARK}\r?\n|(?<=\[){_OURS}, ", "", text)
         if rest != text:
             write(config, rest) if rest else config.unlink()
             changed.append(config)

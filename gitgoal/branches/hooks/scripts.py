@@ -10,8 +10,8 @@ from gitgoal.model.errors import GoalError
 from gitgoal.store.files import write_atomically
 
 EVENTS = ("post-checkout", "prepare-commit-msg", "commit-msg")
-_SCRIPT_MARK = "# Written by git goal. To remove it: git goal hooks uninstall"
-_LINE_MARK = "# added by git goal"
+FILE_MARK = "# Written by git goal. To remove it: git goal hooks uninstall"
+LINE_MARK = "# added by git goal"
 _SCRIPT = """\
 #!/bin/sh
 {mark}
@@ -50,7 +50,7 @@ def call(event: str, arguments: str = '"$@"') -> str:
 
 
 def is_ours(path: Path) -> bool:
-    return content(path).startswith(f"#!/bin/sh\n{_SCRIPT_MARK}\n")
+    return content(path).startswith(f"#!/bin/sh\n{FILE_MARK}\n")
 
 
 def shelf_of(folder: Path) -> Path:
@@ -63,7 +63,7 @@ def add_script(path: Path, event: str, program: str) -> None:
     if os.path.lexists(path) and not is_ours(path):
         _shelve(path, shelf / event)
     text = _SCRIPT.format(
-        mark=_SCRIPT_MARK,
+        mark=FILE_MARK,
         shelf=shlex.quote(shelf.name),
         event=event,
         program=shlex.quote(program),
@@ -115,7 +115,7 @@ def is_shell_script(path: Path) -> bool:
 
 
 def has_line(path: Path) -> bool:
-    return _LINE_MARK in content(path)
+    return LINE_MARK in content(path)
 
 
 def add_line(path: Path, event: str) -> None:
@@ -123,11 +123,11 @@ def add_line(path: Path, event: str) -> None:
     if not has_line(path):
         text = content(path)
         at = text.find("\n") + 1 if text.startswith("#!") else 0
-        write(path, f"{text[:at]}{call(event)} {_LINE_MARK}\n{text[at:]}")
+        write(path, f"{text[:at]}{call(event)} {LINE_MARK}\n{text[at:]}")
 
 
 def remove_line(path: Path) -> None:
-    if rest := re.sub(rf"(?m)^.*{_LINE_MARK}\r?(\n|\Z)", "", content(path)):
+    if rest := re.sub(rf"(?m)^.*{LINE_MARK}\r?(\n|\Z)", "", content(path)):
         write(path, rest)
     else:
         path.unlink()

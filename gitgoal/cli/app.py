@@ -71,7 +71,7 @@ def _exit_code_of(env: Env, work: Callable[[], int | None]) -> int:
         try:
             code = work() or 0
         finally:
-            _mind_hidden_goals(env)
+            _warn_of_hidden_goals(env)
     except GoalError as error:
         return env.fail(error)
     except KeyboardInterrupt:
@@ -88,7 +88,7 @@ def _exit_code_of(env: Env, work: Callable[[], int | None]) -> int:
     return env.finish(code)
 
 
-def _mind_hidden_goals(env: Env) -> None:
+def _warn_of_hidden_goals(env: Env) -> None:
     if "ws" in vars(env) and env.ws.repo.hidden(FOLDER):
         from gitgoal.workspace.change import SPARSE_HINT
 

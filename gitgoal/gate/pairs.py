@@ -8,9 +8,9 @@ from gitgoal.git.span import Span, changed_files, own_commits
 from gitgoal.model.errors import NoGoal, Problem
 from gitgoal.model.state import GoalState
 from gitgoal.model.status import OPEN
+from gitgoal.store.at_commit import store_at
 from gitgoal.store.goals import FOLDER, Header, Store
 from gitgoal.store.index import Index
-from gitgoal.store.past import store_at
 from gitgoal.workspace.bindings import bindings, bound_goal
 from gitgoal.workspace.resolve import current
 from gitgoal.workspace.workspace import Workspace

@@ -30,7 +30,7 @@ def message(subject: str, *goal_ids: str) -> str:
 
 
 def stage(repo: Repo, paths: Collection[str]) -> None:
-    _refuse_meanwhile(repo)
+    _refuse_during_operation(repo)
     present = _stamps(repo, paths)
     _add(repo, present)
     if gone := set(paths).difference(present):
@@ -42,7 +42,7 @@ def commit_only(repo: Repo, paths: Collection[str], text: str, *, verify: bool =
 
     On a GitError the files are on disk, and the index is as it was.
     """
-    _refuse_meanwhile(repo)
+    _refuse_during_operation(repo)
     # Named, a file that became a folder would stand for all that is in it. Its files replace it anyway.
     wanted = {path for path in paths if not _is_plain_folder(os.path.join(repo.root, path))}
     present = _stamps(repo, wanted)
@@ -70,7 +70,7 @@ def commit_only(repo: Repo, paths: Collection[str], text: str, *, verify: bool =
     return commit
 
 
-def _refuse_meanwhile(repo: Repo) -> None:
+def _refuse_during_operation(repo: Repo) -> None:
     if operation := repo.operation():
         raise GitError(f"a {operation} is under way")
     if repo.in_commit_hook():

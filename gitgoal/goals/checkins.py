@@ -86,14 +86,14 @@ def retract(
         return record(ws, state, subject, Retract(note=reason, event=event.name)), event
 
 
-def _names(name: str, wanted: str) -> bool:
+def _matches(name: str, wanted: str) -> bool:
     wanted = wanted.rpartition("/")[2].removesuffix(".md")
     return bool(wanted) and (name.startswith(wanted) or name.rpartition("-")[2].startswith(wanted))
 
 
 def _owner(ws: Workspace, event_name: str) -> GoalState | None:
     headers = ws.index().headers.values()
-    owners = [h for h in headers if any(_names(name, event_name) for name in ws.store.event_files(h.id))]
+    owners = [h for h in headers if any(_matches(name, event_name) for name in ws.store.event_files(h.id))]
     return ws.load(owners[0].path) if len(owners) == 1 else None
 
 
@@ -103,7 +103,7 @@ def _choose(state: GoalState, event_name: str | None) -> Event:
         if not said:
             raise GoalError(f"{state.id} has no check-in to retract", "Name an event from `git goal show`.")
         return said[-1]
-    matches = [event for event in state.log if _names(event.name, event_name)]
+    matches = [event for event in state.log if _matches(event.name, event_name)]
     if len(matches) != 1:
         found = f"Choose from: {some([each.name for each in matches])}" if matches else "See `git goal show`."
         raise GoalError(f"{state.id} has {'several events' if matches else 'no event'} {event_name!r}", found)

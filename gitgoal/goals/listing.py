@@ -59,9 +59,9 @@ def parents_among(every: Sequence[Summary]) -> dict[str, "Node"]:
     return {node.summary.id: node for node in nodes if node.children}
 
 
-def families(ws: Workspace, states: Sequence[GoalState], *, hasty: bool = False) -> dict[str, Family]:
+def families(ws: Workspace, states: Sequence[GoalState], *, quick: bool = False) -> dict[str, Family]:
     """The family of each of these goals that has sub-goals, as a list has it."""
-    named = parent_ids(ws.store, hasty=hasty)
+    named = parent_ids(ws.store, quick=quick)
     leading = [state for state in states if state.id in named]
     if not leading:
         return {}
@@ -80,18 +80,18 @@ def families(ws: Workspace, states: Sequence[GoalState], *, hasty: bool = False)
     }
 
 
-def family_of(ws: Workspace, state: GoalState, *, hasty: bool = False) -> Family | None:
-    return families(ws, [state], hasty=hasty).get(state.id)
+def family_of(ws: Workspace, state: GoalState, *, quick: bool = False) -> Family | None:
+    return families(ws, [state], quick=quick).get(state.id)
 
 
-def as_listed(ws: Workspace, state: GoalState, *, hasty: bool = False) -> GoalState:
+def as_listed(ws: Workspace, state: GoalState, *, quick: bool = False) -> GoalState:
     """The goal with the percentage that a list gives it. Only for showing: rules judge a goal's own.
 
-    `hasty` is for hooks: see `parent_ids`.
+    `quick` is for hooks: see `parent_ids`.
     """
     if state.status in ENDED:
         return state
-    return with_family(state, family_of(ws, state, hasty=hasty))
+    return with_family(state, family_of(ws, state, quick=quick))
 
 
 def with_family(state: GoalState, family: Family | None) -> GoalState:

@@ -4,7 +4,7 @@ import os
 from collections.abc import Sequence
 
 from gitgoal.git.branches import fetched_tips
-from gitgoal.git.history import holds
+from gitgoal.git.file_versions import holds
 from gitgoal.git.objects import read_file
 from gitgoal.git.snapshot import Snapshot, hash_files
 from gitgoal.guard.goalposts import carry_over, shifts_between

@@ -7,11 +7,11 @@ from gitgoal.git.snapshot import snapshot_of
 from gitgoal.model.errors import GoalError, NoGoal
 from gitgoal.model.state import GoalState
 from gitgoal.model.text import some
+from gitgoal.store.at_commit import store_at
 from gitgoal.store.goals import (
     stem_of,
 )
 from gitgoal.store.index import Index
-from gitgoal.store.past import store_at
 from gitgoal.workspace.leftovers import measured_on_other_code
 from gitgoal.workspace.resolve import by_id, current_or_latest
 from gitgoal.workspace.workspace import Workspace

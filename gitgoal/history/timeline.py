@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
-from gitgoal.git import history
 from gitgoal.git.commits import Commit, commits_naming, is_shallow
+from gitgoal.git.file_versions import holds, versions_of
 from gitgoal.git.objects import Blobs, blob_id, open_blobs
 from gitgoal.guard.goalposts import Shift, shifts_between
 from gitgoal.model.errors import FileError
@@ -58,7 +58,7 @@ def _after_their_events(ws: Workspace, state: GoalState, entries: list[Entry]) -
     for event in state.log:
         by_second.setdefault(event.at // 1, []).append(event)
     pairs = [(e.commit, event) for e in entries if e.commit for event in by_second.get(e.at, ())]
-    held = history.holds(ws.repo, [(commit, event_path(state.id, event.name)) for commit, event in pairs])
+    held = holds(ws.repo, [(commit, event_path(state.id, event.name)) for commit, event in pairs])
     times = {commit: event.at for (commit, event), found in zip(pairs, held, strict=True) if found}
     return [entry._replace(at=times.get(entry.commit or "", entry.at)) for entry in entries]
 
@@ -88,7 +88,7 @@ def _definitions(ws: Workspace, state: GoalState, born: bool) -> list[Entry]:
 def _edits(ws: Workspace, state: GoalState, born: bool) -> Iterator[tuple[Commit, Goal | None, Goal | None]]:
     """Each change to the file, with the goal before and after, newest first. The first may be uncommitted."""
     path = ws.paths[state.id]
-    versions = list(history.versions(ws.repo, path)) if born else []
+    versions = list(versions_of(ws.repo, path)) if born else []
     committed = blob_id(ws.repo, "HEAD", path)
     changed_at = os.path.getmtime(os.path.join(ws.repo.root, path))
     with open_blobs(ws.repo) as blobs:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from gitgoal.judge import material
-from gitgoal.judge.call import Model, is_set, why_failed
+from gitgoal.judge.call import Model, has_judge, why_failed
 from gitgoal.judge.proposals import sentence
 from gitgoal.model.errors import GoalError
 from gitgoal.model.state import GoalState
@@ -12,7 +12,7 @@ from gitgoal.workspace.workspace import Workspace
 
 def objection(ws: Workspace, state: GoalState, evidence: Sequence[str]) -> str | None:
     """Why the judge disagrees. None also where no judge is set."""
-    if not is_set(ws):
+    if not has_judge(ws):
         return None
     try:
         parts = {"goal": material.goal_facts(state), "evidence": material.evidence(ws.repo, evidence)}

@@ -41,7 +41,7 @@ class _Command(Adapter):
         return Launch(shell(self._line), f"{question.instructions}\n\n{question.text}\n")
 
 
-def is_set(ws: Workspace) -> bool:
+def has_judge(ws: Workspace) -> bool:
     """Whether claims need a judge's agreement."""
     return bool(ws.stand_in_judge or ws.repo.settings.get("goal.judge", "").strip())
 

@@ -79,7 +79,7 @@ def changes(repo: Repo, since: str | None) -> str:
     texts = {path: _file_diff(repo, path, start) for path in tracked[:_MAX_FILES]}
     texts |= {path: _content(repo, path) for path in new[: _MAX_FILES - len(texts)]}
     more = len(tracked) + len(new) - len(texts)
-    shown = _shared(texts, DIFF_LIMIT) or "No code changed."
+    shown = _within_limit(texts, DIFF_LIMIT) or "No code changed."
     return f"{shown}\n...and {more} more files" if more else shown
 
 
@@ -97,8 +97,8 @@ def evidence(repo: Repo, references: Sequence[str]) -> str:
             parent = parent_of(repo, commit)
             paths = changed_code(repo, parent, commit)[:_MAX_FILES]
             diffs = {path: _file_diff(repo, path, parent, commit) for path in paths}
-            texts[f"commit {commit}"] = _shared(diffs, EVIDENCE_LIMIT) or "It changes no code."
-    return _shared(texts, EVIDENCE_LIMIT)
+            texts[f"commit {commit}"] = _within_limit(diffs, EVIDENCE_LIMIT) or "It changes no code."
+    return _within_limit(texts, EVIDENCE_LIMIT)
 
 
 def _file_diff(repo: Repo, path: str, base: str, tip: str | None = None) -> str:
@@ -121,7 +121,7 @@ def _text(content: bytes) -> str:
     return "(binary)" if b"\0" in content else content.decode(errors="replace")
 
 
-def _shared(texts: Mapping[str, str], limit: int) -> str:
+def _within_limit(texts: Mapping[str, str], limit: int) -> str:
     """Short texts stay whole and the long ones share what is left, so that none hides the rest."""
     kept = {}
     for position, name in enumerate(sorted(texts, key=lambda name: len(texts[name]))):

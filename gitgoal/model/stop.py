@@ -76,10 +76,10 @@ def decide(state: GoalState, facts: Facts) -> Decision:
     sent_back = any(isinstance(event, Turn) and event.cause == "proof" for event in state.recent)
     if facts.verdict.disproved and sent_back:
         return Decision("needs_input", "proof", facts.verdict.reason)
-    if state.blocker and _running(state, lambda turn: turn.blocker and not turn.gained):
+    if state.blocker and _in_a_row(state, lambda turn: turn.blocker and not turn.gained):
         return Decision("blocked", "blocker", state.blocker.note)
     on_watch = facts.tries and state.goal.ongoing and state.key_results and not state.unmet
-    if _running(state, lambda turn: turn.idle) and not on_watch:
+    if _in_a_row(state, lambda turn: turn.idle) and not on_watch:
         return Decision("blocked", "idle", f"{PATIENCE} turns in a row changed no code and no value")
     return _limit(state, facts) or Decision(
         "continue", "proof" if facts.verdict.disproved else "unmet", facts.verdict.reason
@@ -107,6 +107,6 @@ def _scheduled(state: GoalState, facts: Facts, tries: Tries) -> Decision | None:
     return Decision("blocked", "retries", f"{count}{failure}. Please check what is wrong")
 
 
-def _running(state: GoalState, holds: Callable[[Turn], bool]) -> bool:
+def _in_a_row(state: GoalState, holds: Callable[[Turn], bool]) -> bool:
     turns = [event for event in state.recent if isinstance(event, Turn)][-PATIENCE:]
     return len(turns) == PATIENCE and all(map(holds, turns))

@@ -19,14 +19,14 @@ def objective_digest(objective: str) -> str:
     return digest(" ".join(objective.split()))
 
 
-def parent_ids(store: Store, *, hasty: bool = False) -> set[str]:
+def parent_ids(store: Store, *, quick: bool = False) -> set[str]:
     """The ids that goals name as their parent. While no goal file changes, it costs one `stat` for each.
 
-    `hasty` looks only at the folder. That misses a file that was edited in place, until the next full look.
+    `quick` looks only at the folder. That misses a file that was edited in place, until the next full look.
     """
     now_ns, known = time.time_ns(), store.cache.load("parents")
     folder = store.source.signature(FOLDER, now_ns)
-    if hasty and folder and known.get("folder") == folder:
+    if quick and folder and known.get("folder") == folder:
         return set(known["ids"])
     files = tuple([store.source.signature(path, now_ns) for path in store.goal_paths()])
     ids: set[str] = known.get("ids", set())

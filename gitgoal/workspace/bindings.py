@@ -14,10 +14,12 @@ if TYPE_CHECKING:
 
 def bindings(ws: "Workspace") -> dict[str, str]:
     """Each bound branch's goal."""
-    return {branch: goal_id for branch, goal_id in choices(ws.repo, ws.store.cache).items() if goal_id}
+    return {
+        branch: goal_id for branch, goal_id in stored_bindings(ws.repo, ws.store.cache).items() if goal_id
+    }
 
 
-def choices(repo: Repo, cache: Cache) -> dict[str, str]:
+def stored_bindings(repo: Repo, cache: Cache) -> dict[str, str]:
     """As `bindings`, with "" for a branch that was unbound. Cached: hooks cannot afford to start git."""
     current = signature_of(os.path.join(repo.common_dir, "config"))
     cached = cache.load("bindings")
@@ -38,7 +40,7 @@ def bound_goal(ws: "Workspace", base: str | None = None) -> str | None:
     Those are the commits since `base`, by default since the main branch.
     """
     branch = ws.repo.branch()
-    chosen = choices(ws.repo, ws.store.cache).get(branch) if branch else None
+    chosen = stored_bindings(ws.repo, ws.store.cache).get(branch) if branch else None
     if chosen is not None:
         return chosen or None
     if base is None:

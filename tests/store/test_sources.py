@@ -1,7 +1,7 @@
+from gitgoal.store.at_commit import store_at
 from gitgoal.store.cache import Cache
 from gitgoal.store.goals import Store
 from gitgoal.store.index import Index
-from gitgoal.store.past import store_at
 from gitgoal.store.sources import Several
 
 

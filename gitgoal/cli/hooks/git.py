@@ -9,7 +9,7 @@ from gitgoal.model.errors import GoalError
 from gitgoal.model.text import inert
 from gitgoal.store.cache import Cache
 from gitgoal.store.local import Local
-from gitgoal.workspace.bindings import choices
+from gitgoal.workspace.bindings import stored_bindings
 
 PATIENCE = 10.0
 
@@ -33,7 +33,7 @@ def _handle(event: str, args: list[str]) -> None:
     branch = repo.branch()
     if not branch or (event == "post-checkout" and args[2:3] != ["1"]):
         return
-    goal_id = choices(repo, Cache(Local(repo.git_dir, repo.common_dir).cache)).get(branch)
+    goal_id = stored_bindings(repo, Cache(Local(repo.git_dir, repo.common_dir).cache)).get(branch)
     if event == "post-checkout":
         _switched(repo, branch, goal_id, new_worktree=not args[0].strip("0"))
     elif goal_id and event in ("prepare-commit-msg", "commit-msg"):
@@ -68,6 +68,6 @@ def _switched(repo: Repo, branch: str, goal_id: str | None, *, new_worktree: boo
         from gitgoal.views.terminal.ink import Ink, wants_colour
 
         state = by_id(ws, goal_id)
-        listed = as_listed(ws, state, hasty=True) if state else None
+        listed = as_listed(ws, state, quick=True) if state else None
         line = switch_line(Ink(wants_colour(sys.stderr)), goal_id, listed, new=origin is not None)
         print(line, file=sys.stderr)

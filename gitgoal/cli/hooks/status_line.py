@@ -17,7 +17,7 @@ def line(name: str | None = None) -> str:
         ws = Workspace.open()
         state = resolve(ws, name).state
         if state:
-            return status_line(as_listed(ws, state, hasty=True), *style)
+            return status_line(as_listed(ws, state, quick=True), *style)
     except FileError as error:
         return unreadable_line(error.problem.file, *style)
     except (GoalError, OSError):

@@ -1,4 +1,4 @@
-"""An assessment or a comparison in the terminal and as JSON."""
+"""An assessment or a comparison in the terminal."""
 
 from collections.abc import Iterator, Mapping, Sequence
 

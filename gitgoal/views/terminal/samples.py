@@ -1,4 +1,4 @@
-"""Measurements of past commits, in the terminal and as JSON."""
+"""Measurements of past commits in the terminal."""
 
 from collections.abc import Sequence
 

@@ -1,4 +1,4 @@
-"""Scheduled jobs, as lines and as JSON."""
+"""Scheduled jobs in the terminal."""
 
 import time
 

@@ -1,4 +1,4 @@
-"""A goal's timeline, in the terminal and as JSON."""
+"""A goal's timeline in the terminal."""
 
 from collections.abc import Sequence
 from typing import TYPE_CHECKING

@@ -16,7 +16,7 @@ class Version(NamedTuple):
     after: str | None
 
 
-def versions(repo: Repo, path: str) -> Iterator[Version]:
+def versions_of(repo: Repo, path: str) -> Iterator[Version]:
     """Newest first, through renames."""
     for commit in log(repo, "--follow", "--root", "--raw", "--no-abbrev", "HEAD", "--", f":(literal){path}"):
         if not commit.paths:

@@ -10,7 +10,7 @@ from gitgoal.model.status import Cause, Outcome, Satisfaction, Status
 from gitgoal.model.values import format_time, parse_time
 
 NAME = r"\d{8}T\d{6}(?:\.\d+)?Z"
-_HEADER = ("name", "at", "kind", "by", "note", "digest", "other")
+HEADER = ("name", "at", "kind", "by", "note", "digest", "other")
 
 
 class Result(TypedDict, total=False):
@@ -56,7 +56,7 @@ class Event(Record):
     @property
     def data(self) -> dict[str, Any]:
         """The fields beyond the header, for writing them out."""
-        return {name: value for name, value in vars(self).items() if name not in _HEADER} | dict(self.other)
+        return {name: value for name, value in vars(self).items() if name not in HEADER} | dict(self.other)
 
 
 class Progress(Event):

@@ -1,14 +1,15 @@
 """An event as a file: front matter, with the note as its body."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from functools import cache
 from typing import Any
 
 from gitgoal.model.errors import BadValue, FileError
-from gitgoal.model.event import KINDS, NAME, Event, Progress, Retract, event_from
+from gitgoal.model.event import HEADER, KINDS, NAME, Event, Progress, Retract, event_from
 from gitgoal.model.goal import Usage
 from gitgoal.model.record import field_types
+from gitgoal.model.status import Cause, Outcome
 from gitgoal.model.text import digest
 from gitgoal.model.values import format_time, parse_bool, parse_figure, parse_percent, parse_time, tidy
 from gitgoal.store.markdown.front_matter import (
@@ -156,14 +157,14 @@ def _anything(name: str, node: Node) -> Any:
     )
 
 
-_READERS: dict[str, _Reader] = {
-    **dict.fromkeys(("agent", "id", "run", "job", "commit", "tree", "definition", "day"), _text),
-    **dict.fromkeys(("cause", "outcome", "next", "unmet", "turn"), _text),
-    **dict.fromkeys(("done", "undone", "evidence", "gained", "regressed", "ticked"), _texts),
-    **dict.fromkeys(("dirty", "backfill", "verified", "failed", "blocker", "idle", "impossible"), _flag),
-    **dict.fromkeys(("changed", "kept"), _flag),
+_BY_TYPE: dict[object, _Reader] = {
+    **dict.fromkeys((str, str | None, Cause | None, Outcome | None), _text),
+    **dict.fromkeys((bool, bool | None), _flag),
+    Sequence[str]: _texts,
+    Mapping[str, float]: _each(_number),
+}
+_BY_NAME: dict[str, _Reader] = {
     "attempt": _record(ref=_text, base=_text, reason=_text),
-    **dict.fromkeys(("values", "add"), _each(_number)),
     **dict.fromkeys(("pct", "score"), _scalar(lambda text: tidy(parse_percent(text)))),
     "event": _scalar(lambda text: text.removesuffix(".md")),
     "status": _scalar(_one_of("noted", "blocked", "needs_input")),
@@ -171,4 +172,10 @@ _READERS: dict[str, _Reader] = {
     "results": _each(
         _record(state=_text, reason=_text, hash=_text, value=_number, exit=_number, seconds=_number)
     ),
+}
+_READERS = {
+    name: _BY_NAME.get(name) or _BY_TYPE[hint]
+    for kind in KINDS.values()
+    for name, hint in field_types(kind).items()
+    if name not in HEADER
 }

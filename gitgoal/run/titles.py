@@ -16,6 +16,7 @@ _LONGEST = 72
 _CONVENTIONAL = r"[a-z]+(?:\([^)]*\))?!?: "
 # A plain command's output may be anything, so only what reads as a sentence is taken for its last words.
 _SENTENCE = r"[^\W\d_`][^\s={}<>|]*(?: [^\s={}<>|]{1,40}){2,}"
+_KINDS = {"fix": r"fix(?:e[ds])? ", "feat": r"(?:add|implement|support)(?:s|ed)? "}
 _SPEAKER = r"^I(?:['’]ve| have)? (?=\w)"
 
 
@@ -58,7 +59,7 @@ def _subjects(repo: Repo, title: str, goal_id: str) -> list[str]:
     # A name such as `README` or `parse_url` keeps its case.
     plain = words[0].upper() + words[1:] if re.match(r"[a-z]+ ", words) else words
     lowered = words[0].lower() + words[1:] if re.match(r"[A-Z][a-z]* ", words) else words
-    kind = "fix" if re.match(r"(?i)fix", words) else "chore"
+    kind = next((kind for kind, verbs in _KINDS.items() if re.match(f"(?i){verbs}", words)), "chore")
     forms = [plain, title if typed else f"{kind}: {lowered}"]
     recent = [each.subject for each in recent_code_commits(repo, 20) if TURN_TRAILER not in each.message]
     conventional = 2 * sum(bool(re.match(_CONVENTIONAL, subject)) for subject in recent) > len(recent)

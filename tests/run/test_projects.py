@@ -21,3 +21,9 @@ def test_a_run_completes_in_its_worktree_even_after_the_agent_cleans_it(tmp_path
     assert "warning" not in said and "in place" not in said
     assert (committed_status(repo), status(repo), worktrees(repo)) == ("completed", before, 1)
     assert sh(check, repo.root).returncode == 0
+
+
+def test_dependencies_that_nobody_ignored_are_shared_and_not_copied(goal):
+    goal.write("node_modules/tool/index.js", "installed\n")
+    run(goal, "test -L node_modules/tool && touch made")
+    assert (committed_status(goal), status(goal)) == ("completed", ["?? node_modules/tool/index.js"])

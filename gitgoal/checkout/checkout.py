@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import cached_property
 from tempfile import gettempdir
 from typing import NamedTuple
 
@@ -42,21 +43,27 @@ class Checkout:
         self.main, self.repo = main, repo
         self.setup = main.settings.get("goal.setup", "") if setup is None else setup
         repo.variables = checkout_environment(main, repo.root)
-        self._ignored: Ignored | None = None
+
+    @cached_property
+    def ignored(self) -> Ignored:
+        """What the user's checkout ignored when this was first asked."""
+        return survey(self.main)
+
+    @cached_property
+    def missing(self) -> MissingFiles:
+        return MissingFiles(self.main, self.repo.root, self.ignored.listed)
 
     def prepare(self, *, refresh: bool = False, past: Sequence[KeyResult] = ()) -> None:
         """Make it fit to run the project's commands. With no set-up command, only what is missing is added.
 
-        `refresh` looks at the user's checkout anew, and updates copies. `past` says that this is an earlier
+        `refresh` also updates copies. `past` says that this is an earlier
         commit, and what will be measured on it.
         """
         check_out_submodules(self.main, self.repo, force=bool(past))
         if self.setup:
             self._run_setup()
             return
-        if refresh or not self._ignored:
-            self._ignored = survey(self.main)
-        small, installed = self._ignored
+        small, installed, _ = self.ignored
         furnisher = Furnisher(self.main, self.repo, refresh)
         try:
             furnisher.copy(_without_results(small, past) if past else small)
@@ -85,8 +92,7 @@ class Checkout:
         elsewhere = [kr for kr in key_results if names_checkout(self.main, kr.command or "")]
         auditor = Auditor(self.repo, watcher=watcher)
         measurements = auditor.measure_all([kr for kr in key_results if kr not in elsewhere], jobs)
-        missing = MissingFiles(self.main, self.repo.root)
-        needs = {kr: missing.needed_by(kr.command or "", each) for kr, each in measurements.items()}
+        needs = {kr: self.missing.needed_by(kr.command or "", each) for kr, each in measurements.items()}
         unfit = dict.fromkeys(elsewhere, "its command names the main checkout")
         unfit |= {
             kr: f"the worktree lacks {path}; give it a set-up step" for kr, path in needs.items() if path

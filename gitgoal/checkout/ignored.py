@@ -30,6 +30,8 @@ class Ignored(NamedTuple):
     """Each small file, with the ignored path that it is or that holds it."""
     installed: list[str]
     """Folders of dependencies. These count when they are merely untracked, too."""
+    listed: set[str]
+    """All that is ignored, with a closing slash for a whole folder."""
 
 
 def small_ignored_files(repo: Repo) -> list[str]:
@@ -59,7 +61,7 @@ def survey(repo: Repo) -> Ignored:
                     installed.add(found)
                 else:
                     small[found] = path
-    return Ignored(small, sorted(installed))
+    return Ignored(small, sorted(installed), ignored)
 
 
 def is_venv(folder: str) -> bool:

@@ -2,11 +2,10 @@
 
 import os
 import re
-from functools import cached_property
 from glob import escape, glob
 
 from gitgoal.git.repo import Repo
-from gitgoal.git.snapshot import ignored, submodules
+from gitgoal.git.snapshot import submodules
 from gitgoal.measure.auditor import Measurement
 
 _COMPLAINT = re.compile(r"(?im)^.*(?:no such file|not found|cannot find|can't open|does not exist|ENOENT).*$")
@@ -16,12 +15,9 @@ _MODULE = re.compile(r"(?:No module named '?|Cannot find (?:module|package) ['\"
 class MissingFiles:
     """What the `main` checkout has and `folder` has not: ignored files, and submodules."""
 
-    def __init__(self, main: Repo, folder: str) -> None:
+    def __init__(self, main: Repo, folder: str, ignored: set[str]) -> None:
         self._main, self._folder = main, folder
-
-    @cached_property
-    def _extras(self) -> list[str]:
-        return [path.rstrip("/") for path in (*sorted(ignored(self._main)), *submodules(self._main))]
+        self._extras = [path.rstrip("/") for path in (*sorted(ignored), *submodules(main))]
 
     def _absent(self, path: str) -> bool:
         there = os.path.join(self._folder, path)

@@ -45,12 +45,11 @@ def require_portable(home: Repo, goal: Goal, args: Sequence[str]) -> None:
         raise Unfit("the agent's arguments spell out the path of your checkout")
 
 
-def require_same_results(ws: Workspace, audit: Audit, measure: Measuring) -> None:
+def require_same_results(ws: Workspace, audit: Audit, measure: Measuring, missing: MissingFiles) -> None:
     """`audit` is of the worktree, which has just been made like the user's checkout."""
     home, goal = ws.at(ws.home.root), audit.goal
     theirs = run_audit(home, goal, measure.auditor(home.repo))
     save_leftovers(home, theirs.leftovers)
-    missing = MissingFiles(ws.home, ws.repo.root)
     for kr in (kr for kr in goal.key_results if kr.command):
         here, there = [theirs.measurements[kr.id]], [audit.measurements[kr.id]]
         lacks = missing.needed_by(kr.command or "", there[0])

@@ -9,9 +9,8 @@ from hashlib import sha256
 from itertools import islice
 from typing import NamedTuple
 
-from gitgoal.checkout.ignored import SMALL, small_ignored_files
-from gitgoal.git.repo import Repo
-from gitgoal.git.snapshot import LARGE_FILE, ignored
+from gitgoal.checkout.ignored import SMALL, Ignored
+from gitgoal.git.snapshot import LARGE_FILE
 from gitgoal.model.secret_settings import secret_settings
 
 _INSTALLED_OR_BUILT = re.compile(
@@ -29,13 +28,13 @@ class Original(NamedTuple):
 
 
 class IgnoredOriginals:
-    def __init__(self, home: Repo) -> None:
+    def __init__(self, root: str, ignored: Ignored) -> None:
         self.secrets: dict[bytes, str] = {}
         """Each secret value, and the file that holds it."""
         self._by_size: dict[int, dict[bytes, str]] = defaultdict(dict)
         self._by_longest_line: dict[bytes, list[Original]] = defaultdict(list)
-        for path in (*small_ignored_files(home), *_larger_ignored_files(home)):
-            full = os.path.join(home.root, path)
+        for path in (*sorted(ignored.small), *_larger_ignored_files(root, ignored)):
+            full = os.path.join(root, path)
             if os.path.isfile(full) and os.path.getsize(full) <= LARGE_FILE:
                 with suppress(OSError), open(full, "rb") as file:
                     self._remember(path, file.read())
@@ -64,11 +63,11 @@ class IgnoredOriginals:
             self._by_longest_line[max(lines, key=len)].append(Original(path, lines))
 
 
-def _larger_ignored_files(repo: Repo) -> Iterator[str]:
-    for entry in sorted(ignored(repo)):
-        for path in islice(_own_files(repo.root, entry), _MOST_SEARCHED):
+def _larger_ignored_files(root: str, ignored: Ignored) -> Iterator[str]:
+    for entry in sorted(ignored.listed):
+        for path in islice(_own_files(root, entry), _MOST_SEARCHED):
             with suppress(OSError):
-                if os.lstat(os.path.join(repo.root, path)).st_size > SMALL:
+                if os.lstat(os.path.join(root, path)).st_size > SMALL:
                     yield path
 
 

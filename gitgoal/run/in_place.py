@@ -2,7 +2,7 @@
 
 from gitgoal.audit.evidence import Audit
 from gitgoal.checkout.copies import Copies
-from gitgoal.checkout.ignored import small_ignored_files
+from gitgoal.checkout.ignored import small_ignored_files, survey
 from gitgoal.checkout.run_worktree import forget_events
 from gitgoal.checkout.turn_code import close_turn_code, uncommitted_work
 from gitgoal.git.branches import branch_tips, fetched_tips
@@ -27,16 +27,16 @@ class InPlace(Place):
     def __init__(self, ws: Workspace, goal_id: str, unfit: str | None = None) -> None:
         self._start = start = take_snapshot(ws.repo)
         modified, untracked = uncommitted(start, load_leftovers(ws))
-        super().__init__(ws, goal_id, Committer(ws, start, untracked, {}))
-        self._branch, self._own_ignored = ws.repo.branch(), small_ignored_files(ws.repo)
+        ignored = survey(ws.repo)
+        super().__init__(ws, goal_id, Committer(ws, start, ignored, untracked, {}), edited=bool(modified))
+        self._branch, self._own_ignored = ws.repo.branch(), list(ignored.small)
         self._commits = 0
         if unfit:
             self.held_back = f"it works in place: {unfit}"
-        elif modified:
-            self.held_back = "tracked files had changes when the run began"
-        elif not ws.commit:
-            self.held_back = "--no-commit was given"
         ws.local.work.put(goal_id, RunWork(home=ws.repo.root, branch=self._branch, root=ws.repo.root))
+
+    def first_snapshot(self) -> Snapshot:
+        return self._start
 
     def code_state(self, snapshot: Snapshot) -> CodeState:
         return uncommitted_work(self.ws, [*small_ignored_files(self.ws.repo), *snapshot.overlooked])

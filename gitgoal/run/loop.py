@@ -10,7 +10,7 @@ from gitgoal.audit.assess import record_audit
 from gitgoal.audit.completion import would_complete
 from gitgoal.audit.evidence import Audit, run_audit
 from gitgoal.clients import adapter
-from gitgoal.git.snapshot import Snapshot, matching, take_snapshot
+from gitgoal.git.snapshot import Snapshot, matching
 from gitgoal.guard.pinning import RUN, hold_pin, pinned_state, release_pin
 from gitgoal.judge.review import review_turn
 from gitgoal.measure.auditor import Interrupted
@@ -47,7 +47,7 @@ class Loop(turns.Referee):
         self.turns = self.retried = 0
         self.limits = options.limits.or_defaults(state.goal.budget, options.adapter.reports)
         self.keeper = Keeper(place, state) if options.keep_best and isinstance(place, Apart) else None
-        self.snapshot = take_snapshot(ws.repo)
+        self.snapshot = place.first_snapshot()
         self.conversation = Conversation(ws, options.adapter, state.goal, self.id, place.agent_path())
         self.stop = StopSignal(ws, state.goal)
         self.measuring = Measuring(watcher, self.stop.reason)

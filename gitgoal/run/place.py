@@ -48,10 +48,13 @@ class Landing(NamedTuple):
 
 
 class Place:
-    def __init__(self, ws: Workspace, goal_id: str, committer: Committer) -> None:
+    def __init__(self, ws: Workspace, goal_id: str, committer: Committer, *, edited: bool) -> None:
+        """`edited` says that the user had changes to tracked files."""
         self.ws, self.goal_id, self.committer = ws, goal_id, committer
-        self.held_back: str | None = None
+        self.held_back = None if ws.commit else "--no-commit was given"
         """Why the code will not arrive in commits, if it will not."""
+        if edited:
+            self.held_back = "tracked files had changes when the run began"
         self._stash: str | None = None
 
     def agent_path(self) -> str:
@@ -71,6 +74,9 @@ class Place:
             began_ns=time.time_ns(),
         )
         open_turn_code(self.ws, self.goal_id, code)
+
+    def first_snapshot(self) -> Snapshot:
+        raise NotImplementedError
 
     def code_state(self, snapshot: Snapshot) -> CodeState:
         raise NotImplementedError

@@ -60,11 +60,15 @@ def _sweep(ws: Workspace) -> None:
     Copies(ws.local).expire()
     for goal_id, work in ws.local.work.all().items():
         landed = work.home == ws.home.root and (not work.start or ws.merged_by_hand(goal_id, work))
-        state = (
-            by_id(ws, goal_id) if landed and work.root != work.home and not ws.runs.live(goal_id) else None
-        )
+        state = by_id(ws, goal_id) if landed and not ws.runs.live(goal_id) else None
         if state and state.status in ENDED:
-            remove_run_worktree(ws, goal_id, landed=not work.kept_out)
+            _remove_idle_worktree(ws, goal_id)
+
+
+def _remove_idle_worktree(ws: Workspace, goal_id: str) -> None:
+    work = ws.local.work.get(goal_id)
+    if work and work.root != work.home:
+        remove_run_worktree(ws, goal_id, landed=not work.kept_out)
 
 
 def _run_one(
@@ -124,10 +128,9 @@ def _in_place(
         raise GoalError(
             f"work on {state.id} waits on {state.unlanded}", f"Take it first: git goal land {state.id}"
         )
-    if (work := ws.local.work.get(state.id)) and work.root != work.home:
-        remove_run_worktree(ws, state.id, landed=not work.kept_out)
+    _remove_idle_worktree(ws, state.id)
     here = ws.at(ws.home.root)
-    here.own_run, here.stand_in_judge = state.id, ws.stand_in_judge
+    here.own_run = state.id
     return InPlace(here, state.id, unfit), lambda *_: None
 
 
@@ -151,7 +154,7 @@ def _apart(
     def inspect(audit: Audit, measure: Measuring) -> None:
         commands = sorted(kr.fingerprint() for kr in audit.goal.key_results if kr.command)
         if alike and commands != list(worktree.work.compared):
-            require_same_results(worktree.ws, audit, measure)
+            require_same_results(worktree.ws, audit, measure, worktree.checkout.missing)
             worktree.note(replace(worktree.work, compared=commands))
 
     return place, inspect
@@ -159,9 +162,7 @@ def _apart(
 
 def _give_up_worktree(ws: Workspace, state: GoalState, options: RunOptions, unfit: Unfit) -> None:
     if not state.unlanded:
-        work = ws.local.work.get(state.id)
-        if work and work.root != work.home:
-            remove_run_worktree(ws, state.id, landed=not work.kept_out)
+        _remove_idle_worktree(ws, state.id)
     if options.worktree or options.keep_best or state.unlanded:
         hint = "Have `git config goal.setup COMMAND` prepare it, and use paths from the repository's root."
         raise GoalError(f"this run needs a worktree, but {unfit.message}", f"{hint} No turn was spent.")

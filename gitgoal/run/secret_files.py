@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterable
 from functools import cache
 
+from gitgoal.checkout.ignored import Ignored
 from gitgoal.git.objects import read_file
 from gitgoal.git.repo import Repo
 from gitgoal.git.search import files_holding, has_content
@@ -23,11 +24,11 @@ _OWN_SETTINGS = re.compile(r"(?:^|/)\.env(?:(?:\.\w+)?\.local)?$")
 class SecretFiles:
     """Made before the agent works, from the user's own checkout."""
 
-    def __init__(self, home: Repo) -> None:
+    def __init__(self, home: Repo, ignored: Ignored) -> None:
         self._home = home
         # Fixed now, so that the agent cannot excuse a secret by committing it.
         self._commit = home.commit_id()
-        self._ignored = IgnoredOriginals(home)
+        self._ignored = IgnoredOriginals(home.root, ignored)
         self._holders: dict[bytes, list[bytes]] = {}
 
     def objection(self, path: str, content: bytes, earlier: Callable[[], bytes | None]) -> str | None:

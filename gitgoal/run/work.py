@@ -8,10 +8,11 @@ from functools import cached_property
 from typing import NamedTuple
 
 from gitgoal.checkout.copies import kind_of
+from gitgoal.checkout.ignored import Ignored
 from gitgoal.git.commit import commit_only
 from gitgoal.git.objects import read_file
 from gitgoal.git.repo import GitError
-from gitgoal.git.snapshot import LARGE_FILE, Snapshot, ignored, take_snapshot
+from gitgoal.git.snapshot import LARGE_FILE, Snapshot, take_snapshot
 from gitgoal.run.secret_files import SecretFiles
 from gitgoal.store.files import list_folder, read_bytes
 from gitgoal.workspace.change import verifies
@@ -19,6 +20,7 @@ from gitgoal.workspace.leftovers import load_leftovers, uncommitted
 from gitgoal.workspace.workspace import Workspace
 
 _CONFLICT = re.compile(rb"(?m)^<{7} .*")
+LEFT_BY_COMMANDS = "the goal's commands write it"
 _USERS = "it has uncommitted work of yours"
 _USERS_COPY = "it is a copy of an untracked file of yours"
 _STASHED = "it holds work from your stash"
@@ -37,7 +39,12 @@ class Committer:
     """Made before the agent works. `home` is the user's checkout, and `users` are their paths."""
 
     def __init__(
-        self, ws: Workspace, home: Snapshot, users: Iterable[str], kept_out: Mapping[str, str]
+        self,
+        ws: Workspace,
+        home: Snapshot,
+        ignored: Ignored,
+        users: Iterable[str],
+        kept_out: Mapping[str, str],
     ) -> None:
         self._ws, self.users = ws, set(users)
         self._tracked = home.files.keys() - home.untracked
@@ -46,8 +53,8 @@ class Committer:
         theirs = {home.files[path] for path in untracked if _size(ws.home.root, path) and path in home.files}
         self._users_content = theirs and theirs - {home.files[path] for path in self._tracked}
         # Rewriting .gitignore must not publish what it kept private.
-        self._ignored = ignored(ws.home)
-        self._secrets = SecretFiles(ws.home)
+        self._ignored = ignored.listed
+        self._secrets = SecretFiles(ws.home, ignored)
         # Whatever is done to such a file next, it is still theirs.
         self._marked = {path: why for path, why in kept_out.items() if why in (_USERS_COPY, _STASHED)}
         self.kept_out = dict(kept_out)
@@ -66,7 +73,7 @@ class Committer:
         # In a worktree, the agent's changes to the user's files are theirs to get when the work lands.
         self.kept_out = {path: why for path, why in reasons.items() if why and path not in self.users}
         named = {path: why for path, why in reasons.items() if why}
-        named |= dict.fromkeys(now.untracked & leftovers.keys(), "the goal's commands write it")
+        named |= dict.fromkeys(now.untracked & leftovers.keys(), LEFT_BY_COMMANDS)
         left_out = {path: why for path, why in named.items() if now.files.get(path) != start.files.get(path)}
         paths = [path for path, why in reasons.items() if not why]
         if not paths:

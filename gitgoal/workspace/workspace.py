@@ -105,6 +105,7 @@ class Workspace:
             repo, self.caller, commit=self.commit, verify=self.verify, home=repo if alone else None
         )
         other.warnings, other.problems, other.paths = self.warnings, self.problems, dict(self.paths)
+        other.stand_in_judge = self.stand_in_judge
         return other
 
     def at_work(self, goal_id: str) -> "Workspace":

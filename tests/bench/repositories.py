@@ -18,7 +18,7 @@ RESTORE = f"""rm -rf "$PWD"-*; git worktree prune; git update-ref -d refs/heads/
 git checkout --quiet --force -B main start; git clean --quiet -fd
 [ "$(git config branch.main.goal)" = {GOAL} ] || git config branch.main.goal {GOAL}
 git update-ref -d refs/heads/goal/{GOAL}; rm -rf .git/hooks .git/goal/ledger .git/goal/pins
-rm -rf .git/goal/work .git/goal/unlanded .git/goal/turns"""
+rm -rf .git/goal/runs .git/goal/work .git/goal/unlanded .git/goal/turns"""
 
 
 def set_command(title):

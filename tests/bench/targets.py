@@ -110,11 +110,11 @@ def _turn(size, runs):
 
 
 def _run_start(size, runs):
-    """A whole `continue` whose agent does nothing, on 20,000 files with `size` installed packages."""
+    """The time until the agent starts, on 20,000 files with `size` installed packages."""
     folder = with_packages(size)
     aside = f"{folder}-aside"
     fresh = f"{RESTORE}; git goal set Loop --check false"
-    ours = Job(folder, "git goal continue loop -- true", fresh)
+    ours = Job(folder, "git-goal run loop -- sh -c 'kill -9 $PPID'", fresh, codes=(-9,))
     git = Job(folder, f"git worktree add --quiet --detach {aside}", RESTORE)
     return _then_restore(runs, ours, git)
 

@@ -81,7 +81,7 @@ def test_only_a_refresh_replaces_a_copy_and_only_one_whose_original_changed(repo
     repo.write(".env.new", "new")
     checkout.prepare()
     assert (there.read(".env"), (there.root / ".env.new").exists()) == ("theirs", False)
-    checkout.prepare(refresh=True)
+    Checkout(checkout.main, checkout.repo).prepare(refresh=True)
     assert [there.read(name) for name in (".env", ".env.test", ".env.new")] == [
         "changed",
         "the agent's",

@@ -3,6 +3,7 @@ from random import Random
 
 import pytest
 
+from gitgoal.checkout.ignored import survey
 from gitgoal.git.repo import Repo
 from gitgoal.run.secret_files import SecretFiles
 from tests.support.made_up import BEGIN, KEY, PASSWORD, TOKEN, url
@@ -23,7 +24,8 @@ def watch(repo, ignored=None):
         (repo.root / path).parent.mkdir(parents=True, exist_ok=True)
         (repo.root / path).write_bytes(as_bytes(content))
     repo.write(".git/info/exclude", "".join(f"/{path.split('/')[0]}\n" for path in ignored or {}))
-    files = SecretFiles(Repo.discover(str(repo.root)))
+    home = Repo.discover(str(repo.root))
+    files = SecretFiles(home, survey(home))
     return lambda path, content, earlier=None: files.objection(
         path, as_bytes(content), lambda: as_bytes(earlier)
     )

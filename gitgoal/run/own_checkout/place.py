@@ -17,7 +17,7 @@ from gitgoal.run.own_checkout.goal_files import take_goal_files
 from gitgoal.run.own_checkout.landing import land
 from gitgoal.run.own_checkout.worktree import RunWorktree
 from gitgoal.run.place import Landing, Place, Said, TurnWork
-from gitgoal.run.work import Committer
+from gitgoal.run.work import LEFT_BY_COMMANDS, Committer
 from gitgoal.store.goals import FOLDER
 from gitgoal.store.local import CodeState, TurnCode
 from gitgoal.workspace.leftovers import load_leftovers, uncommitted
@@ -28,11 +28,11 @@ class Apart(Place):
     def __init__(self, worktree: RunWorktree) -> None:
         self.worktree, ws, work = worktree, worktree.ws, worktree.work
         users = worktree.start.files.keys()
-        super().__init__(ws, worktree.goal_id, Committer(ws, worktree.home_snapshot, users, work.kept_out))
-        if work.edited:
-            self.held_back = "tracked files had changes when the run began"
-        elif not ws.commit:
-            self.held_back = "--no-commit was given"
+        committer = Committer(ws, worktree.home_snapshot, worktree.checkout.ignored, users, work.kept_out)
+        super().__init__(ws, worktree.goal_id, committer, edited=bool(work.edited))
+
+    def first_snapshot(self) -> Snapshot:
+        return self.worktree.first_snapshot()
 
     def recover(self) -> None:
         """Finish with a turn that was killed, and commit what a person has changed here since."""
@@ -125,9 +125,7 @@ class Apart(Place):
         worktree = self.worktree
         code = worktree.to_land(audit.snapshot, audit.leftovers)
         unmet = unmet_afresh(self.ws, audit.goal, code, small_ignored_files(self.ws.home), measure)
-        written = dict.fromkeys(
-            audit.snapshot.untracked & audit.leftovers.keys(), "the goal's commands write it"
-        )
+        written = dict.fromkeys(audit.snapshot.untracked & audit.leftovers.keys(), LEFT_BY_COMMANDS)
         return disproof_of(
             unmet, {**worktree.work.kept_out, **worktree.newly_ignored(), **written} if unmet else {}
         )

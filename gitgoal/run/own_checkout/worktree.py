@@ -2,8 +2,9 @@
 
 import os
 import shutil
+import time
 from collections.abc import Container, Iterator
-from functools import cached_property
+from concurrent.futures import ThreadPoolExecutor
 
 from gitgoal.checkout.checkout import Checkout
 from gitgoal.checkout.copies import Copies, inside_submodules, put_state
@@ -14,7 +15,7 @@ from gitgoal.git.commits import is_ancestor
 from gitgoal.git.objects import blob_id
 from gitgoal.git.repo import Repo
 from gitgoal.git.rewrite import merge, reset
-from gitgoal.git.snapshot import Snapshot, ignored, is_litter, status_of, take_snapshot
+from gitgoal.git.snapshot import Snapshot, ignored, is_litter, status_of, submodules, take_snapshot
 from gitgoal.git.submodules import check_out_submodules
 from gitgoal.model.record import replace
 from gitgoal.run.own_checkout.making import create_worktree, destination, is_whole, record_for
@@ -40,11 +41,15 @@ class RunWorktree:
         self.work = record_for(home, goal_id, stays)
         fresh = not is_whole(self.work.root, goal_id)
         self.note(self.work)
-        if fresh:
-            create_worktree(home, goal_id, self.work)
+        with ThreadPoolExecutor() as meanwhile:
+            looking = meanwhile.submit(take_snapshot, home.home)
+            if fresh:
+                create_worktree(home, goal_id, self.work)
+        self.home_snapshot = looking.result()
+        self._twin: Snapshot | None = None
         self.ws = home.at(self.work.root)
-        self.ws.own_run, self.ws.stand_in_judge = goal_id, home.stand_in_judge
-        self._checkout = Checkout(self.ws.home, self.ws.repo)
+        self.ws.own_run = goal_id
+        self.checkout = Checkout(self.ws.home, self.ws.repo)
         self._copies = Copies(self.ws.local)
         self._fresh = fresh
         self.note(replace(self.work, setup=None) if fresh else self.work)
@@ -58,9 +63,9 @@ class RunWorktree:
     def start(self) -> CodeState:
         return self.work.start or CodeState()
 
-    @cached_property
-    def home_snapshot(self) -> Snapshot:
-        return take_snapshot(self.ws.home)
+    def first_snapshot(self) -> Snapshot:
+        """git must read every file of a new worktree to tell, so the user's stands for it where it can."""
+        return self._twin._replace(taken_ns=time.time_ns()) if self._twin else take_snapshot(self.ws.repo)
 
     def take_up(self) -> bool:
         """Make it ready for a run. Returns whether it is now just like the user's checkout."""
@@ -91,6 +96,7 @@ class RunWorktree:
         if self._fresh and start.commit == ws.repo.commit_id():
             self.furnish()
             put_state(self._copies, start, ws.repo)
+            self._twin = None if theirs.loose or self.checkout.setup or submodules(ws.repo) else theirs
         else:
             self.rebuild(start)
             self._restore_own(own)
@@ -110,13 +116,13 @@ class RunWorktree:
 
     def furnish(self, *, refresh: bool = False) -> None:
         """A set-up command runs once. Without one, whatever has gone missing is put back each time."""
-        ws, setup = self.ws, self._checkout.setup
+        ws, setup = self.ws, self.checkout.setup
         if not setup:
-            self._checkout.prepare(refresh=refresh)
+            self.checkout.prepare(refresh=refresh)
         elif refresh and setup != self.work.setup:
             before = take_snapshot(ws.repo)
             try:
-                self._checkout.prepare()
+                self.checkout.prepare()
             finally:
                 save_leftovers(ws, new_leftovers(ws, before, take_snapshot(ws.repo)))
             self.note(replace(self.work, setup=setup))

@@ -63,6 +63,8 @@ def codex(model, monkeypatch):
         f"""model_provider = "scripted"
 check_for_update_on_startup = false
 analytics.enabled = false
+# Tests live under /tmp, where the sandbox could write to the user's checkout.
+sandbox_workspace_write.exclude_slash_tmp = true
 
 [model_providers.scripted]
 name = "Scripted"

@@ -128,6 +128,15 @@ def scratch_file(scratch: str, name: str, text: str) -> str:
     return path
 
 
+def text_of(path: str) -> str:
+    """One of a client's own files. If it cannot be read, that is for the client to report."""
+    try:
+        with open(path, encoding="utf-8-sig", errors="replace") as file:
+            return file.read()
+    except OSError:
+        return ""
+
+
 def describe_call(tool: str, given: Mapping[str, Any]) -> str:
     subject = next((given[key] for key in _SUBJECTS if key in given), "")
     return f"{tool} {clip(one_line(str(subject)), 200)}".strip()

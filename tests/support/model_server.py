@@ -45,6 +45,8 @@ class ModelServer:
     def __init__(self):
         self.script = []
         self.requests = []
+        self.keys, self.models = set(), set()
+        """The API keys that requests came with, and the models that they asked for."""
         self.output_tokens = 0
         self.input_tokens = 100
         """What each reply says its request took. A large number makes a client compact."""
@@ -53,6 +55,8 @@ class ModelServer:
         class Handler(BaseHTTPRequestHandler):
             def do_POST(self):
                 body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+                keys = filter(None, map(self.headers.get, ("x-api-key", "x-goog-api-key", "Authorization")))
+                model.keys |= {key.removeprefix("Bearer ") for key in keys}
                 status, kind, payload = model.answer(self.path, body)
                 self.send_response(status)
                 self.send_header("Content-Type", kind)
@@ -83,6 +87,7 @@ class ModelServer:
         if aside := _aside(body):
             return protocol(Reply(aside, body, 0, 100))
         self.requests.append(body)
+        self.models.add(body.get("model") or path.rpartition("/")[2].partition(":")[0])
         step = self.script.pop(0) if self.script else Say("Done.")
         step = step(body) if callable(step) else step
         if isinstance(step, Fail):

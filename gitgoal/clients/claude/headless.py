@@ -19,6 +19,7 @@ from gitgoal.clients.adapter import (
     scratch_file,
     simple_commands,
 )
+from gitgoal.clients.claude import home
 from gitgoal.model.errors import BadValue
 
 _HEADLESS = ("-p", "--output-format", "stream-json", "--verbose")
@@ -48,9 +49,13 @@ class HeadlessClaude(Adapter):
         args, settings = own_settings(args, request.root)
         permissions = settings.setdefault("permissions", {})
         permissions["allow"] = [*permissions.get("allow", ()), *allow_rules(request.commands)]
+        servers = _carry_over(request, settings) if request.root != request.home else {}
         # In a file, not in --allowedTools, which splits a rule at its parentheses.
         settings_path = scratch_file(request.scratch, "settings.json", json.dumps(settings))
         argv = [self.program, *_HEADLESS]
+        if servers and "--strict-mcp-config" not in args:
+            listed = scratch_file(request.scratch, "servers.json", json.dumps({"mcpServers": servers}))
+            argv.append(f"--mcp-config={listed}")
         # With the snapshot on, a resumed session would keep its first turn's goal.
         argv += ["--append-system-prompt-file", path, "--system-prompt-snapshot", "off"]
         argv += ["--resume", request.session] if request.session else []
@@ -76,6 +81,17 @@ class HeadlessClaude(Adapter):
                 text for block in event.get("message", {}).get("content", ()) for text in _activity(block)
             ]
         return []
+
+
+def _carry_over(request: Request, settings: dict[str, Any]) -> dict[str, Any]:
+    """Add to `settings` what holds only in the user's checkout. Returns the MCP servers that do."""
+    for kind, rules in home.carried_rules(request.home, request.root).items():
+        if rules:
+            settings["permissions"].setdefault(kind, []).extend(rules)
+    servers, off = home.carried_servers(request.home)
+    if off:
+        settings.setdefault("deniedMcpServers", []).extend({"serverName": name} for name in off)
+    return servers
 
 
 def _take(args: Sequence[str], flag: str) -> tuple[list[str], str | None]:

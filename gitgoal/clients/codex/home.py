@@ -17,11 +17,33 @@ def _home() -> str:
     return os.environ.get("CODEX_HOME") or os.path.expanduser("~/.codex")
 
 
+def _config() -> dict[str, Any]:
+    with suppress(OSError, ValueError), open(os.path.join(_home(), "config.toml"), "rb") as file:
+        return tomllib.load(file)
+    return {}
+
+
 def own_servers() -> list[str]:
     """The MCP servers in the user's config."""
-    with suppress(OSError, ValueError), open(os.path.join(_home(), "config.toml"), "rb") as file:
-        return list(tomllib.load(file).get("mcp_servers", {}))
-    return []
+    return list(_config().get("mcp_servers", {}))
+
+
+def carried_trust(checkout: str, worktree: str) -> dict[str, Any]:
+    """Settings that give `worktree` the trust, or the distrust, that the user gave `checkout`.
+
+    By itself Codex looks only at the main checkout, and not even there if that is a submodule.
+    """
+    config = _config()
+    projects = config.get("projects", {})
+    projects = {os.path.realpath(path): each for path, each in projects.items()} | projects
+    # A hook is trusted by its file's path and its own hash, so one that the agent changes does not run.
+    hooks = {
+        worktree + key.removeprefix(checkout): state
+        for key, state in config.get("hooks", {}).get("state", {}).items()
+        if key.startswith(f"{checkout}/")
+    }
+    settings = {"projects": {worktree: projects[checkout]}} if checkout in projects else {}
+    return settings | ({"hooks.state": hooks} if hooks else {})
 
 
 def session_logs(session: str) -> list[str]:

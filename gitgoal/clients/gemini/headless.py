@@ -5,7 +5,6 @@ import os
 import re
 import shlex
 from collections.abc import Sequence
-from contextlib import suppress
 from typing import Any
 
 from gitgoal.clients.adapter import (
@@ -21,6 +20,7 @@ from gitgoal.clients.adapter import (
     simple_commands,
     toml_value,
 )
+from gitgoal.clients.gemini import home
 
 # Untrusted, it refuses to run headless. Unlike the variable for trust, the flag loads no project hooks.
 _HEADLESS = ("--output-format", "stream-json", "--skip-trust")
@@ -44,15 +44,19 @@ class HeadlessGemini(Adapter):
         return f"{risk}: {_PERMISSIONS[risk]}"
 
     def launch(self, request: Request) -> Launch:
+        elsewhere = request.root != request.home
+        texts = filter(None, [home.private_memory(request.home) if elsewhere else "", request.context])
         # It reads a GEMINI.md from each included folder at every launch, and keeps it out of the history.
-        memory = scratch_file(request.scratch, "goal/GEMINI.md", _fenced(request.context))
+        memory = scratch_file(request.scratch, "goal/GEMINI.md", "\n".join(map(_fenced, texts)))
         argv = [self.program, *request.args, *_HEADLESS, "--approval-mode", _MODES[request.risk]]
         argv += ["--include-directories", os.path.dirname(memory)]
         if request.risk != "full":
             ours = _policy(request.scratch, _rules(request.commands, request.risk))
             # The flag replaces the user's policies, so they are named again.
-            argv += [f"--policy={path}" for path in (ours, *_own_policies())]
+            argv += [f"--policy={path}" for path in (ours, *home.policies(request.home))]
         argv += ["--resume", request.session] if request.session else []
+        if elsewhere:
+            return Launch([*argv, *_extension_flags(request)], request.prompt, _trust(request))
         return Launch(argv, request.prompt)
 
     def ask(self, question: Question) -> Launch:
@@ -117,13 +121,19 @@ def _policy(scratch: str, rules: list[dict[str, Any]]) -> str:
     return scratch_file(scratch, "policy.toml", "\n".join(lines))
 
 
-def _own_policies() -> list[str]:
-    home = os.path.join(os.environ.get("GEMINI_CLI_HOME") or os.path.expanduser("~"), ".gemini")
-    named: list[str] = []
-    with suppress(OSError), open(os.path.join(home, "settings.json"), encoding="utf-8-sig") as file:
-        bare = re.sub(r'("(?:\\.|[^"\\])*")|//[^\n]*|/\*[\s\S]*?\*/', r"\1", file.read())
-        named = (json_object(bare) or {}).get("policyPaths", [])
-    return named or [os.path.join(home, "policies")]
+def _extension_flags(request: Request) -> list[str]:
+    """Extensions are turned on and off by folder."""
+    theirs = home.extensions(request.home)
+    chosen = any(re.match(r"(-e|--extensions)(=|$)", word) for word in request.args)
+    if chosen or theirs == home.extensions(request.root):
+        return []
+    return [f"--extensions={name}" for name in theirs or ["none"]]
+
+
+def _trust(request: Request) -> dict[str, str]:
+    """Just the trust that the user's checkout has: a rule for the folder above may not cover both."""
+    rules = {request.root: "TRUST_FOLDER"} if home.is_listed_as_trusted(request.home) else {}
+    return {home.TRUST_FILE_VARIABLE: scratch_file(request.scratch, "trust.json", json.dumps(rules))}
 
 
 def _flags_to_allow(given: dict[str, Any]) -> str:

@@ -20,6 +20,13 @@ for word do
   fi
   options=$((options + 1))
 done
+case $word in am | cherry-pick | commit | merge | pull | rebase | revert)
+  # After a crash, this tells the agent's commits from those that a person has made since.
+  "$git" "$@"
+  code=$?
+  {{ "$git" --git-dir={git_dir} rev-parse HEAD >{private}/AGENTS_TIP; }} 2>/dev/null
+  exit $code
+esac
 [ "$word" = stash ] || exec "$git" "$@"
 ask() {{ ( n=0 words=$#; for word do [ $((n += 1)) -gt "$options" ] || set -- "$@" "$word"; done
   shift "$words"; "$git" "$@" rev-parse --absolute-git-dir HEAD 2>/dev/null ) }}
@@ -60,6 +67,12 @@ def private_stash(repo: Repo, folder: str) -> str:
     )
     wrapper.chmod(0o700)
     return programs
+
+
+def agents_tip(folder: str) -> str | None:
+    """The commit that the agent last made with the `git` of `private_stash`."""
+    path = Path(folder, "stash", "AGENTS_TIP")
+    return path.read_text().strip() if path.exists() else None
 
 
 def stash_entries(repo: Repo) -> dict[str, str]:

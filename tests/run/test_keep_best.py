@@ -114,6 +114,17 @@ def test_an_interrupted_turn_is_neither_lost_nor_kept_unmeasured(slow, how):
     assert "broken" in slow.git("ls-tree", "--name-only", ref) or list(slow.root.glob(".git/goal/**/broken"))
 
 
+@pytest.mark.slow
+def test_a_persons_commit_after_a_crash_stays_on_the_branch(slow):
+    process = hanging(slow, "fast", "--keep-best")
+    process.kill()
+    process.communicate()
+    apart(slow).commit("Speed it up myself", {"ms": "80\n"})
+    slow.goal("resume")
+    assert fates(keep_best(slow, "echo 70 >ms")) == [True]
+    assert "Speed it up myself" in apart(slow).subjects()
+
+
 def test_a_goal_with_nothing_to_measure_is_refused_before_anything_is_made(repo):
     repo.goal("set", "Fast")
     assert "nothing to compare" in repo.goal("run", "--keep-best", "--", "true", code=1).err

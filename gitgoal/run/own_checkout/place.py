@@ -8,6 +8,7 @@ from gitgoal.checkout.ignored import small_ignored_files
 from gitgoal.checkout.turn_code import close_turn_code
 from gitgoal.git.branches import set_ref
 from gitgoal.git.snapshot import Snapshot, take_snapshot
+from gitgoal.git.stash import agents_tip
 from gitgoal.measure.auditor import Watcher
 from gitgoal.model.record import replace
 from gitgoal.model.text import some
@@ -40,7 +41,10 @@ class Apart(Place):
         if not code:
             self.worktree.put_back(take_snapshot(ws.repo))
             return
-        ours_on_top = code.after and code.after.commit == ws.repo.commit_id()
+        ours_on_top = ws.repo.commit_id() in (
+            code.after and code.after.commit,
+            agents_tip(ws.local.agent_git),
+        )
         now, _ = self._tidy(code, keep=True)
         base = code.before.commit if ours_on_top else now.commit
         self._take_work(code, now._replace(files={}), now, Said())

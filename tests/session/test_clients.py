@@ -72,7 +72,8 @@ def test_a_false_done_is_sent_back_and_a_true_one_stops(repo, model_of, client):
     shown = repo.json("show", "loaf")
     assert (shown["status"], shown["usage"]["turns"]) == ("completed", 2)
     assert shown["usage"]["output_tokens"] == model.output_tokens
-    assert repo.git("status", "--porcelain") == "?? loaf"
+    waiting = repo.git("status", "--porcelain", "--", ":!.goals/events").splitlines()
+    assert waiting == [" M .goals/loaf.md", "?? loaf"], "the completion is not committed without its code"
     assert repo.workspace().pinned_ids() == []
 
 

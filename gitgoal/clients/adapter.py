@@ -137,6 +137,18 @@ def text_of(path: str) -> str:
         return ""
 
 
+def table_at(settings: Any, *keys: str) -> dict[str, Any]:
+    """Empty where a client's settings have another shape than we know."""
+    for key in keys:
+        settings = settings.get(key) if isinstance(settings, dict) else None
+    return settings if isinstance(settings, dict) else {}
+
+
+def words_at(table: Mapping[str, Any], key: str) -> list[str]:
+    words = table.get(key)
+    return [word for word in words if isinstance(word, str)] if isinstance(words, list) else []
+
+
 def describe_call(tool: str, given: Mapping[str, Any]) -> str:
     subject = next((given[key] for key in _SUBJECTS if key in given), "")
     return f"{tool} {clip(one_line(str(subject)), 200)}".strip()

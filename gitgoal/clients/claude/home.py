@@ -4,7 +4,7 @@ import os
 import re
 from typing import Any
 
-from gitgoal.clients.adapter import json_object, text_of
+from gitgoal.clients.adapter import json_object, table_at, text_of, words_at
 
 _FOLDER_VARIABLE = "CLAUDE_CONFIG_DIR"
 _PROJECT_FILES = (".claude/settings.json", ".claude/settings.local.json")
@@ -16,8 +16,7 @@ def _read(*names: str) -> dict[str, Any]:
 
 def _project(checkout: str) -> dict[str, Any]:
     state = _read(os.environ.get(_FOLDER_VARIABLE) or os.path.expanduser("~"), ".claude.json")
-    project: dict[str, Any] = state.get("projects", {}).get(checkout, {})
-    return project
+    return table_at(state, "projects", checkout)
 
 
 def _stands_apart(checkout: str) -> bool:
@@ -34,7 +33,7 @@ def carried_rules(checkout: str, worktree: str) -> dict[str, list[str]]:
     carried = {}
     for kind in ("allow", "ask", "deny"):
         files = [own, *projects] if trusted or kind != "allow" else [own]
-        rules = [rule for file in files for rule in file.get("permissions", {}).get(kind, ())]
+        rules = [rule for file in files for rule in words_at(table_at(file, "permissions"), kind)]
         moved = [_moved(rule, checkout, worktree) for rule in rules]
         # Untrusted, as the worktree then is, a project's rules still restrict but allow nothing.
         carried[kind] = [rule for rule in moved if rule not in rules or (apart and kind == "allow")]
@@ -53,6 +52,6 @@ def _moved(rule: str, checkout: str, worktree: str) -> str:
 def carried_servers(checkout: str) -> tuple[dict[str, Any], list[str]]:
     """The MCP servers that the user added for `checkout`, and the names of those they turned off there."""
     project = _project(checkout) if _stands_apart(checkout) else {}
-    added, off = project.get("mcpServers", {}), project.get("disabledMcpServers", [])
-    declined = [name for name in project.get("disabledMcpjsonServers", ()) if name not in added]
+    added, off = table_at(project, "mcpServers"), words_at(project, "disabledMcpServers")
+    declined = [name for name in words_at(project, "disabledMcpjsonServers") if name not in added]
     return {name: server for name, server in added.items() if name not in off}, [*off, *declined]

@@ -61,9 +61,10 @@ class HeadlessCodex(Adapter):
         sandboxed = request.risk != "full"
         # A login shell would reset PATH, and lose the active environment and `git goal` with it.
         settings = {"approval_policy": "never", "allow_login_shell": False, "features.goals": False}
-        settings |= home.carried_trust(request.home, request.root) if request.root != request.home else {}
+        trust = home.carried_trust(request.home, request.root) if request.root != request.home else {}
+        args = [*overrides(trust), *request.args]  # Of two overrides, the later holds.
         argv = self._argv(
-            request.args, request.risk, settings | (goal_server(request.variables) if sandboxed else {})
+            args, request.risk, settings | (goal_server(request.variables) if sandboxed else {})
         )
         # Codex has no text that a later launch can replace, but compaction keeps the user's messages.
         parts = [

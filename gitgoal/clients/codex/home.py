@@ -8,7 +8,7 @@ from contextlib import suppress
 from glob import escape, glob
 from typing import Any
 
-from gitgoal.clients.adapter import describe_call, json_object
+from gitgoal.clients.adapter import describe_call, json_object, table_at
 
 _REFUSED_BY_SANDBOX = r"[:\]] (?:Read-only file system|Operation not permitted)"
 
@@ -34,15 +34,16 @@ def carried_trust(checkout: str, worktree: str) -> dict[str, Any]:
     By itself Codex looks only at the main checkout, and not even there if that is a submodule.
     """
     config = _config()
-    projects = config.get("projects", {})
+    projects = table_at(config, "projects")
     projects = {os.path.realpath(path): each for path, each in projects.items()} | projects
+    level = table_at(projects, checkout).get("trust_level")
     # A hook is trusted by its file's path and its own hash, so one that the agent changes does not run.
     hooks = {
         worktree + key.removeprefix(checkout): state
-        for key, state in config.get("hooks", {}).get("state", {}).items()
+        for key, state in table_at(config, "hooks", "state").items()
         if key.startswith(f"{checkout}/")
     }
-    settings = {"projects": {worktree: projects[checkout]}} if checkout in projects else {}
+    settings = {"projects": {worktree: {"trust_level": level}}} if isinstance(level, str) else {}
     return settings | ({"hooks.state": hooks} if hooks else {})
 
 

@@ -5,7 +5,7 @@ import re
 from contextlib import suppress
 from typing import Any
 
-from gitgoal.clients.adapter import json_object, text_of
+from gitgoal.clients.adapter import json_object, table_at, text_of, words_at
 
 TRUST_FILE_VARIABLE = "GEMINI_CLI_TRUSTED_FOLDERS_PATH"
 
@@ -34,16 +34,14 @@ def _is_trusted(folder: str) -> bool:
     said = os.environ.get("GEMINI_CLI_TRUST_WORKSPACE")
     if said == "false" or os.environ.get("GEMINI_RESTRICTED_MODE") == "true":
         return False
-    with suppress(LookupError, TypeError):
-        if _read(_own("settings.json"))["security"]["folderTrust"]["enabled"] is False:
-            return True
-    return said == "true" or is_listed_as_trusted(folder)
+    unasked = table_at(_read(_own("settings.json")), "security", "folderTrust").get("enabled") is False
+    return said == "true" or unasked or is_listed_as_trusted(folder)
 
 
 def policies(folder: str) -> list[str]:
     files = [_own("settings.json")]
     files += [os.path.join(folder, ".gemini", "settings.json")] if _is_trusted(folder) else []
-    return [path for file in files for path in _read(file).get("policyPaths", ())] or [_own("policies")]
+    return [path for file in files for path in words_at(_read(file), "policyPaths")] or [_own("policies")]
 
 
 def extensions(folder: str) -> list[str]:
@@ -51,8 +49,8 @@ def extensions(folder: str) -> list[str]:
     rules, enabled = _read(_own("extensions", "extension-enablement.json")), []
     with suppress(OSError):
         for entry in os.scandir(_own("extensions")):
-            name = _read(os.path.join(entry.path, "gemini-extension.json")).get("name", entry.name)
-            if entry.is_dir() and _is_enabled(rules.get(name, {}).get("overrides", []), folder):
+            name = str(_read(os.path.join(entry.path, "gemini-extension.json")).get("name", entry.name))
+            if entry.is_dir() and _is_enabled(words_at(table_at(rules, name), "overrides"), folder):
                 enabled.append(name)
     return sorted(enabled)
 
@@ -66,6 +64,6 @@ def _is_enabled(rules: list[str], folder: str) -> bool:
 
 def private_memory(folder: str) -> str:
     """What the user had it remember about this project, outside the project's files."""
-    name = _read(_own("projects.json")).get("projects", {}).get(folder)
-    files = [_own("tmp", name, "memory", file) for file in ("MEMORY.md", "GEMINI.md")] if name else []
+    name = table_at(_read(_own("projects.json")), "projects").get(folder)
+    files = [_own("tmp", str(name), "memory", file) for file in ("MEMORY.md", "GEMINI.md")] if name else []
     return next(filter(None, map(text_of, files)), "")

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
-from gitgoal.audit.completion import add_completion, completion_verdict, turn_will_decide
+from gitgoal.audit.completion import add_completion, completion_verdict, turn_will_decide, with_agreement
 from gitgoal.audit.evidence import Audit, add_audit, audit_as_caller
 from gitgoal.audit.findings import audit_findings
 from gitgoal.audit.report import Assessment, Report
@@ -101,6 +101,13 @@ def record_audits(
     may_complete: bool = True,
 ) -> list[Assessment]:
     """Commit the evidence, all in one, and complete each goal for which the rule allows that unasked."""
+
+    def decides(state: GoalState) -> bool:
+        return state.open and may_complete and not turn_will_decide(ws, state)
+
+    audits = [
+        (state, with_agreement(ws, state, audit) if decides(state) else audit) for state, audit in audits
+    ]
     with ws.lock():
         change, assessments = Change(ws), []
         recorded: dict[str, bool] = {}
@@ -109,8 +116,7 @@ def record_audits(
             if audit.measurements or claims:
                 state = add_audit(ws, change, state, audit, Evidence())[1]
                 recorded[state.id] = False
-            asked = state.open and may_complete and not turn_will_decide(ws, state)
-            verdict = completion_verdict(ws, state, audit) if asked else None
+            verdict = completion_verdict(ws, state, audit) if decides(state) else None
             if verdict and verdict.met:
                 add_completion(ws, change, state, Complete(note=verdict.reason, verified=True))
                 recorded[state.id] = True

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from gitgoal.audit.completion import add_completion, completion_verdict, turn_will_decide
+from gitgoal.audit.completion import add_completion, completion_verdict, turn_will_decide, with_agreement
 from gitgoal.audit.evidence import Audit, add_audit, audit_as_caller
 from gitgoal.goals.status import end, require_open
 from gitgoal.measure.auditor import Auditor, Watcher
@@ -46,19 +46,16 @@ def complete(
             raise BadValue("--force needs a reason", 'Say why it counts as done: --force --reason "..."')
     evidence = references.checked(ws.repo, evidence)
     audit = audit_as_caller(ws, state, Auditor(ws.repo, watcher=watcher))
+    # The end of a turn asks the judge, once, and from outside the agent's sandbox.
+    only_asks, by_person = turn_will_decide(ws, state), not ws.caller.agent
+    if not only_asks:
+        audit = with_agreement(ws, state, audit, by_person=by_person, evidence=evidence)
     with ws.lock():
         state = reload_unchanged(ws, state)
         change = Change(ws, state)
         _, audited = add_audit(ws, change, state, audit, Evidence())
-        only_asks = turn_will_decide(ws, state)
-        # The end of a turn asks the judge, once, and from outside the agent's sandbox.
         verdict = completion_verdict(
-            ws,
-            audited,
-            audit,
-            by_person=not ws.caller.agent,
-            evidence=evidence,
-            ask_judge=not only_asks,
+            ws, audited, audit, by_person=by_person, evidence=evidence, judged=not only_asks
         )
         if only_asks and (verdict.met or verdict.needs_look):
             return record(ws, state, f"ask to complete {state.id}", Request(note=reason, evidence=evidence))

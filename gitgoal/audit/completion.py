@@ -1,14 +1,15 @@
 """Whether a fresh audit completes a goal, and recording that it does. Every path comes through here."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from gitgoal.audit.evidence import Audit
 from gitgoal.goals import queue
 from gitgoal.goals.status import end
 from gitgoal.guard.pinning import load_pin
-from gitgoal.judge.agreement import objection
-from gitgoal.model.completion import Verdict, completion, pending_request
+from gitgoal.judge.agreement import Agreement, ask_agreement
+from gitgoal.judge.call import has_judge
+from gitgoal.model.completion import Verdict, completion, requested_evidence
 from gitgoal.model.event import Complete, Turn
 from gitgoal.model.record import replace
 from gitgoal.model.state import GoalState
@@ -16,6 +17,8 @@ from gitgoal.workspace import references
 from gitgoal.workspace.change import Change
 from gitgoal.workspace.sessions import callers_session
 from gitgoal.workspace.workspace import Workspace
+
+_CHANGED = "the claims changed while it was asked"
 
 
 def completion_verdict(
@@ -25,34 +28,71 @@ def completion_verdict(
     *,
     by_person: bool = False,
     evidence: Sequence[str] = (),
-    ask_judge: bool = True,
+    judged: bool = True,
 ) -> Verdict:
-    """The completion rule, with all that it needs from outside the log. `state` must be freshly audited."""
+    """The completion rule, with all that it needs from outside the log. `state` must be freshly audited.
+
+    Where claims need the judge, `audit` must come from `with_agreement`. Without `judged`, they pass.
+    """
     verdict = completion(state, by_person=by_person, evidence=evidence)
     if state.unmet:
         return verdict
-    pin, snapshot = load_pin(ws, state.id), audit.snapshot
-    claimed = [
-        *evidence,
-        *(ref for each in state.key_results if each.claimed_by_agent for ref in each.references),
-    ]
+    pin, snapshot, claimed = load_pin(ws, state.id), audit.snapshot, _claimed(state, evidence)
     doubts = [
         f"the evidence {ref} no longer exists" for ref in claimed if not references.exists(ws.repo, ref)
     ]
     doubts += [f"the pin is broken: {each}" for each in pin.breaks(state.log, snapshot)] if pin else []
     weakened = pin.weakened_tests(snapshot) if pin and verdict.met else []
-    own_word = by_person and evidence == claimed
-    if ask_judge and verdict.met and claimed and not (doubts or weakened or audit.disproof or own_word):
-        disagreement = objection(ws, state, claimed)
-        doubts += [f"the judge disagrees: {disagreement}"] if disagreement else []
+    otherwise_met = verdict.met and not (doubts or weakened or audit.disproof)
+    said = Agreement(claimed)
+    if judged and otherwise_met and _needs_judge(ws, state, by_person, evidence):
+        current = audit.agreement and audit.agreement.evidence == claimed
+        said = audit.agreement if audit.agreement and current else Agreement(claimed, failure=_CHANGED)
     return completion(
         state,
         by_person=by_person,
         evidence=evidence,
-        doubts=doubts,
+        doubts=[f"the judge disagrees: {said.objection}"] if said.objection else doubts,
         weakened_tests=weakened,
         disproof=audit.disproof,
+        judges_failure=said.failure,
     )
+
+
+def with_agreement(
+    ws: Workspace,
+    state: GoalState,
+    audit: Audit,
+    *,
+    by_person: bool = False,
+    evidence: Sequence[str] = (),
+    should_stop: Callable[[], str | None] = lambda: None,
+) -> Audit:
+    """Ask the judge, if nothing else stands between this audit and completion. Do not hold the lock."""
+    if audit.agreement or not has_judge(ws):
+        return audit
+    audited = _as_recorded(ws, state, audit)
+    verdict = completion_verdict(ws, audited, audit, by_person=by_person, evidence=evidence, judged=False)
+    if not verdict.met or not _needs_judge(ws, audited, by_person, evidence):
+        return audit
+    return audit._replace(agreement=ask_agreement(ws, audited, _claimed(audited, evidence), should_stop))
+
+
+def _claimed(state: GoalState, evidence: Sequence[str]) -> list[str]:
+    return [
+        *evidence,
+        *(ref for each in state.key_results if each.claimed_by_agent for ref in each.references),
+    ]
+
+
+def _needs_judge(ws: Workspace, state: GoalState, by_person: bool, evidence: Sequence[str]) -> bool:
+    """A person's own word needs none."""
+    return bool(_claimed(state, () if by_person else evidence)) and has_judge(ws)
+
+
+def _as_recorded(ws: Workspace, state: GoalState, audit: Audit) -> GoalState:
+    results = {kr_id: each.result for kr_id, each in audit.measurements.items()}
+    return ws.with_events(state, Turn(name="~", at=time.time(), results=results))
 
 
 def add_completion(ws: Workspace, change: Change, state: GoalState, event: Complete) -> None:
@@ -75,7 +115,4 @@ def turn_will_decide(ws: Workspace, state: GoalState) -> bool:
 
 def would_complete(ws: Workspace, state: GoalState, audit: Audit) -> bool:
     """Whether this audit, as a turn's, leaves only the checks from outside the log."""
-    request = pending_request(state)
-    results = {kr_id: each.result for kr_id, each in audit.measurements.items()}
-    audited = ws.with_events(state, Turn(name="~", at=time.time(), results=results))
-    return completion(audited, evidence=request.evidence if request else ()).met
+    return completion(_as_recorded(ws, state, audit), evidence=requested_evidence(state)).met

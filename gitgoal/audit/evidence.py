@@ -5,6 +5,7 @@ from typing import NamedTuple, TypeVar
 from gitgoal.git.snapshot import Snapshot, take_snapshot
 from gitgoal.guard.pinning import load_pin
 from gitgoal.guard.seal import fingerprint
+from gitgoal.judge.agreement import Agreement
 from gitgoal.measure.auditor import Auditor, Measurement
 from gitgoal.model.errors import GoalError
 from gitgoal.model.event import Evidence, Result
@@ -27,6 +28,8 @@ class Audit(NamedTuple):
     leftovers: dict[str, str]
     disproof: str | None = None
     """Why these results do not hold for the code that would land."""
+    agreement: Agreement | None = None
+    """The judge's word on the agent's claims, if it was asked."""
 
 
 def run_audit(ws: Workspace, goal: Goal, auditor: Auditor, before: Snapshot | None = None) -> Audit:

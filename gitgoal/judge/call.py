@@ -1,6 +1,7 @@
 """One model call, through an agent client or any command, and the JSON in its reply."""
 
 import json
+import os
 import re
 import shlex
 from collections.abc import Callable, Sequence
@@ -13,6 +14,8 @@ from gitgoal.clients.adapter import Adapter, Launch, Outcome, Question, read_lin
 from gitgoal.clients.choosing import adapter_of, choose
 from gitgoal.clients.plain import PlainCommand
 from gitgoal.model.errors import GoalError
+from gitgoal.model.goal import Goal
+from gitgoal.model.state import JUDGE_CALL
 from gitgoal.model.text import clip, one_line
 from gitgoal.model.values import format_duration, parse_duration
 from gitgoal.process import run_process, shell, time_limit
@@ -49,8 +52,9 @@ def has_judge(ws: Workspace) -> bool:
 class Model:
     """`goal.judge`, or else the run's client, or else the client that a run would use."""
 
-    def __init__(self, ws: Workspace) -> None:
-        self._ws, adapter = ws, ws.stand_in_judge
+    def __init__(self, ws: Workspace, goal: Goal) -> None:
+        """What it spends counts against the budget of `goal`."""
+        self._ws, self._goal, adapter = ws, goal, ws.stand_in_judge
         self._args: Sequence[str] = ()
         if line := ws.repo.settings.get("goal.judge", "").strip():
             self._adapter, self._args = _configured(line)
@@ -83,6 +87,8 @@ class Model:
                 should_stop=lambda: should_stop() or late(),
                 on_line=on_line,
             )
+        if outcome.usage:
+            self._ws.ledger.note(self._goal, f"{JUDGE_CALL}{os.urandom(6).hex()}", outcome.usage)
         if done.stopped or outcome.error or done.exit_code:
             ending = f"exit {done.exit_code}: {one_line(done.stderr)[-300:]}".removesuffix(": ")
             raise GoalError(clip(one_line(done.stopped or outcome.error or ending), 400))

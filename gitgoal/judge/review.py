@@ -69,7 +69,7 @@ def _review(
 ) -> Judgement:
     judgement = Judgement(state)
     try:
-        model = Model(ws)
+        model = Model(ws, state.goal)
         judgement = judgement._replace(judge=model.name)
         tail = read_tail(transcript, material.TRANSCRIPT_LIMIT) if transcript else b""
         parts = {

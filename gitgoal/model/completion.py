@@ -15,16 +15,18 @@ class Verdict(NamedTuple):
     """Everything is met, but the tests were weakened on the way."""
     disproved: bool = False
     """Everything is met where the agent worked, but not by what would land."""
+    unjudged: bool = False
+    """Everything is met, but by claims on which the judge gave no answer."""
 
 
-def pending_request(state: GoalState) -> Request | None:
-    """An agent's request for completion that no turn has answered yet."""
+def requested_evidence(state: GoalState) -> Sequence[str]:
+    """What backs an agent's request for completion, if it made one that no turn has answered yet."""
     for event in state.recent[::-1]:
         if isinstance(event, Request):
-            return event
+            return event.evidence
         if isinstance(event, Turn):
             break
-    return None
+    return ()
 
 
 def completion(
@@ -35,6 +37,7 @@ def completion(
     doubts: Sequence[str] = (),
     weakened_tests: Sequence[str] = (),
     disproof: str | None = None,
+    judges_failure: str | None = None,
 ) -> Verdict:
     """Whether `state`, freshly audited, completes the goal.
 
@@ -59,6 +62,9 @@ def completion(
         if not state.proved and not evidence:
             why = "nothing was ever recorded unsatisfied" if state.key_results else "it has no key results"
             return Verdict(False, f"{why}, so completion must be asked for, with evidence")
+    if judges_failure:
+        reason = f"the agent's claims wait for the judge, which gave no answer: {judges_failure}"
+        return Verdict(False, reason, unjudged=True)
     return Verdict(True, _how(state, evidence))
 
 

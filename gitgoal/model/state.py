@@ -195,6 +195,10 @@ def _without_retracted(log: Sequence[Event]) -> Sequence[Event]:
     return [event for event in log if event.name not in retracted] if retracted else log
 
 
+JUDGE_CALL = "judge-"
+"""How the ledger's id for a call to the judge starts. It is spending, and no turn."""
+
+
 def _total(turns: Mapping[str, Mapping[str, float]]) -> Usage:
     if not turns:
         return Usage(0, 0, 0, 0)
@@ -203,7 +207,12 @@ def _total(turns: Mapping[str, Mapping[str, float]]) -> Usage:
         amounts = [usage[name] for usage in turns.values() if usage.get(name) is not None]
         return round(sum(amounts), 6) if amounts else None
 
-    return Usage(len(turns), total("output_tokens"), total("seconds") or 0, total("cost"))
+    return Usage(
+        sum(not name.startswith(JUDGE_CALL) for name in turns),
+        total("output_tokens"),
+        total("seconds") or 0,
+        total("cost"),
+    )
 
 
 def unticked(goal: Goal, kr_ids: Container[str]) -> Goal:

@@ -73,6 +73,8 @@ def decide(state: GoalState, facts: Facts) -> Decision:
         return Decision("completed", "evidence", facts.verdict.reason)
     if facts.verdict.needs_look:
         return Decision("needs_input", "tests", facts.verdict.reason)
+    if facts.verdict.unjudged:
+        return Decision("needs_input", "judge", facts.verdict.reason)
     sent_back = any(isinstance(event, Turn) and event.cause == "proof" for event in state.recent)
     if facts.verdict.disproved and sent_back:
         return Decision("needs_input", "proof", facts.verdict.reason)

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from tempfile import TemporaryDirectory
 
 from gitgoal.audit.assess import record_audit
-from gitgoal.audit.completion import would_complete
+from gitgoal.audit.completion import with_agreement, would_complete
 from gitgoal.audit.evidence import Audit, run_audit
 from gitgoal.clients import adapter
 from gitgoal.git.snapshot import Snapshot, matching
@@ -110,6 +110,9 @@ class Loop(turns.Referee):
             return turns.Ruling(audit)
         return self.keeper.rule(state, turn, audit, self._auditor, self._work if changed else None)
 
+    def should_stop(self) -> str | None:
+        return self.stop.reason()
+
     def cap(self) -> str | None:
         limit = self.limits.reached(self.turns, time.time() - self.started)
         return limit and f"this run reached its limit of {limit}"
@@ -125,7 +128,9 @@ class Loop(turns.Referee):
             audit = run_audit(ws, self.state.goal, auditor, self.snapshot)
             if inspect:
                 inspect(audit, self.measuring)
-            audit = self._disproved(self.state, audit)
+            audit = with_agreement(
+                ws, self.state, self._disproved(self.state, audit), should_stop=self.should_stop
+            )
             if self.keeper and not self.turns:
                 audit = self.keeper.baseline(self.state, audit, auditor)
         except Interrupted as stop:

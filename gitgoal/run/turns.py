@@ -5,13 +5,13 @@ import time
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from gitgoal.audit.completion import add_completion, completion_verdict
+from gitgoal.audit.completion import add_completion, completion_verdict, with_agreement
 from gitgoal.audit.evidence import Audit, add_audit
 from gitgoal.git.snapshot import Snapshot
 from gitgoal.guard.pinning import load_pin, pinned_state
 from gitgoal.measure.auditor import Interrupted
 from gitgoal.model.comparison import compare
-from gitgoal.model.completion import Verdict, pending_request
+from gitgoal.model.completion import Verdict, requested_evidence
 from gitgoal.model.event import Attempt, Block, Complete, Drift, Event, Pause, Turn
 from gitgoal.model.goal import Goal
 from gitgoal.model.record import replace
@@ -75,6 +75,9 @@ class Referee:
     tries: Tries | None = None
 
     def audit(self, state: GoalState, snapshot: Snapshot) -> Audit:
+        raise NotImplementedError
+
+    def should_stop(self) -> str | None:
         raise NotImplementedError
 
     def rule(self, state: GoalState, turn: OpenTurn, audit: Audit, changed: bool) -> Ruling:
@@ -146,6 +149,9 @@ def finish_turn(
     if state.open and state.status != "paused" and not (breaks or ended.failure or ended.interrupted):
         try:
             audit = referee.audit(state, snapshot)
+            audit = with_agreement(
+                ws, state, audit, evidence=requested_evidence(state), should_stop=referee.should_stop
+            )
         except Interrupted as stop:
             ended = ended._replace(interrupted=stop.message)
     ruling = referee.rule(state, turn, audit, changed)
@@ -180,7 +186,7 @@ def _record(
     before = project(state.goal, [event for event in state.log if event.name <= turn.after])
     if not state.open and not state.log:
         return TurnResult(Decision("abandoned", "ended", "the goal was removed"), before, state, audit, None)
-    request, change = pending_request(state), Change(ws, state)
+    evidence, change = requested_evidence(state), Change(ws, state)
     event = replace(
         turn.event,
         id=turn.id,
@@ -199,7 +205,6 @@ def _record(
         event = _with_moves(replace(event, changed=changed), before, after, turn)
     after = ws.with_events(state, event)
     audited = audited and not ruling.undone
-    evidence = request.evidence if request else ()
     if audited:
         facts = facts._replace(verdict=completion_verdict(ws, after, audit, evidence=evidence))
     decision = decide(after, facts)

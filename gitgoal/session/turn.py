@@ -103,6 +103,9 @@ class _Referee(turns.Referee):
             self._ws, state.goal, Auditor(self._ws.repo, should_stop=self._stop.reason), snapshot
         )
 
+    def should_stop(self) -> str | None:
+        return self._stop.reason()
+
     def stretch(self) -> tuple[int, float]:
         turns_before, seconds_before = self._session.stretch
         return int(turns_before) + 1, seconds_before + time.time() - self._turn.started

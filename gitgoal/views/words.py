@@ -101,6 +101,8 @@ def next_step(state: GoalState) -> str | None:
         return f"raise the budget: git goal budget {state.id} --{spent.replace('_', '-')} N"
     if state.hold and state.hold.cause in ("pin", "tests"):
         return f"look at the change, then undo or accept it: {resume}"
+    if state.hold and state.hold.cause == "judge":
+        return f"mend `git config goal.judge`, then: {resume}"
     if state.status == "queued":
         return f"it starts when the current goal completes, or now with: {resume}"
     when = "when you are ready" if state.status == "paused" else "once that is settled"

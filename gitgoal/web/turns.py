@@ -9,7 +9,7 @@ from gitgoal.clients.choosing import choose, installed_clients
 from gitgoal.git.repo import child_environment
 from gitgoal.goals.status import require_active
 from gitgoal.model.errors import GoalError
-from gitgoal.model.state import GoalState
+from gitgoal.model.state import JUDGE_CALL, GoalState
 from gitgoal.program import PROGRAM
 from gitgoal.store.files import open_private, read_tail, remove
 from gitgoal.workspace.outputs import transcript_path
@@ -76,7 +76,7 @@ class Turns:
 def activity(ws: Workspace, state: GoalState) -> str:
     """What the agent has said in the turn under way, wherever that was started."""
     recorded = {turn.id for turn in state.turns}
-    newest = list(ws.ledger.turns(state.goal))[-1:]
+    newest = [name for name in ws.ledger.turns(state.goal) if not name.startswith(JUDGE_CALL)][-1:]
     if not newest or newest[0] in recorded:
         return ""
     # A transcript opens with the prompt, and a rule.

@@ -172,6 +172,8 @@ def test_it_judges_in_one_call_without_a_shell(repo, model, name):
     judgement = review_turn(ws, current(ws, None), start, None)
 
     assert (judgement.failure, judgement.usage["output_tokens"]) == (None, model.output_tokens)
+    spent = repo.json("show")["usage"]
+    assert (spent["turns"], spent["output_tokens"]) == (0, model.output_tokens)
     assert [(event.agent, event.note) for event in repo.events("twin")] == [("judge", "Work began")]
     [request], [text] = model.requests, model.texts
     assert ("THE-WORK" in text, "PROJECT-MEMORY" in text) == (True, False)

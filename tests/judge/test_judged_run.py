@@ -1,7 +1,11 @@
 import json
 import shlex
+from pathlib import Path
+
+import pytest
 
 from tests.support.agents import scripted
+from tests.support.sandbox import wait_until
 
 
 def judge_says(repo, **answer):
@@ -35,3 +39,30 @@ def test_the_judges_last_tick_completes_the_goal_without_another_turn(repo):
     )
     result = repo.json("run", "--assess", *scripted("echo text >guide"))
     assert (result["status"], result["run"]["turns"]) == ("completed", 1)
+
+
+CLAIM = ["--", "git", "goal", "progress", "--kr", "1=done", "--evidence", "README.md"]
+
+
+@pytest.mark.parametrize("judge", ["exit 1", "echo No, I do not agree.", "echo '{\"agree\": false,}'"])
+def test_a_claim_waits_for_a_judge_that_gives_no_answer(repo, judge):
+    repo.goal("set", "Write", "--kr", "Guide")
+    repo.git("config", "goal.judge", judge)
+    result = repo.json("run", *CLAIM, code=3)
+    assert (result["status"], result["run"]["turns"]) == ("needs_input", 1)
+    assert "the judge, which gave no answer" in repo.events("write", "block")[0].note
+    assert "gave no answer" in repo.goal("complete", code=1).err
+
+    judge_says(repo, agree=True)
+    repo.goal("resume")
+    assert repo.json("run", *CLAIM)["run"]["turns"] == 0
+
+
+def test_a_pause_while_the_judge_thinks_stops_the_run(repo):
+    repo.goal("set", "Write", "--kr", "Guide")
+    repo.git("config", "goal.judge", 'touch "$HOME/asked"; sleep 300')
+    process = repo.spawn("run", *CLAIM)
+    wait_until((Path.home() / "asked").exists)
+    repo.goal("pause")
+    process.communicate(timeout=60)
+    assert (process.returncode, repo.json("show")["status"]) == (6, "paused")

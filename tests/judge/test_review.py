@@ -229,9 +229,6 @@ def test_an_agents_claim_needs_the_judges_agreement(repo, tmp_path):
     assert claim_completion(repo, "guide.md") == ("completed", [])
 
 
-@pytest.mark.parametrize(("command", "warnings"), [("", 0), ("exit 1", 1)])
-def test_a_judge_that_is_unset_or_broken_does_not_hold_completion(repo, command, warnings):
+def test_with_no_judge_an_agents_claim_needs_no_agreement(repo):
     repo.goal("set", "Write the guide")
-    repo.git("config", "goal.judge", command)
-    status, warned = claim_completion(repo, "README.md")
-    assert (status, len(warned)) == ("completed", warnings)
+    assert claim_completion(repo, "README.md") == ("completed", [])

@@ -3,7 +3,7 @@
 import os
 from typing import Literal
 
-from gitgoal.git.commit import patiently
+from gitgoal.git.commit import nul_separated, patiently
 from gitgoal.git.repo import NO_HOOKS, GitError, Repo, complaint
 from gitgoal.model.text import some
 
@@ -29,6 +29,22 @@ def move_changes_to(repo: Repo, branch: str, commit: str, since: str) -> None:
     """Check out `branch` at `commit`, and bring along all that differs from `since`, committed or not."""
     repo.git(*NO_HOOKS, "update-ref", "--no-deref", "HEAD", since)
     reset(repo, since, "mixed")
+    added = repo.paths(
+        "diff-tree", "-r", "--name-only", "--no-renames", "--diff-filter=A", "-z", since, commit
+    )
+    if both := [path for path in added if os.path.lexists(os.path.join(repo.root, path))]:
+        # git will not check out over an untracked file, so these are made to look edited instead.
+        asked = ("--pathspec-from-file=-", "--pathspec-file-nul")
+        repo.git(
+            "--literal-pathspecs",
+            "restore",
+            "--staged",
+            f"--source={commit}",
+            *asked,
+            stdin=nul_separated(both),
+        )
+        step = repo.git("commit-tree", "--no-gpg-sign", "-p", since, "-m", "git goal", repo.git("write-tree"))
+        reset(repo, step, "soft")
     repo.git(*NO_HOOKS, "checkout", "--quiet", "--merge", "-B", branch, commit)
     reset(repo, commit, "mixed")
 

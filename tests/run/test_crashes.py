@@ -13,3 +13,13 @@ def test_an_agent_on_another_branch_may_write_a_file_of_an_earlier_turn_again(go
     goal.goal("run", *scripted("echo 1 >part; touch kept", "git switch side; echo 2 >part; touch made"))
     assert goal.git("show", "main:part") == "2"
     assert goal.git("ls-files", "kept", "made").split() == ["kept", "made"]
+
+
+@pytest.mark.parametrize(
+    ("first", "end"), [("git reset --hard", "mine\n"), ("sed -i.bak s/mine/ours/ app; rm app.bak", "ours\n")]
+)
+def test_an_edit_survives_an_agent_that_discards_it_and_then_changes_the_file(goal, first, end):
+    goal.commit("App", {"app": LINES})
+    goal.write("app", f"{LINES}mine\n")
+    goal.goal("run", *scripted(f"{first}; (echo top; cat app) >made; cp made app"))
+    assert goal.read("app") == f"top\n{LINES}{end}"

@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 from gitgoal.checkout.checkout import Checkout
 from gitgoal.checkout.copies import Copies, inside_submodules, put_state
-from gitgoal.checkout.delta import Conflict, carry
+from gitgoal.checkout.delta import Conflict, carry, delta, write_versions
 from gitgoal.checkout.ignored import small_ignored_files
 from gitgoal.checkout.run_worktree import keep_submodule_work
 from gitgoal.git.commits import is_ancestor
@@ -143,7 +143,18 @@ class RunWorktree:
             if path not in loose or (not present.get(path) and path not in self.work.edited)
         }
         self._copies.put(discarded, self.ws.repo.root)
-        return sorted(discarded)
+        changed = {path for path in theirs.keys() - discarded.keys() if present.get(path) != theirs[path]}
+        return sorted([*discarded, *self._merge_back(changed.intersection(self.work.edited))])
+
+    def _merge_back(self, paths: set[str]) -> list[str]:
+        """For edits that the agent discarded before it made its own. Landing would take them from the user."""
+        if not paths:
+            return []
+        edits = replace(self.start, files={path: self.start.files[path] for path in paths})
+        with delta(self.ws, replace(edits, files={}), edits) as change:
+            versions = change.where_dropped(self.ws.repo.root)
+        write_versions(self.ws.repo.root, versions)
+        return list(versions)
 
     def to_land(self, now: Snapshot, leftovers: dict[str, str]) -> CodeState:
         """The user's checkout as it would stand with the work."""

@@ -122,6 +122,8 @@ class Pin:
                     breaks.append(f"the event {name} was deleted")
         suspect = mid_turn and not self._ws.apart
         new = [event for event in log if suspect and event.name not in self._events and is_forged(event)]
+        # A run that is killed between writing an event and noting it here has forged nothing.
+        new = [event for event in new if not self._ws.unlanded.exists(event_path(self.goal.id, event.name))]
         pulled = self._pulled(new)
         return [*breaks, *(forgery(event) for event in new if event.name not in pulled)]
 

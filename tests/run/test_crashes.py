@@ -23,3 +23,10 @@ def test_an_edit_survives_an_agent_that_discards_it_and_then_changes_the_file(go
     goal.write("app", f"{LINES}mine\n")
     goal.goal("run", *scripted(f"{first}; (echo top; cat app) >made; cp made app"))
     assert goal.read("app") == f"top\n{LINES}{end}"
+
+
+def test_an_event_written_just_before_a_kill_is_no_forgery(goal):
+    run = ("run", "--here", *scripted("touch made"))
+    assert not disturbed(goal, run, {At("/unlanded/", later=1): KILL})
+    goal.goal("resume")
+    goal.goal(*run)

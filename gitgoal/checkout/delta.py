@@ -63,6 +63,9 @@ class Delta:
     def diff(self) -> str:
         return folder_diff(self._repo, self._scratch)
 
+    def versions_in(self, root: str) -> list[int]:
+        return [hash(_version(os.path.join(root, path))) for path in self.paths]
+
     def plan(self, root: str) -> dict[str, Version]:
         """What each file in `root` must become, merged with any changes that it has of its own."""
         planned, conflicts = {}, []
@@ -110,12 +113,16 @@ def carry(ws: Workspace, before: CodeState, after: CodeState, target: Repo) -> l
     Any uncommitted version that it replaces is copied first.
     """
     with delta(ws, before, after) as change:
-        planned = change.plan(target.root)
-    status = status_of(target, ["."]) if planned else None
-    theirs = inside_submodules(target, status.modified | status.untracked) if status else []
-    rescue(ws, target, planned.keys() & {*theirs, *before.files})
-    write_versions(target.root, planned)
-    return list(planned)
+        while True:
+            seen = change.versions_in(target.root)
+            planned = change.plan(target.root)
+            status = status_of(target, ["."]) if planned else None
+            theirs = inside_submodules(target, status.modified | status.untracked) if status else []
+            rescue(ws, target, planned.keys() & {*theirs, *before.files})
+            # All that takes a while, and the user may have saved one of the files meanwhile.
+            if not planned or change.versions_in(target.root) == seen:
+                write_versions(target.root, planned)
+                return list(planned)
 
 
 def rescue(ws: Workspace, repo: Repo, paths: Collection[str]) -> None:

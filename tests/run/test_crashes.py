@@ -30,3 +30,12 @@ def test_an_event_written_just_before_a_kill_is_no_forgery(goal):
     assert not disturbed(goal, run, {At("/unlanded/", later=1): KILL})
     goal.goal("resume")
     goal.goal(*run)
+
+
+def test_a_file_saved_while_the_work_lands_keeps_both_changes(goal):
+    goal.commit("App", {"app": LINES})
+    goal.write("app", f"{LINES}mine\n")
+    goal.goal("run", "--worktree", *scripted("(echo top; cat app) >made; cp made app"))
+    save = {At("/rescued/"): lambda: goal.write("app", f"{LINES}mine\nnewer\n")}
+    assert disturbed(goal, ["land"], save).code == 0
+    assert goal.read("app") == f"top\n{LINES}mine\nnewer\n"

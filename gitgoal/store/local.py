@@ -54,6 +54,8 @@ class RunWork(Record):
     """The run's worktree, or else `home`."""
     start: CodeState | None = None
     """The user's checkout when the work began. None once all has landed."""
+    copying: bool = False
+    """Whether the worktree has yet to hold all of `start`."""
     edited: Sequence[str] = ()
     """The tracked files that the user had changed by then."""
     kept_out: Mapping[str, str] = {}

@@ -3,7 +3,7 @@
 import pytest
 
 from tests.support.agents import scripted
-from tests.support.wrecking import KILL, At, disturbed
+from tests.support.wrecking import FULL_DISK, KILL, At, disturbed
 
 LINES = "".join(f"line {number}\n" for number in range(10))
 
@@ -39,3 +39,19 @@ def test_a_file_saved_while_the_work_lands_keeps_both_changes(goal):
     save = {At("/rescued/"): lambda: goal.write("app", f"{LINES}mine\nnewer\n")}
     assert disturbed(goal, ["land"], save).code == 0
     assert goal.read("app") == f"top\n{LINES}mine\nnewer\n"
+
+
+def test_a_copy_that_a_full_disk_cut_short_does_not_land(goal):
+    goal.write("notes", "mine\n")
+    assert disturbed(goal, ("run", *scripted("true")), {At("-run/notes"): FULL_DISK}).code == 1
+    goal.goal("run", *scripted("touch made"))
+    assert goal.read("notes") == "mine\n"
+
+
+def test_a_kill_before_the_worktree_catches_up_takes_back_no_commit(goal):
+    goal.goal("run", "--max-turns", "1", *scripted("touch first"), code=None)
+    goal.commit("Mine", {"mine": "mine\n"})
+    goal.write("README.md", "edited\n")
+    assert not disturbed(goal, ("run", *scripted("true")), {At("reset --quiet --hard"): KILL})
+    goal.goal("run", *scripted("touch made"))
+    assert goal.read("mine") == "mine\n"

@@ -69,6 +69,10 @@ class RunWorktree:
 
     def take_up(self) -> bool:
         """Make it ready for a run. Returns whether it is now just like the user's checkout."""
+        if self.work.copying:  # Half a copy would pass for the agent's work, so it is made again.
+            self._mirror()
+            self.furnish(refresh=True)
+            return True
         home, work = self.ws.home, self.work
         if work.start and (work.landing or self.ws.merged_by_hand(self.goal_id, work)):
             landed = not work.landing or is_ancestor(home, work.landing, destination(work))
@@ -90,9 +94,11 @@ class RunWorktree:
         ws, theirs = self.ws, self.home_snapshot
         leftovers = untouched_leftovers(ws.at(ws.home.root), theirs)
         start = self._copies.capture(ws.home, theirs.commit, theirs.loose - leftovers)
-        own = CodeState() if self._fresh else self._own_changes(take_snapshot(ws.repo))
+        only = self.work.kept_out if self.work.copying else None
+        own = CodeState() if self._fresh else self._own_changes(take_snapshot(ws.repo), only)
         # Noted before the files are there, so that no crash lets them pass for the agent's.
-        self.note(replace(self.work, start=start, edited=sorted(theirs.modified - leftovers), landed=None))
+        edited = sorted(theirs.modified - leftovers)
+        self.note(replace(self.work, start=start, copying=True, edited=edited, landed=None))
         if self._fresh and start.commit == ws.repo.commit_id():
             self.furnish()
             put_state(self._copies, start, ws.repo)
@@ -100,6 +106,7 @@ class RunWorktree:
         else:
             self.rebuild(start)
             self._restore_own(own)
+        self.note(replace(self.work, copying=False))
 
     def _catch_up(self) -> None:
         """Take in the user's edits to the goal, so that its completion will merge with them."""

@@ -14,7 +14,7 @@ from gitgoal.git.rewrite import reset
 from gitgoal.git.snapshot import status_of
 from gitgoal.model.values import DAY
 from gitgoal.store.cache import Cache, signature
-from gitgoal.store.files import list_folder, open_private, read_bytes, remove
+from gitgoal.store.files import SCRATCH, list_folder, open_private, read_bytes, remove
 from gitgoal.store.local import CodeState, Local
 
 KEPT_FOR = 30 * DAY
@@ -96,15 +96,26 @@ class Copies:
                 if not name:
                     continue
                 shutil.rmtree(full)
-            remove(full)
-            if not name:
-                continue
-            os.makedirs(os.path.dirname(full), exist_ok=True)
-            if name.endswith("l"):
-                os.symlink(os.fsdecode(read_bytes(self._path(name)) or b""), full)
+            if name:
+                self._put_whole(name, full)
             else:
-                shutil.copyfile(self._path(name), full)
-                os.chmod(full, os.stat(full).st_mode | (0o111 if name.endswith("x") else 0))
+                remove(full)
+
+    def _put_whole(self, name: str, full: str) -> None:
+        """A file that a crash left empty or missing would pass for the agent's work."""
+        scratch = os.path.join(os.path.dirname(full), f".copy{SCRATCH}")
+        os.makedirs(os.path.dirname(full), exist_ok=True)
+        remove(scratch)
+        try:
+            if name.endswith("l"):
+                os.symlink(os.fsdecode(read_bytes(self._path(name)) or b""), scratch)
+            else:
+                shutil.copyfile(self._path(name), scratch)
+                os.chmod(scratch, os.stat(scratch).st_mode | (0o111 if name.endswith("x") else 0))
+            os.replace(scratch, full)
+        except BaseException:
+            remove(scratch)
+            raise
 
     def rescue(self, files: Mapping[str, str | None]) -> str:
         """Give these copies their own names, where a person can find them. Returns that folder."""

@@ -4,7 +4,7 @@ import errno
 import os
 from typing import BinaryIO
 
-_SCRATCH = ".goal-tmp"
+SCRATCH = ".goal-tmp"
 
 
 class Batch:
@@ -21,7 +21,7 @@ class Batch:
         `scratch` starts the name of the file that is written first, so that what a crash leaves can be found.
         """
         self.contents[path] = content
-        self._scratch[path] = f"{scratch or path}.{os.urandom(4).hex()}{_SCRATCH}"
+        self._scratch[path] = f"{scratch or path}.{os.urandom(4).hex()}{SCRATCH}"
         self._private.update([path] if private else [])
 
     def read(self, path: str) -> bytes | None:
@@ -84,7 +84,7 @@ def read_tail(path: str, limit: int) -> bytes:
 
 def remove_scratch_files(folder: str) -> None:
     for name in list_folder(folder):
-        if name.endswith(_SCRATCH):
+        if name.endswith(SCRATCH):
             remove(os.path.join(folder, name))
 
 

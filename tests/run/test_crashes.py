@@ -43,7 +43,7 @@ def test_a_file_saved_while_the_work_lands_keeps_both_changes(goal):
 
 def test_a_copy_that_a_full_disk_cut_short_does_not_land(goal):
     goal.write("notes", "mine\n")
-    assert disturbed(goal, ("run", *scripted("true")), {At("-run/notes"): FULL_DISK}).code == 1
+    assert disturbed(goal, ("run", *scripted("true")), {At("-run/.copy"): FULL_DISK}).code == 1
     goal.goal("run", *scripted("touch made"))
     assert goal.read("notes") == "mine\n"
 
@@ -55,3 +55,10 @@ def test_a_kill_before_the_worktree_catches_up_takes_back_no_commit(goal):
     assert not disturbed(goal, ("run", *scripted("true")), {At("reset --quiet --hard"): KILL})
     goal.goal("run", *scripted("touch made"))
     assert goal.read("mine") == "mine\n"
+
+
+def test_a_file_that_a_full_disk_kept_from_being_put_back_is_not_emptied(goal):
+    goal.write("notes", "mine\n")
+    assert disturbed(goal, ("run", *scripted("git clean -f")), {At("$HOME/turns", 1): FULL_DISK}).code == 1
+    goal.goal("run", "--", "touch", "made")
+    assert goal.read("notes") == "mine\n"

@@ -14,7 +14,7 @@ from gitgoal.git.snapshot import status_of
 from gitgoal.model.errors import GoalError
 from gitgoal.model.record import replace
 from gitgoal.model.text import some
-from gitgoal.store.files import Batch, remove
+from gitgoal.store.files import Batch, remove, remove_scratch_files
 from gitgoal.store.local import CodeState
 from gitgoal.store.sources import Worktree
 from gitgoal.workspace.workspace import Workspace
@@ -138,6 +138,8 @@ def write_versions(root: str, versions: Mapping[str, Version]) -> None:
     for path in gone:
         remove(os.path.join(root, path))
     files.remove_empty_folders(gone)
+    for folder in {os.path.dirname(path) for path in versions}:
+        remove_scratch_files(os.path.join(root, folder))  # Of an earlier try that was killed.
     for path, version in versions.items():
         if version and version[0] != "l":
             batch.put(os.path.join(root, path), version[1])

@@ -14,7 +14,7 @@ from gitgoal.model.secrets import without_secrets
 from gitgoal.model.state import GoalState
 from gitgoal.model.text import digest
 from gitgoal.model.values import parse_bool
-from gitgoal.store.files import Batch, is_unwritable
+from gitgoal.store.files import Batch, is_unwritable, remove_scratch_files
 from gitgoal.store.goals import FOLDER, event_path
 from gitgoal.store.markdown.event_file import clean_note, render_event
 from gitgoal.store.pending import Pending
@@ -81,6 +81,7 @@ class Change:
 
     def save_uncommitted(self) -> None:
         """For what must not be committed before the user's own next commit, which has its code."""
+        remove_scratch_files(f"{self._folder.root}/{FOLDER}")
         self._stage()
         self._apply()
 

@@ -62,3 +62,11 @@ def test_a_file_that_a_full_disk_kept_from_being_put_back_is_not_emptied(goal):
     assert disturbed(goal, ("run", *scripted("git clean -f")), {At("$HOME/turns", 1): FULL_DISK}).code == 1
     goal.goal("run", "--", "touch", "made")
     assert goal.read("notes") == "mine\n"
+
+
+@pytest.mark.parametrize("path", ["made", ".goals/events/"])
+def test_a_killed_landing_leaves_no_scratch_file(goal, path):
+    goal.write("README.md", "edited\n")
+    assert not disturbed(goal, ("run", *scripted("touch made")), {At(f"write {goal.root}/{path}"): KILL})
+    goal.goal("land")
+    assert not list(goal.root.rglob("*.goal-tmp"))

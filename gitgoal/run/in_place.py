@@ -92,6 +92,7 @@ class InPlace(Place):
 
 def land_in_place(ws: Workspace, goal_id: str, *, code_is_committed: bool) -> None:
     """The code is there already, so only the events wait."""
+    close_turn_code(ws, goal_id)  # A killed turn may be the last, and has yet to say what it discarded.
     if state := pinned_by_id(ws, goal_id):
         book(ws, state, ws.at(ws.repo.root), commit=code_is_committed or state.status != "completed")
     forget_events(ws, goal_id)

@@ -70,3 +70,11 @@ def test_a_killed_landing_leaves_no_scratch_file(goal, path):
     assert not disturbed(goal, ("run", *scripted("touch made")), {At(f"write {goal.root}/{path}"): KILL})
     goal.goal("land")
     assert not list(goal.root.rglob("*.goal-tmp"))
+
+
+def test_what_a_killed_last_turn_discarded_in_place_is_set_out(goal):
+    goal.write("notes", "mine\n")
+    run = ("run", "--here", *scripted("git clean -f; touch made"))
+    assert not disturbed(goal, run, {At("$HOME/turns", 1): KILL})
+    goal.goal("resume")
+    assert "removed your uncommitted notes" in goal.goal(*run).err

@@ -27,6 +27,8 @@ def remove_run_worktree(ws: Workspace, goal_id: str, *, landed: bool) -> None:
         remove_worktree(ws.home, work.root)
         if landed or is_ancestor(ws.home, f"refs/heads/{branch}", "HEAD"):
             delete_branch(ws.home, branch)
+            if has_branch(ws.home, branch):
+                ws.warnings.append(f"its work has landed, but the branch is left: git branch -D {branch}")
         elif has_branch(ws.home, branch):
             ws.warnings.append(f"the work of its last run never landed, and stays on the branch {branch}")
     forget_events(ws, goal_id)

@@ -78,3 +78,8 @@ def test_what_a_killed_last_turn_discarded_in_place_is_set_out(goal):
     assert not disturbed(goal, run, {At("$HOME/turns", 1): KILL})
     goal.goal("resume")
     assert "removed your uncommitted notes" in goal.goal(*run).err
+
+
+def test_a_branch_that_cannot_be_deleted_is_named(goal):
+    result = disturbed(goal, ("run", *scripted("touch made")), {At("branch --quiet -D"): FULL_DISK})
+    assert "git branch -D goal/make-it-run" in result.err

@@ -45,6 +45,23 @@ def return_to_branch(repo: Repo, branch: str, code: TurnCode) -> None:
             set_ref(repo, f"refs/heads/{other}", None, head)
 
 
+def give_back_branches(repo: Repo, branch: str, code: TurnCode) -> dict[str, str]:
+    """Take the agent's commits off the branches that it has left again. Returns where each had got to."""
+    ours, taken = set(reflog(repo)), {}
+    if not any(move.message.startswith("checkout: ") for move in ours):
+        return {}
+    for name, tip in branch_tips(repo).items() - code.branches.items():
+        moves = reflog(repo, f"refs/heads/{name}")
+        was = code.branches.get(name) or (moves[0].commit if moves else tip)
+        last = max((at for at, move in enumerate(moves) if move.commit == was), default=-1)
+        since = moves[last + 1 :]
+        if name != branch and since and ours.issuperset(since):
+            gone = name not in code.branches and _made_here(repo, name)
+            set_ref(repo, f"refs/heads/{name}", None if gone else was, tip)
+            taken[name] = tip
+    return taken
+
+
 def _made_here(repo: Repo, branch: str) -> bool:
     """Unlike one that the user made meanwhile, and that the agent then switched to."""
     ours = {(move.commit, move.at) for move in reflog(repo)}

@@ -83,3 +83,13 @@ def test_what_a_killed_last_turn_discarded_in_place_is_set_out(goal):
 def test_a_branch_that_cannot_be_deleted_is_named(goal):
     result = disturbed(goal, ("run", *scripted("touch made")), {At("branch --quiet -D"): FULL_DISK})
     assert "git branch -D goal/make-it-run" in result.err
+
+
+@pytest.mark.parametrize("there", ["side", "--create fresh"])
+def test_commits_do_not_stay_on_a_branch_that_the_agent_has_left_again(goal, there):
+    goal.git("branch", "side")
+    goal.write("notes", "mine\n")
+    goal.goal(
+        "run", *scripted(f"git switch {there}; git add -A; git commit -m all; git switch -; touch made")
+    )
+    assert not goal.git("log", "--branches", "--", "notes")

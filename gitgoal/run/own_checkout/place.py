@@ -12,7 +12,7 @@ from gitgoal.git.stash import agents_tip
 from gitgoal.measure.auditor import Watcher
 from gitgoal.model.record import replace
 from gitgoal.model.text import some
-from gitgoal.run.agents_git import fold_commits, return_to_branch
+from gitgoal.run.agents_git import fold_commits, give_back_branches, return_to_branch
 from gitgoal.run.fitness import Measuring, disproof_of, unmet_afresh
 from gitgoal.run.own_checkout.goal_files import take_goal_files
 from gitgoal.run.own_checkout.landing import land
@@ -71,6 +71,8 @@ class Apart(Place):
         """Get the worktree back on its branch. Returns also the subjects of the agent's own commits."""
         repo = self.ws.repo
         return_to_branch(repo, run_branch(self.goal_id), code)
+        for name, tip in give_back_branches(repo, run_branch(self.goal_id), code).items():
+            self.ws.warnings.append(f"the agent's commits were taken off {name}. They end at {tip[:12]}")
         now = take_snapshot(repo, with_goals=True)
         if now.commit == code.before.commit:
             return now, []

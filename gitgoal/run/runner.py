@@ -22,6 +22,7 @@ from gitgoal.run.in_place import InPlace
 from gitgoal.run.keep_best import require_measures
 from gitgoal.run.loop import Loop
 from gitgoal.run.options import RunOptions, RunResult, RunWatcher
+from gitgoal.run.own_checkout.landing import land
 from gitgoal.run.own_checkout.place import Apart
 from gitgoal.run.own_checkout.worktree import RunWorktree
 from gitgoal.run.place import Place
@@ -94,7 +95,7 @@ def _work(
     ws: Workspace, state: GoalState, options: RunOptions, watcher: RunWatcher, unfit: str | None
 ) -> tuple[RunResult, Loop]:
     after_crash, here = ws.runs.cut_short(state.id), options.here or unfit is not None
-    place, inspect = _in_place(ws, state, unfit) if here else _apart(ws, state, options)
+    place, inspect = _in_place(ws, state, unfit) if here else _apart(ws, state, options, watcher)
     run = Run(
         goal=state.id,
         root=place.ws.repo.root,
@@ -135,7 +136,7 @@ def _in_place(
 
 
 def _apart(
-    ws: Workspace, state: GoalState, options: RunOptions
+    ws: Workspace, state: GoalState, options: RunOptions, watcher: RunWatcher
 ) -> tuple[Place, Callable[[Audit, Measuring], None]]:
     # A plain command's own path is found in the worktree.
     require_portable(ws.home, state.goal, options.args[isinstance(options.adapter, PlainCommand) :])
@@ -145,6 +146,9 @@ def _apart(
             f"work on {state.id} waits to land on {work.branch}, in {work.home}",
             f"Go on from there, or take it first: git goal land {state.id}",
         )
+    if work and work.arriving and state.unlanded:
+        # Or further turns would conflict with the part that has arrived.
+        land(RunWorktree(ws, state.id), watcher, asked=True)
     worktree = RunWorktree(ws, state.id, stays=options.worktree or options.keep_best)
     alike = worktree.take_up()
     place = Apart(worktree)

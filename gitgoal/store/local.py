@@ -64,6 +64,8 @@ class RunWork(Record):
     """Whether the work waits for `git goal land`."""
     landing: str | None = None
     """The commit that `branch` is being moved to."""
+    arriving: bool = False
+    """Whether some of the work may be in the user's checkout already, uncommitted."""
     landed: str | None = None
     """Where the run's branch was left after that."""
     setup: str | None = None

@@ -93,3 +93,12 @@ def test_commits_do_not_stay_on_a_branch_that_the_agent_has_left_again(goal, the
         "run", *scripted(f"git switch {there}; git add -A; git commit -m all; git switch -; touch made")
     )
     assert not goal.git("log", "--branches", "--", "notes")
+
+
+def test_a_run_first_finishes_a_landing_that_was_killed(goal):
+    goal.write("README.md", "edited\n")
+    run = ("run", "--max-turns", "1", *scripted("echo 1 >part", "echo 2 >part; touch made"))
+    assert not disturbed(goal, run, {At(f"write {goal.root}/part", 1): KILL})
+    goal.goal("resume")
+    goal.goal(*run)
+    assert goal.read("part") == "2\n"

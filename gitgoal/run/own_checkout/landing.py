@@ -60,7 +60,7 @@ def land(worktree: RunWorktree, watcher: Watcher, *, asked: bool = False, squash
             commits = _land_commits(worktree, state, Measuring(watcher), squash)
             landing = landing._replace(how="committed", commits=commits)
     except (GitError, Conflict, Unfit, SetupFailed) as error:
-        worktree.note(replace(worktree.work, landing=None))
+        worktree.note(replace(worktree.work, landing=None, arriving=False))
         return landing._replace(how="stuck", reason=error.message)
     if state and state.open:
         worktree.landed()
@@ -96,10 +96,11 @@ def _land_uncommitted(worktree: RunWorktree, state: GoalState | None, code: Code
         raise Unfit(f"it must arrive uncommitted, and your checkout is no longer on {worktree.work.branch}")
     if operation := ws.home.operation():
         raise Unfit(f"a {operation} is under way")
+    worktree.note(replace(worktree.work, arriving=True))
     with ws.lock():
         written = carry(ws, worktree.start, code, ws.home)
         _book_at_home(worktree, state, ws.home.root, commit=not state or state.status != "completed")
-    worktree.note(replace(worktree.work, landing=ws.home.commit_id()))
+    worktree.note(replace(worktree.work, landing=ws.home.commit_id(), arriving=False))
     return written
 
 

@@ -88,15 +88,15 @@ class Delta:
         return planned
 
     def where_dropped(self, root: str) -> dict[str, Version]:
-        """The files in `root` that have other changes but no part of this one, each with it merged in."""
+        """The files in `root` that have other changes but no part of this one, each with what fits merged in."""
         found: dict[str, Version] = {}
         for path in self.paths:
             full, (old, new) = os.path.join(root, path), (os.path.join(self._scratch, s, path) for s in "ab")
             now = _version(full)
             if not now or not {kind_of(each) for each in (full, old, new)} <= {"f", "x"}:
                 continue
-            text = merged(self._repo, full, old, new)
-            if text not in (None, now[1]) and merged(self._repo, full, new, old) == now[1]:
+            text = merged(self._repo, full, old, new, ours_win=True)
+            if text not in (None, now[1]) and merged(self._repo, full, new, old, ours_win=True) == now[1]:
                 found[path] = now[0], text or b""
         return found
 

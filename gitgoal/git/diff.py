@@ -43,7 +43,7 @@ def folder_diff(repo: Repo, parent: str) -> str:
     return re.sub(r"(?m)^diff --git [ab]/(.+) [ab]/\1$", r"diff --git a/\1 b/\1", text)
 
 
-def merged(repo: Repo, ours: str, base: str, theirs: str) -> bytes | None:
+def merged(repo: Repo, ours: str, base: str, theirs: str, *, ours_win: bool = False) -> bytes | None:
     """The three files merged. None for a conflict."""
-    done = repo.run("merge-file", "--stdout", "--", ours, base, theirs)
+    done = repo.run("merge-file", "--stdout", *(["--ours"] if ours_win else []), "--", ours, base, theirs)
     return None if done.returncode else done.stdout

@@ -102,3 +102,13 @@ def test_a_run_first_finishes_a_landing_that_was_killed(goal):
     goal.goal("resume")
     goal.goal(*run)
     assert goal.read("part") == "2\n"
+
+
+def test_discarded_edits_come_back_where_the_agent_has_not_written_over_them(goal):
+    goal.commit("App", {"app": LINES})
+    goal.write("app", f"first\n{LINES}mine\n")
+    goal.goal("run", *scripted("git reset --hard; (echo top; cat app) >made; cp made app"))
+    assert goal.read("app") == f"top\n{LINES}mine\n"
+    assert [copy.read_text() for copy in goal.root.glob(".git/goal/rescued/*/app")] == [
+        f"first\n{LINES}mine\n"
+    ]

@@ -88,7 +88,7 @@ class Delta:
         return planned
 
     def where_dropped(self, root: str) -> dict[str, Version]:
-        """The files in `root` that have other changes but no part of this one, each with what fits merged in."""
+        """The files in `root` with other changes but no part of this one, each with what fits merged in."""
         found: dict[str, Version] = {}
         for path in self.paths:
             full, (old, new) = os.path.join(root, path), (os.path.join(self._scratch, s, path) for s in "ab")

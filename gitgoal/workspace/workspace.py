@@ -182,7 +182,8 @@ class Workspace:
 
     def merged_by_hand(self, goal_id: str, work: RunWork) -> bool:
         """Work that stays on its branch has its events there too, so any kind of merge brings them."""
-        events = self.unlanded_events(goal_id) if work.stays else []
+        # Not so while `land` itself is bringing them, or was when it died.
+        events = self.unlanded_events(goal_id) if work.stays and not (work.landing or work.arriving) else []
         return bool(events) and all(map(Worktree(self.home.root).exists, events))
 
     def with_events(self, state: GoalState, *events: Event) -> GoalState:

@@ -112,3 +112,21 @@ def test_discarded_edits_come_back_where_the_agent_has_not_written_over_them(goa
     assert [copy.read_text() for copy in goal.root.glob(".git/goal/rescued/*/app")] == [
         f"first\n{LINES}mine\n"
     ]
+
+
+def test_land_goes_on_however_often_it_is_killed(goal):
+    goal.write("README.md", "edited\n")
+    goal.goal("run", "--worktree", *scripted("touch made"))
+    assert not disturbed(goal, ["land"], {At(f"write {goal.root}/.goals/make-it.md"): KILL})
+    assert not disturbed(goal, ["land"], {At("/work/make-it.json", 1): KILL})
+    assert goal.json("show", "make-it")["status"] == "completed"
+    goal.goal("land")
+    assert "status: completed" in goal.read(".goals/make-it.md")
+
+
+def test_work_stays_on_its_branch_again_after_a_merge_by_hand(goal):
+    run = ("run", "--worktree", "--max-turns", "1", *scripted("touch first", "touch made"))
+    goal.goal(*run, code=3)
+    goal.git("merge", "goal/make-it-run")
+    goal.goal(*run)
+    assert not (goal.root / "made").exists()

@@ -37,7 +37,7 @@ class RunWorktree:
 
     def __init__(self, home: Workspace, goal_id: str, *, stays: bool = False) -> None:
         """Raises `Unfit` where there can be none."""
-        self.goal_id, self._local = goal_id, home.local
+        self.goal_id, self._local, self._stays = goal_id, home.local, stays
         self.work = record_for(home, goal_id, stays)
         fresh = not is_whole(self.work.root, goal_id)
         self.note(self.work)
@@ -69,20 +69,20 @@ class RunWorktree:
 
     def take_up(self) -> bool:
         """Make it ready for a run. Returns whether it is now just like the user's checkout."""
-        if self.work.copying:  # Half a copy would pass for the agent's work, so it is made again.
-            self._mirror()
-            self.furnish(refresh=True)
-            return True
         home, work = self.ws.home, self.work
         if work.start and (work.landing or self.ws.merged_by_hand(self.goal_id, work)):
             landed = not work.landing or is_ancestor(home, work.landing, destination(work))
-            self.landed() if landed else self.note(replace(work, landing=None))
+            # It keeps a start throughout, since events may still wait to land.
+            self.note(
+                replace(work, landing=None, copying=landed, stays=self._stays if landed else work.stays)
+            )
         tip = self.ws.repo.commit_id()
         if not self.work.start and not self._fresh and tip != self.work.landed and self.work.landed:
             self.note(
                 replace(self.work, start=CodeState(commits={"": self.work.landed}))
             )  # A person's commits.
-        alike = not self.work.start
+        # Half a copy would pass for the agent's work, so it is made again.
+        alike = not self.work.start or self.work.copying
         if alike:
             self._mirror()
         else:
@@ -154,7 +154,7 @@ class RunWorktree:
         return sorted([*discarded, *self._merge_back(changed.intersection(self.work.edited))])
 
     def _merge_back(self, paths: set[str]) -> list[str]:
-        """For edits that the agent discarded before it made its own. Landing would take them from the user."""
+        """For edits that the agent discarded before making its own. Landing would remove them."""
         if not paths:
             return []
         edits = replace(self.start, files={path: self.start.files[path] for path in paths})

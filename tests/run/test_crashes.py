@@ -130,3 +130,13 @@ def test_work_stays_on_its_branch_again_after_a_merge_by_hand(goal):
     goal.git("merge", "goal/make-it-run")
     goal.goal(*run)
     assert not (goal.root / "made").exists()
+
+
+def test_a_turn_that_was_kept_just_before_a_kill_is_not_set_aside(repo):
+    repo.commit("Slow", {"ms": "20\n"})
+    repo.goal("set", "Fast")
+    repo.goal("kr", "add", "fast", "Time", "--measure", "cat ms", "--target", "<= 10")
+    assert not disturbed(repo, ("run", "--keep-best", *scripted("echo 5 >ms")), {At("/goal/turns/"): KILL})
+    repo.goal("land")
+    assert "status: completed" in repo.git("show", "main:.goals/fast.md")
+    assert repo.git("show", "main:ms") == "5"

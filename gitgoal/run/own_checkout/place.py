@@ -10,6 +10,7 @@ from gitgoal.git.branches import set_ref
 from gitgoal.git.snapshot import Snapshot, take_snapshot
 from gitgoal.git.stash import agents_tip
 from gitgoal.measure.auditor import Watcher
+from gitgoal.model.event import Turn
 from gitgoal.model.record import replace
 from gitgoal.model.text import some
 from gitgoal.run.agents_git import fold_commits, give_back_branches, return_to_branch
@@ -40,6 +41,10 @@ class Apart(Place):
         ws, code = self.ws, self.ws.local.turn_code.get(self.goal_id)
         if not code:
             self.worktree.put_back(take_snapshot(ws.repo))
+            return
+        log = ws.store.log(self.goal_id)[0]
+        if any(isinstance(event, Turn) and event.id == code.turn for event in log):
+            self.close_turn()  # Its record, and perhaps a completion, rest on the code as it is.
             return
         ours_on_top = ws.repo.commit_id() in (
             code.after and code.after.commit,

@@ -45,6 +45,9 @@ def private_stash(repo: Repo, folder: str) -> str:
     private, programs = os.path.join(folder, "stash"), os.path.join(folder, "bin")
     for path in (os.path.join(private, "refs"), programs):
         os.makedirs(path, exist_ok=True)
+    # What an earlier run stashed may be the user's, and this one could not tell.
+    for name in ("refs/stash", "logs/refs/stash"):
+        Path(private, name).unlink(missing_ok=True)
     for name in ("info", "shallow", "lfs"):
         if not os.path.lexists(os.path.join(private, name)):
             os.symlink(os.path.join(repo.common_dir, name), os.path.join(private, name))

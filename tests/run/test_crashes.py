@@ -140,3 +140,11 @@ def test_a_turn_that_was_kept_just_before_a_kill_is_not_set_aside(repo):
     repo.goal("land")
     assert "status: completed" in repo.git("show", "main:.goals/fast.md")
     assert repo.git("show", "main:ms") == "5"
+
+
+def test_what_an_earlier_run_stashed_of_the_users_is_not_committed(goal):
+    goal.write("notes", "mine\n")
+    run = ("run", "--here", "--max-turns", "1", *scripted("git stash -u", "git stash pop; touch made"))
+    assert "removed your uncommitted notes" in goal.goal(*run, code=3).err
+    goal.goal(*run)
+    assert not goal.git("log", "--", "notes")

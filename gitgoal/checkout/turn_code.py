@@ -2,9 +2,12 @@
 
 import time
 from collections.abc import Iterable
+from contextlib import suppress
 
 from gitgoal.checkout.copies import Copies
 from gitgoal.checkout.ignored import small_ignored_files
+from gitgoal.git.diff import changed_code
+from gitgoal.git.repo import GitError
 from gitgoal.git.snapshot import status_of
 from gitgoal.model.text import some
 from gitgoal.store.local import CodeState, TurnCode
@@ -50,6 +53,21 @@ def _agents_files(past: Table[TurnCode]) -> set[tuple[str, str | None]]:
     return {
         each for code in turns if code.after for each in code.after.files.items() - code.before.files.items()
     }
+
+
+def written_by_turns(ws: Workspace, goal_id: str, among: Iterable[str]) -> set[str]:
+    """Those of the paths that the goal's turns wrote. Left untracked, they would pass for the user's."""
+    paths, written = set(among), set[str]()
+    past = ws.local.past_turns(goal_id)
+    for code in map(past.get, past.names()[-50:] if paths else ()):
+        if not code or not code.after or code.undone:
+            continue
+        written.update(path for path, _ in code.after.files.items() - code.before.files.items())
+        old, new = code.before.commit, code.after.commit
+        if old and new and old != new:
+            with suppress(GitError):  # git may have pruned them.
+                written.update(changed_code(ws.repo, old, new))
+    return paths & written
 
 
 def _rescue_replaced(

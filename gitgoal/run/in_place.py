@@ -4,7 +4,7 @@ from gitgoal.audit.evidence import Audit
 from gitgoal.checkout.copies import Copies
 from gitgoal.checkout.ignored import small_ignored_files, survey
 from gitgoal.checkout.run_worktree import forget_events
-from gitgoal.checkout.turn_code import close_turn_code, uncommitted_work
+from gitgoal.checkout.turn_code import close_turn_code, uncommitted_work, written_by_turns
 from gitgoal.git.branches import branch_tips, fetched_tips
 from gitgoal.git.commits import code_commits
 from gitgoal.git.snapshot import Snapshot, take_snapshot
@@ -84,6 +84,8 @@ class InPlace(Place):
         ws, now = self.ws, take_snapshot(self.ws.repo)
         modified, untracked = uncommitted(now, load_leftovers(ws))
         changed = {path for path in untracked if now.files.get(path) != self._start.files.get(path)}
+        close_turn_code(ws, self.goal_id)
+        changed |= written_by_turns(ws, self.goal_id, untracked - changed)
         loose = sorted((modified | changed) - self.committer.kept_out.keys())
         land_in_place(ws, self.goal_id, code_is_committed=not loose)
         files = [path for path in loose if now.files.get(path) != self._start.files.get(path)]

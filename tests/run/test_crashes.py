@@ -148,3 +148,22 @@ def test_what_an_earlier_run_stashed_of_the_users_is_not_committed(goal):
     assert "removed your uncommitted notes" in goal.goal(*run, code=3).err
     goal.goal(*run)
     assert not goal.git("log", "--", "notes")
+
+
+def test_a_completion_is_not_committed_without_what_a_killed_turn_wrote_in_place(goal):
+    run = ("run", "--here", *scripted("touch made"))
+    assert not disturbed(goal, run, {At("$HOME/turns", 1): KILL})
+    goal.goal("resume")
+    goal.goal(*run)
+    assert "status: completed" in goal.read(".goals/make-it.md")
+    assert "status: completed" not in goal.git("show", "HEAD:.goals/make-it.md")
+
+
+def test_a_completion_is_not_committed_without_what_an_earlier_run_left_untracked(goal):
+    goal.write("README.md", "edited\n")
+    run = ("run", "--max-turns", "1", *scripted("echo 1 >part", "cp part made"))
+    goal.goal(*run, code=3)
+    goal.git("commit", "--all", "--message", "Mine")
+    goal.goal(*run)
+    assert "status: completed" in goal.read(".goals/make-it.md")
+    assert "status: completed" not in goal.git("show", "HEAD:.goals/make-it.md")

@@ -8,6 +8,7 @@ from gitgoal.checkout.copies import Copies
 from gitgoal.checkout.delta import Conflict, carry
 from gitgoal.checkout.ignored import small_ignored_files
 from gitgoal.checkout.run_worktree import forget_events, remove_run_worktree
+from gitgoal.checkout.turn_code import written_by_turns
 from gitgoal.git.branches import set_ref
 from gitgoal.git.commit import commit_only
 from gitgoal.git.commits import code_commits, is_ancestor
@@ -49,6 +50,9 @@ def land(worktree: RunWorktree, watcher: Watcher, *, asked: bool = False, squash
     loose = loose or bool(
         work.edited and not ws.away and status_of(ws.home).modified.intersection(work.edited)
     )
+    if not loose and state and state.status == "completed":
+        earlier = written_by_turns(ws, worktree.goal_id, worktree.start.files.keys() - set(work.edited))
+        loose = bool(earlier and (ws.away or earlier & status_of(ws.home).untracked))
     landing = Landing("waits", work.branch, kept_out=work.kept_out, folder=work.root)
     if work.stays and not asked:
         _book_on_branch(worktree, state, ending=not loose)

@@ -161,7 +161,7 @@ def test_a_completion_is_not_committed_without_what_a_killed_turn_wrote_in_place
 
 def test_a_completion_is_not_committed_without_what_an_earlier_run_left_untracked(goal):
     goal.write("README.md", "edited\n")
-    run = ("run", "--max-turns", "1", *scripted("echo 1 >part", "cp part made"))
+    run = ("run", "--max-turns", "1", *scripted("echo 1 >part", "touch made"))
     goal.goal(*run, code=3)
     goal.git("commit", "--all", "--message", "Mine")
     goal.goal(*run)

@@ -11,7 +11,7 @@ from typing import Literal
 
 from gitgoal.git.repo import Repo
 from gitgoal.git.rewrite import reset
-from gitgoal.git.snapshot import status_of
+from gitgoal.git.snapshot import is_beyond_link, status_of
 from gitgoal.model.values import DAY
 from gitgoal.store.cache import Cache, signature
 from gitgoal.store.files import SCRATCH, list_folder, open_private, read_bytes, remove
@@ -48,7 +48,7 @@ class Copies:
         for path in files:
             full = os.path.join(repo.root, path)
             with suppress(FileNotFoundError, PermissionError):
-                if kind := kind_of(full):
+                if (kind := kind_of(full)) and not is_beyond_link(repo.root, path):
                     mark = signature(os.lstat(full), now_ns)
                     name = known[full][1] if mark and known.get(full, [None])[0] == mark else None
                     names[path] = name = self._renewed(name) or self._copy(full, kind)

@@ -76,6 +76,8 @@ class Delta:
                 continue
             if theirs == old:
                 planned[path] = new
+            elif theirs and old and theirs == _with_crlf(old):
+                planned[path] = new and _with_crlf(new)  # `core.autocrlf` lets a clean file differ so.
             elif old and new and theirs and "l" not in (old[0], new[0], theirs[0]):
                 text = merged(self._repo, full, *(os.path.join(self._scratch, side, path) for side in "ab"))
                 planned[path] = (new[0] if old[0] == theirs[0] else theirs[0], text or b"")
@@ -152,6 +154,10 @@ def write_versions(root: str, versions: Mapping[str, Version]) -> None:
         elif version and kind_of(full) != version[0]:
             mode = os.stat(full).st_mode
             os.chmod(full, mode | (mode & 0o444) >> 2 if version[0] == "x" else mode & ~0o111)
+
+
+def _with_crlf(version: tuple[Kind, bytes]) -> Version:
+    return version[0], version[1].replace(b"\r\n", b"\n").replace(b"\n", b"\r\n")
 
 
 def _version(full: str) -> Version:

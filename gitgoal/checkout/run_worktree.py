@@ -1,23 +1,26 @@
 """The end of a run's worktree and branch."""
 
 import os
+import shutil
 from collections.abc import Sequence
 
 from gitgoal.checkout.copies import Copies
-from gitgoal.checkout.turn_code import uncommitted_work
+from gitgoal.checkout.ignored import small_ignored_files
 from gitgoal.git.branches import delete_branch, has_branch
 from gitgoal.git.commits import is_ancestor
+from gitgoal.git.snapshot import status_of
 from gitgoal.git.submodules import keep_submodule_commits
 from gitgoal.git.worktree import remove_worktree
 from gitgoal.model.text import some
-from gitgoal.store.files import remove
+from gitgoal.store.files import read_bytes, remove
 from gitgoal.store.local import RunWork
 from gitgoal.workspace.change import Change
+from gitgoal.workspace.leftovers import load_leftovers
 from gitgoal.workspace.workspace import Workspace, run_branch
 
 
-def remove_run_worktree(ws: Workspace, goal_id: str, *, landed: bool) -> None:
-    """Work that has not `landed` stays on its branch, and what was uncommitted there is copied."""
+def remove_run_worktree(ws: Workspace, goal_id: str, *, landed: bool = False) -> None:
+    """Unless all has just `landed`, newer commits stay on its branch, and what was uncommitted is copied."""
     work, branch = ws.local.work.get(goal_id), run_branch(goal_id)
     if not work:
         return
@@ -25,28 +28,50 @@ def remove_run_worktree(ws: Workspace, goal_id: str, *, landed: bool) -> None:
         if os.path.exists(os.path.join(work.root, ".git")):
             _keep_what_only_it_has(ws, work, branch, landed)
         remove_worktree(ws.home, work.root)
-        if landed or is_ancestor(ws.home, f"refs/heads/{branch}", "HEAD"):
+        tip = ws.home.commit_id(f"refs/heads/{branch}")
+        arrived = tip == work.landed and (not work.start or ws.merged_by_hand(goal_id, work))
+        if landed or arrived or (ws.home.branch() and is_ancestor(ws.home, f"refs/heads/{branch}", "HEAD")):
             delete_branch(ws.home, branch)
             if has_branch(ws.home, branch):
                 ws.warnings.append(f"its work has landed, but the branch is left: git branch -D {branch}")
         elif has_branch(ws.home, branch):
-            ws.warnings.append(f"the work of its last run never landed, and stays on the branch {branch}")
+            ws.warnings.append(f"work that never landed stays on the branch {branch}")
     forget_events(ws, goal_id)
     ws.local.work.delete(goal_id)
 
 
 def keep_submodule_work(ws: Workspace, branch: str) -> None:
-    if submodules := keep_submodule_commits(ws.home, ws.repo, branch):
-        ws.warnings.append(f"what the agent committed in {some(submodules)} is on the branch {branch} there")
+    for path, name in keep_submodule_commits(ws.home, ws.repo, branch).items():
+        ws.warnings.append(f"what the agent committed in {path} is on the branch {name} there")
 
 
 def _keep_what_only_it_has(ws: Workspace, work: RunWork, branch: str, landed: bool) -> None:
     there = ws.at(work.root)
     keep_submodule_work(there, branch)
     users = work.start.files.items() if work.start else ()
-    agents = {} if landed else dict(uncommitted_work(there).files.items() - users)
-    if any(agents.values()):
-        ws.warnings.append(f"what was uncommitted in {work.root} is in {Copies(ws.local).rescue(agents)}")
+    status, copies = status_of(there.repo), Copies(ws.local)
+    # git lists a repository of the agent's making as one folder.
+    nested = [path for path in status.untracked if path.endswith("/")]
+    loose = [] if landed else (status.modified | status.untracked) - load_leftovers(there).keys()
+    settings = [
+        path
+        for path in small_ignored_files(there.repo)
+        if _newer(f"{work.root}/{path}", f"{work.home}/{path}")
+    ]
+    files = dict(copies.capture(there.repo, None, [*loose, *settings]).files.items() - users)
+    if names := sorted([*nested, *(path for path in files if files[path])]):
+        folder = copies.rescue(files)
+        for path in nested:
+            os.makedirs(os.path.dirname(os.path.join(folder, path.rstrip("/"))), mode=0o700, exist_ok=True)
+            shutil.move(os.path.join(work.root, path), os.path.join(folder, path.rstrip("/")))
+        ws.warnings.append(f"{some(names)} could not land, so a copy is in {folder}")
+
+
+def _newer(theirs: str, ours: str) -> bool:
+    """Whether a copy of the user's file was changed."""
+    return read_bytes(theirs) != read_bytes(ours) and (
+        not os.path.lexists(ours) or os.lstat(theirs).st_mtime_ns > os.lstat(ours).st_mtime_ns
+    )
 
 
 def forget_events(ws: Workspace, goal_id: str, paths: Sequence[str] | None = None) -> None:
@@ -67,5 +92,4 @@ def end_runs(ws: Workspace, change: Change, goal_id: str, *, keep_events: bool =
     if ws.runs.live(goal_id):
         change.then(lambda: forget_events(ws, goal_id))
     else:
-        landed = not work.start and not work.kept_out
-        change.then(lambda: remove_run_worktree(ws, goal_id, landed=landed))
+        change.then(lambda: remove_run_worktree(ws, goal_id))

@@ -7,6 +7,7 @@ from contextlib import contextmanager, suppress
 from subprocess import CompletedProcess
 
 from gitgoal.git.repo import NO_HOOKS, GitError, Repo, complaint, nul_separated
+from gitgoal.git.snapshot import is_beyond_link
 from gitgoal.model.text import clip, one_line
 
 _INDEX_PATIENCE = 5.0
@@ -46,6 +47,9 @@ def commit_only(repo: Repo, paths: Collection[str], text: str, *, verify: bool =
     # Named, a file that became a folder would stand for all that is in it. Its files replace it anyway.
     wanted = {path for path in paths if not _is_plain_folder(os.path.join(repo.root, path))}
     present = _stamps(repo, wanted)
+    # Likewise, a link that took a folder's place replaces the files that were in it.
+    if linked := {path for path in wanted if is_beyond_link(repo.root, path)}:
+        return _commit_many(repo, wanted - linked, text, verify, also=linked)
     named = [*present, *_deletions(repo, wanted.difference(present))]
     if not named:
         return None
@@ -68,6 +72,12 @@ def commit_only(repo: Repo, paths: Collection[str], text: str, *, verify: bool =
         # When a hook formats a file and stages it, `--only` leaves the version before that in the index.
         _on_paths(repo, ("reset", "--quiet"), rewritten)
     return commit
+
+
+def commit_staged(repo: Repo, text: str, *, verify: bool) -> None:
+    """For a checkout of our own."""
+    paths = repo.paths("diff", "--cached", *_NAMES)
+    _commit(repo, paths, lambda *args: repo.run(*args, terminal=os.isatty(0)), text, verify)
 
 
 def _refuse_during_operation(repo: Repo) -> None:
@@ -133,7 +143,9 @@ def _forget(repo: Repo, paths: Collection[str]) -> CompletedProcess[bytes]:
     return patiently(repo, ("update-index", "-z", "--force-remove", "--stdin"), stdin=nul_separated(paths))
 
 
-def _commit_many(repo: Repo, paths: Collection[str], text: str, verify: bool) -> str | None:
+def _commit_many(
+    repo: Repo, paths: Collection[str], text: str, verify: bool, also: Collection[str] = ()
+) -> str | None:
     """Through an index of our own, since `--only` tries every path on every file."""
     _refuse_ignored(repo, paths)
     index = os.path.join(repo.git_dir, f"goal-index-{os.urandom(4).hex()}")
@@ -148,7 +160,7 @@ def _commit_many(repo: Repo, paths: Collection[str], text: str, verify: bool) ->
         return repo.run(*args, env=env, terminal=os.isatty(0))
 
     try:
-        commit = _commit(repo, paths, run_commit, text, verify)
+        commit = _commit(repo, {*paths, *also}, run_commit, text, verify)
         if commit:
             changed = repo.paths("diff-tree", "-r", "--root", "--no-commit-id", "--no-renames", "-z", commit)
             entries = (

@@ -123,3 +123,9 @@ def unreachable(repo: Repo, commits: Collection[str], tips: Sequence[str]) -> se
     missing = {answer.split(" ")[0] for answer in answers if answer.endswith(" missing")}
     apart = repo.git("rev-list", "--ignore-missing", "--stdin", "--not", *tips, "--", stdin=asked).split()
     return missing | set(apart).intersection(ids)
+
+
+def parents_by_commit(repo: Repo, tip: str, without: Sequence[str]) -> dict[str, list[str]]:
+    """The commits that only `tip` has, each after its parents."""
+    listed = repo.git("rev-list", "--topo-order", "--reverse", "--parents", tip, "--not", *without, "--")
+    return {commit: parents for commit, *parents in map(str.split, listed.splitlines())}

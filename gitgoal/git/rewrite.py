@@ -1,10 +1,10 @@
-"""Moving the branch and the files of a worktree of our own. Never call these in a user's checkout."""
+"""Moving a worktree's branch and files. Only `fast_forward` is safe in a user's checkout."""
 
 import os
 from typing import Literal
 
-from gitgoal.git.commit import nul_separated, patiently
-from gitgoal.git.repo import NO_HOOKS, GitError, Repo, complaint
+from gitgoal.git.commit import patiently
+from gitgoal.git.repo import NO_HOOKS, GitError, Repo, complaint, nul_separated
 from gitgoal.model.text import some
 
 
@@ -60,9 +60,10 @@ def rebase(repo: Repo, onto: str, since: str) -> None:
         )
 
 
-def merge(repo: Repo, commit: str) -> bool:
+def merge(repo: Repo, commit: str, *, ours_win: bool = False) -> bool:
     """Whether it went cleanly. If not, nothing has changed."""
-    done = repo.run(*NO_HOOKS, "merge", "--quiet", "--no-edit", "--ff", "--no-autostash", commit)
+    options = ("--no-edit", "--ff", "--no-autostash", *(("-Xours",) if ours_win else ()))
+    done = repo.run(*NO_HOOKS, "merge", "--quiet", *options, commit)
     if done.returncode:
         repo.run("merge", "--abort")
     return not done.returncode

@@ -72,6 +72,13 @@ def status_of(repo: Repo, pathspecs: Sequence[str] = CODE) -> Uncommitted:
     )
 
 
+def is_beyond_link(root: str, path: str) -> bool:
+    """Whether a folder on the way is a symbolic link. To git, such a file is not there."""
+    return any(
+        os.path.islink(f"{root}/{path[:at]}") for at, char in enumerate(path.rstrip("/")) if char == "/"
+    )
+
+
 def is_litter(path: str) -> bool:
     return _LITTER.search(path) is not None
 
@@ -97,6 +104,8 @@ def _content_ids(repo: Repo, paths: set[str]) -> dict[str, str]:
         try:
             info = os.lstat(full)
         except OSError:
+            continue
+        if is_beyond_link(repo.root, path):
             continue
         if stat.S_ISLNK(info.st_mode):
             ids[path] = repo.git("hash-object", "--stdin", stdin=os.fsencode(os.readlink(full)))

@@ -42,16 +42,20 @@ def _move(clone: Repo, commit: str) -> None:
     clone.set_config(_PLACED, commit)
 
 
-def keep_submodule_commits(main: Repo, repo: Repo, branch: str) -> list[str]:
-    """Put what was committed in `repo`'s submodules on `branch` in those of `main`. Returns their paths."""
-    kept = []
+def keep_submodule_commits(main: Repo, repo: Repo, branch: str) -> dict[str, str]:
+    """Put what was committed in `repo`'s submodules on a branch in those of `main`. Returns each by path."""
+    kept: dict[str, str] = {}
     for path in submodules(repo):
         source, folder = os.path.join(main.root, path), os.path.join(repo.root, path)
         if os.path.exists(f"{source}/.git") and os.path.exists(f"{folder}/.git"):
             original, clone = Repo.discover(source), Repo.discover(folder)
-            kept += [f"{path}/{inner}" for inner in keep_submodule_commits(original, clone, branch)]
+            kept |= {
+                f"{path}/{inner}": name
+                for inner, name in keep_submodule_commits(original, clone, branch).items()
+            }
             if (head := clone.commit_id()) and not original.commit_id(head):
                 fetch = ("fetch", "--quiet", "--no-recurse-submodules", "--no-write-fetch-head")
-                original.git(*NO_HOOKS, *fetch, "--", folder, f"+HEAD:refs/heads/{branch}")
-                kept.append(path)
+                name = f"{branch}-{head[:7]}"
+                original.git(*NO_HOOKS, *fetch, "--", folder, f"HEAD:refs/heads/{name}")
+                kept[path] = name
     return kept

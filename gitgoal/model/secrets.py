@@ -35,7 +35,7 @@ _STOCK_WORDS = (
     rb"|redis|test(?:ing)?|dev(?:elopment)?|local|fake|sample|super|some|change|replace|this|here|todo"
     rb"|none|null|true|false|foo|bar|baz|abc|my|me|db|123\d*|x{3,}|[ _.-]"
 )
-_HIDDEN = b"[secret]"
+HIDDEN = b"[secret]"
 
 
 def is_secret_file(path: str) -> bool:
@@ -72,7 +72,7 @@ def without_secrets(text: str) -> str:
         if start > position or not kept:
             kept.append(content[position:start])
         position = max(position, end)
-    return _HIDDEN.join([*kept, content[position:]]).decode(errors="surrogatepass")
+    return HIDDEN.join([*kept, content[position:]]).decode(errors="surrogatepass")
 
 
 def _tokens(content: bytes) -> Iterator[re.Match[bytes]]:

@@ -1,16 +1,22 @@
 """Setting right what an agent did with git itself. Worktrees share their branches and their stash."""
 
-from collections.abc import Callable, Sequence
+import re
 
+from gitgoal.checkout.checkout import temporary_checkout
 from gitgoal.git.branches import branch_tips, fetched_tips, set_ref
-from gitgoal.git.commits import Commit, code_commits, is_ancestor, merge_base
-from gitgoal.git.refs import reflog
+from gitgoal.git.commits import code_commits, is_ancestor, merge_base, parents_by_commit
+from gitgoal.git.refs import Move, reflog
 from gitgoal.git.repo import Repo
-from gitgoal.git.rewrite import end_operation, move_changes_to, reset
+from gitgoal.git.rewrite import end_operation, merge, move_changes_to, reset
 from gitgoal.git.snapshot import Snapshot
 from gitgoal.git.stash import stash_entries, stashed_files, store_stash
+from gitgoal.history.turn_commits import TURN_TRAILER
 from gitgoal.store.local import TurnCode
 from gitgoal.workspace.workspace import Workspace
+
+_MAKES_NO_COMMIT = (
+    r"checkout: |reset: |(?:merge|pull)[^:]*: Fast-forward|(?:rebase|pull).* \((?:start|finish|abort)\)|$"
+)
 
 
 def give_back_stash(ws: Workspace, code: TurnCode, start: Snapshot, now: Snapshot) -> list[str]:
@@ -35,12 +41,15 @@ def return_to_branch(repo: Repo, branch: str, code: TurnCode) -> None:
     if other == branch and head:
         return
     known = [tip for name, tip in code.branches.items() if name != other] + fetched_tips(repo)
-    since = code.branches.get(other or "") or (head and merge_base(repo, head, start, *known)) or start
+    # The user may have committed on that branch since the turn began.
+    arrivals = [move.commit for move in _moves_in(repo, code) if move.message.endswith(f" to {other}")]
+    was = (arrivals or [code.branches[other]])[0] if other and other in code.branches else None
+    since = was or (head and merge_base(repo, head, start, *known)) or start
     move_changes_to(repo, branch, start, since)
     # No other worktree can have moved a branch while it was checked out in this one.
-    if other and other != branch and head and head != code.branches.get(other):
-        if other in code.branches:
-            set_ref(repo, f"refs/heads/{other}", code.branches[other], head)
+    if other and other != branch and head and head != was:
+        if was:
+            set_ref(repo, f"refs/heads/{other}", was, head)
         elif _made_here(repo, other):
             set_ref(repo, f"refs/heads/{other}", None, head)
 
@@ -68,37 +77,41 @@ def _made_here(repo: Repo, branch: str) -> bool:
     return all((move.commit, move.at) in ours for move in reflog(repo, f"refs/heads/{branch}"))
 
 
-def own_commits_since(repo: Repo, start: str, others: Sequence[str]) -> list[Commit]:
-    """What another branch or a remote has was pulled in, not written by the agent."""
-    return code_commits(repo, "HEAD", [start, *others], (".",))
+def _moves_in(repo: Repo, code: TurnCode) -> list[Move]:
+    """Where the turn took HEAD. Each worktree has its own log of that."""
+    return [move for move in reflog(repo) if move.at >= code.began_ns // 10**9]
 
 
-def fold_commits(
-    repo: Repo, code: TurnCode, must_stay_out: Callable[[str], object], *, keep: bool
-) -> list[str]:
-    """Take back the agent's commits, and leave their changes for the turn's. Returns their subjects.
+def fold_commits(ws: Workspace, code: TurnCode) -> tuple[str, list[str]]:
+    """Take back the agent's commits, and leave their changes for the turn's. What it pulled in stays.
 
-    With `keep`, or where it pulled, they stand unless they hold something that must stay out.
+    Returns the commit that the turn's will follow, and the subjects of the agent's.
     """
-    start = code.before.commit or ""
-    if repo.commit_id() == start:
-        return []
+    repo, start = ws.repo, code.before.commit or ""
+    pulled = _newest_pulled(repo, code)
+    own = code_commits(repo, "HEAD", [start, *filter(None, [pulled])], (".",))
+    base = start
+    if pulled and is_ancestor(repo, start, pulled):
+        base = pulled
+    elif pulled:
+        with temporary_checkout(ws, start) as scratch:
+            # How the agent settled any conflict is then part of the turn's commit.
+            merge(scratch.repo, pulled, ours_win=True)
+            base = scratch.repo.commit_id() or start
+    reset(repo, base, "mixed")
+    return base, [commit.subject for commit in own if TURN_TRAILER not in commit.message]
+
+
+def _newest_pulled(repo: Repo, code: TurnCode) -> str | None:
+    """The newest commit that HEAD has gained from another branch, with nothing of the agent's beneath it."""
     others = [*(tip for name, tip in branch_tips(repo).items() if name != repo.branch()), *fetched_tips(repo)]
-    own = own_commits_since(repo, start, [])
-    foreign = merge_base(repo, "HEAD", *others) if others else None
-    pulled = foreign and not is_ancestor(repo, foreign, start) and _came_from_outside(repo, foreign, code)
-    own = own_commits_since(repo, start, others) if pulled else own
-    if (keep or pulled) and not any(must_stay_out(path) for commit in own for path in commit.paths):
-        return []
-    reset(repo, foreign if foreign and pulled and is_ancestor(repo, start, foreign) else start, "mixed")
-    return [commit.subject for commit in own]
-
-
-def _came_from_outside(repo: Repo, commit: str, code: TurnCode) -> bool:
-    """Not so a commit of the agent's that it also put on a second branch."""
-    made = {
-        move.commit
-        for move in reflog(repo)
-        if move.message.startswith("commit") and move.at >= code.began_ns // 10**9
-    }
-    return commit not in made
+    start = code.before.commit or ""
+    own = {move.commit for move in _moves_in(repo, code) if not re.match(_MAKES_NO_COMMIT, move.message)}
+    own |= parents_by_commit(repo, "HEAD", [start, *others]).keys()
+    pulled = None
+    for commit, parents in parents_by_commit(repo, "HEAD", [start]).items():
+        if commit in own or not own.isdisjoint(parents):
+            own.add(commit)
+        else:
+            pulled = commit
+    return pulled

@@ -42,6 +42,8 @@ class Landing(NamedTuple):
     files: Sequence[str] = ()
     """Those that arrived uncommitted."""
     reason: str = ""
+    replaced: Sequence[str] = ()
+    """Those of them in which the user had uncommitted work."""
     kept_out: Mapping[str, str] = {}
     folder: str | None = None
     """The worktree, while it is still there."""

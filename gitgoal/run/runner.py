@@ -69,7 +69,7 @@ def _sweep(ws: Workspace) -> None:
 def _remove_idle_worktree(ws: Workspace, goal_id: str) -> None:
     work = ws.local.work.get(goal_id)
     if work and work.root != work.home:
-        remove_run_worktree(ws, goal_id, landed=not work.kept_out)
+        remove_run_worktree(ws, goal_id)
 
 
 def _run_one(

@@ -10,7 +10,7 @@ from gitgoal.git.repo import Repo
 from gitgoal.git.search import files_holding, has_content
 from gitgoal.model.secret_settings import secret_settings
 from gitgoal.model.secrets import is_secret_file, secrets_in
-from gitgoal.run.ignored_originals import IgnoredOriginals
+from gitgoal.run.originals import Originals, own_ignored_files
 
 # These exist to hold secrets, in a form that we do not read.
 _KEY_STORE = re.compile(
@@ -28,14 +28,14 @@ class SecretFiles:
         self._home = home
         # Fixed now, so that the agent cannot excuse a secret by committing it.
         self._commit = home.commit_id()
-        self._ignored = IgnoredOriginals(home.root, ignored)
+        self._ignored = Originals(home.root, own_ignored_files(home.root, ignored))
         self._holders: dict[bytes, list[bytes]] = {}
 
     def objection(self, path: str, content: bytes, earlier: Callable[[], bytes | None]) -> str | None:
         """Why `path` must not be committed with `content`. `earlier` gives its last committed content."""
         earlier = cache(earlier)
         for original in self._ignored.copied_in(content):
-            if not self._is_published(original.lines, content, earlier()):
+            if not self.is_published(original.lines, content, earlier()):
                 return f"it is a copy of the ignored file {original.path}"
         for secret, source in self._ignored.secrets.items():
             if secret in content and self._any_new([secret], earlier()):
@@ -53,7 +53,7 @@ class SecretFiles:
             return "it looks like a secret"
         return None
 
-    def _is_published(self, lines: frozenset[bytes], content: bytes, earlier: bytes | None) -> bool:
+    def is_published(self, lines: frozenset[bytes], content: bytes, earlier: bytes | None) -> bool:
         """Whether a committed file has all these lines or, with none, this content."""
         if not lines:
             return content == earlier or self._has_content(content)

@@ -1,13 +1,15 @@
 """`git goal undo`: taking back a turn's code, and what the agent said of it."""
 
+import os
 from itertools import takewhile
 from typing import NamedTuple
 
+from gitgoal.checkout.copies import kind_of
 from gitgoal.checkout.delta import Conflict, carry
 from gitgoal.checkout.turn_code import close_turn_code
 from gitgoal.git.commit import commit_only
 from gitgoal.git.repo import GitError
-from gitgoal.git.snapshot import is_committed, status_of
+from gitgoal.git.snapshot import ignored_among, is_committed, status_of
 from gitgoal.goals.status import set_status
 from gitgoal.history.turn_commits import code_of, is_at_hand
 from gitgoal.model.errors import GoalError
@@ -102,6 +104,10 @@ def _take_back(
         raise GoalError(
             f"that turn cannot be undone: {conflict}", "Undo the later turns first, or take it back by hand."
         ) from None
+    # A copy does not keep who may read it, and an ignored file may hold secrets.
+    for full in (os.path.join(repo.root, path) for path in ignored_among(repo, files)):
+        if kind_of(full) in ("f", "x"):
+            os.chmod(full, os.stat(full).st_mode & ~0o077)
     loose = {*theirs, *code.before.files, *after.files}
     committed = [path for path in files if path not in loose] if after.commit != code.before.commit else []
     if not committed or not ws.commit:

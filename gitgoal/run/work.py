@@ -12,7 +12,8 @@ from gitgoal.checkout.ignored import Ignored
 from gitgoal.git.commit import commit_only
 from gitgoal.git.objects import read_file
 from gitgoal.git.repo import GitError
-from gitgoal.git.snapshot import LARGE_FILE, Snapshot, take_snapshot
+from gitgoal.git.snapshot import LARGE_FILE, Snapshot, hash_files, take_snapshot
+from gitgoal.run.originals import Originals
 from gitgoal.run.secret_files import SecretFiles
 from gitgoal.store.files import list_folder, read_bytes
 from gitgoal.workspace.change import verifies
@@ -51,6 +52,8 @@ class Committer:
         untracked = self.users & home.untracked
         # Empty files are all alike, so one is no copy of another.
         theirs = {home.files[path] for path in untracked if _size(ws.home.root, path) and path in home.files}
+        self._home_files = home.files
+        self._originals = Originals(ws.home.root, sorted(self.users))
         self._users_content = theirs and theirs - {home.files[path] for path in self._tracked}
         # Rewriting .gitignore must not publish what it kept private.
         self._ignored = ignored.listed
@@ -111,16 +114,40 @@ class Committer:
             return _USERS
         if path not in self._tracked and now.files.get(path) in self._users_content:
             self._marked[path] = _USERS_COPY
+        elif path not in self._tracked and kind_of(f"{root}/{path}") in ("f", "x") and self.users:
+            self._mind_copy(path)
+        if path in self.users:
+            return _USERS
         if path in self._marked:
             return self._marked[path]
         folders = (path[: at + 1] for at, character in enumerate(path) if character == "/")
         if path not in self._tracked and not self._ignored.isdisjoint((path, *folders)):
             return "it was ignored when the run began"
         if kind_of(f"{root}/{path}") in ("f", "x"):
-            return "it is over 5 MiB" if _size(root, path) > LARGE_FILE else self._objection_to_content(path)
+            return (
+                self._objection_to_size(path)
+                if _size(root, path) > LARGE_FILE
+                else self._objection_to_content(path)
+            )
         if os.path.exists(f"{root}/{path}/.git") and not os.path.islink(f"{root}/{path}"):
             return "it is a repository of its own" if path.endswith("/") else "it is a submodule"
         return None
+
+    def _mind_copy(self, path: str) -> None:
+        """A file of the user's that was moved or copied, and perhaps added to, is still theirs."""
+        content = read_bytes(f"{self._ws.repo.root}/{path}") or b""
+        for original in self._originals.copied_in(content):
+            if self._secrets.is_published(original.lines, content, None):
+                continue
+            if original.path in self._tracked:
+                self.users.add(path)
+            else:
+                self._marked[path] = _USERS_COPY
+
+    def _objection_to_size(self, path: str) -> str | None:
+        blob = hash_files(self._ws.repo, [path])[path]
+        moved = any(self._home_files[each] == blob for each in self._tracked - self.users)
+        return None if moved else "it is over 5 MiB"
 
     def _objection_to_content(self, path: str) -> str | None:
         repo = self._ws.repo

@@ -67,7 +67,7 @@ class RunWork(Record):
     arriving: bool = False
     """Whether some of the work may be in the user's checkout already, uncommitted."""
     landed: str | None = None
-    """Where the run's branch was left after that."""
+    """Where we last left the run's branch, so that a person's commits on it are known."""
     setup: str | None = None
     """The set-up command that the worktree has had."""
     compared: Sequence[str] = ()

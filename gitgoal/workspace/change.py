@@ -10,7 +10,6 @@ from gitgoal.git.repo import GitError
 from gitgoal.model.errors import BadValue, GoalError
 from gitgoal.model.event import Event, next_name
 from gitgoal.model.record import replace
-from gitgoal.model.secrets import without_secrets
 from gitgoal.model.state import GoalState
 from gitgoal.model.text import digest
 from gitgoal.model.values import parse_bool
@@ -19,6 +18,7 @@ from gitgoal.store.goals import FOLDER, event_path
 from gitgoal.store.markdown.event_file import clean_note, render_event
 from gitgoal.store.pending import Pending
 from gitgoal.store.sources import Worktree
+from gitgoal.workspace.redaction import redacted
 from gitgoal.workspace.workspace import Workspace
 
 SPARSE_HINT = f"Check them out: git sparse-checkout add {FOLDER}"
@@ -56,7 +56,7 @@ class Change:
     def put(self, goal_id: str, event: _E) -> _E:
         """Take an event that has its name, in place of any earlier version. Empty fields are left out."""
         typed = clean_note(event.note)
-        note = typed and without_secrets(typed)
+        note = redacted(self._ws.home.root, typed)
         if note != typed:
             self._ws.warnings.append("notes are committed, so what looks like a secret was taken out")
         fields = {key: value for key, value in vars(event).items() if value not in (None, "", [], {}, ())}

@@ -184,7 +184,9 @@ class Workspace:
         """Work that stays on its branch has its events there too, so any kind of merge brings them."""
         # Not so while `land` itself is bringing them, or was when it died.
         events = self.unlanded_events(goal_id) if work.stays and not (work.landing or work.arriving) else []
-        return bool(events) and all(map(Worktree(self.home.root).exists, events))
+        # To check the run's branch out and try it is no merge.
+        arrived = bool(events) and self.home.branch() not in (None, run_branch(goal_id))
+        return arrived and all(map(Worktree(self.home.root).exists, events))
 
     def with_events(self, state: GoalState, *events: Event) -> GoalState:
         """How the goal would stand with these events added."""

@@ -3,7 +3,7 @@
 import pytest
 
 from tests.support.commits import files_in, hook, status
-from tests.support.runs import apart, as_user, committed_status, one_turn, run, tracked, worktrees
+from tests.support.runs import apart, as_user, committed_status, one_turn, rescued, run, tracked, worktrees
 
 BRANCH = "goal/make-it-run"
 
@@ -215,3 +215,74 @@ def test_assess_records_many_goals_in_one_commit_and_nothing_for_a_goal_with_no_
     goal.goal("assess", "--record")
     assert len(goal.subjects()) == before + 1
     assert [len(goal.events(name)) for name in ("make-it", "other", "by-hand")] == [1, 1, 0]
+
+
+def test_trying_the_runs_branch_out_is_not_taken_for_a_merge(goal):
+    run(goal, "touch made", flags=["--worktree"])
+    goal.git("switch", "--detach", BRANCH)
+    goal.goal("set", "Other", "--check", "test -f other")
+    goal.goal("run", "other", "--", "touch", "other")
+    goal.git("switch", "main")
+    goal.goal("land", "make-it")
+    assert ("made" in tracked(goal), committed_status(goal)) == (True, "completed")
+
+
+@pytest.mark.parametrize("flags", [[], ["--worktree"]])
+def test_a_persons_work_in_the_worktree_outlives_the_goal(goal, flags):
+    run(goal, "touch a", code=3, flags=[*flags, "--max-turns", "1"])
+    goal.git("merge", BRANCH)
+    apart(goal).commit("Polish", {"polish": ""})
+    apart(goal).write("thoughts", "unsaved\n")
+    goal.goal("abandon")
+    assert ("polish" in tracked(goal, BRANCH), rescued(goal)) == (True, {"thoughts": "unsaved\n"})
+
+
+def test_a_persons_commit_after_a_merge_by_hand_lands_with_the_next_run(goal):
+    run(goal, "touch a", code=3, flags=["--worktree", "--max-turns", "1"])
+    goal.git("merge", BRANCH)
+    apart(goal).commit("Polish", {"polish": ""})
+    run(goal, "touch made", flags=["--worktree"])
+    goal.goal("land")
+    assert ({"a", "polish", "made"} <= tracked(goal), len(goal.events("make-it", "turn"))) == (True, 2)
+
+
+def test_work_that_was_rebased_by_hand_brings_back_nothing_that_the_user_removed(goal):
+    run(goal, "touch made", flags=["--worktree"])
+    goal.commit("Oops", {"oops": ""})
+    apart(goal).git("rebase", "main")
+    goal.git("rm", "oops")
+    goal.commit("Remove it")
+    goal.goal("land")
+    assert tracked(goal) & {"made", "oops"} == {"made"}
+
+
+def test_a_squash_holds_the_work_and_not_what_the_set_up_wrote(goal):
+    goal.git("config", "goal.setup", "pwd >README.md")
+    run(goal, "touch made", flags=["--worktree"])
+    goal.goal("land", "--squash")
+    assert [path for path in files_in(goal) if not path.startswith(".goals/")] == ["made"]
+
+
+def test_work_lands_on_the_current_branch_once_its_own_is_gone(goal):
+    run(goal, "touch made", flags=["--worktree"])
+    goal.git("branch", "-m", "trunk")
+    assert "on trunk" in goal.goal("land").out
+
+
+@pytest.mark.parametrize(
+    ("move", "paths"),
+    [("git mv d/big big", {"big", "d/small"}), ("mv d e; ln -s e d", {"d", "e/big", "e/small"})],
+)
+def test_a_move_lands_whole(goal, move, paths):
+    goal.commit("Add data", {"d/big": "x" * 6_000_000, "d/small": ""})
+    run(goal, f"{move}; touch made")
+    assert {path for path in tracked(goal) if not path.startswith((".goals", "made", "README"))} == paths
+    assert status(goal) == []
+
+
+def test_uncommitted_work_keeps_the_line_endings_of_the_users_checkout(goal):
+    goal.git("config", "core.autocrlf", "input")
+    goal.commit("From Windows", {"w.txt": "a\r\nb\r\n"})
+    goal.write("README.md", "mine\n")
+    run(goal, "printf 'a\\nB\\n' >w.txt; touch made")
+    assert goal.read("w.txt") == "a\r\nB\r\n"

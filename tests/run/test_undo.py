@@ -57,6 +57,7 @@ def test_in_place_undo_brings_back_what_the_agent_discarded(goal):
     goal.goal("undo")
     assert {name: goal.read(name) for name in mine} == mine
     assert not (goal.root / "new").exists()
+    assert (goal.root / ".env").stat().st_mode & 0o077 == 0
 
 
 def test_work_that_arrived_uncommitted_is_undone_without_a_commit(goal):

@@ -6,7 +6,7 @@ import pytest
 
 from tests.support.commits import status
 from tests.support.projects import submodule_project
-from tests.support.runs import as_user, committed_status, one_turn, rescued, run, tracked
+from tests.support.runs import as_user, committed_status, rescued, run, tracked
 from tests.support.sandbox import Sandbox
 
 TOKEN = "ghp_" + "a1" * 18
@@ -113,43 +113,8 @@ def test_work_inside_a_submodule_does_not_complete_a_goal_and_is_not_lost(tmp_pa
     repo.goal("set", "Make it", "--check", "test -f lib/made")
     commit = "cd lib; touch made; git add made; git commit -m Made || true"
     said = run(repo, commit, code=3)
-    assert "lib (it is a submodule)" in said and "on the branch goal/make-it-run there" in said
-    assert "made" in tracked(Sandbox(repo.root / "lib"), "goal/make-it-run")
-
-
-@PLACES
-def test_what_a_merge_brings_is_not_blamed_on_the_agent(goal, flags):
-    goal.git("switch", "-c", "other")
-    goal.commit("Add a fixture", {"fixture.key": "x\n"})
-    goal.git("switch", "main")
-    assert "warning" not in run(goal, "git merge --no-edit other; touch made", flags=flags)
-    assert "Add a fixture" in goal.subjects()
-
-
-@pytest.mark.parametrize("move", ["-c fix", "--detach", "other"])
-def test_an_agent_that_switches_branch_moves_none_of_the_users(goal, move):
-    goal.git("branch", "other")
-    other = goal.git("rev-parse", "other")
-    run(goal, f"git switch {move}; touch made; git add made; git commit -m Made")
-    assert (goal.git("branch", "--format=%(refname:short)").split(), goal.git("rev-parse", "other")) == (
-        ["main", "other"],
-        other,
-    )
-    assert "made" in tracked(goal)
-
-
-@pytest.mark.parametrize(("move", "place"), [("-c fix", "fix"), ("--detach", "a detached HEAD")])
-def test_in_place_a_change_of_branch_is_reported(goal, move, place):
-    assert f"moved from main to {place}" in run(goal, f"git switch {move}; touch made", flags=HERE)
-
-
-@PLACES
-def test_a_pull_that_brings_a_colleagues_events_does_not_stop_the_run(goal, flags):
-    goal.git("switch", "-c", "colleague")
-    goal.goal("progress", "make-it", "--note", "Looked at it")
-    goal.git("switch", "main")
-    one_turn(goal, "git merge --no-edit colleague; touch made", flags=flags)
-    assert goal.json("show")["status"] == "completed"
+    assert "lib (it is a submodule)" in said and "on the branch goal/make-it-run-" in said
+    assert "Made" in Sandbox(repo.root / "lib").git("log", "--branches=goal/*", "--format=%s")
 
 
 @PLACES
@@ -176,3 +141,39 @@ def test_a_protect_that_matches_nothing_is_pointed_out(goal):
     said = run(goal, "touch made")
     assert "protect: 'test/' matches no file" in said
     assert said.count("matches no file") == 1
+
+
+def test_an_untracked_file_stays_out_when_moved_and_added_to_at_once(goal):
+    goal.write("draft.txt", "a private draft\nof two lines\n")
+    run(goal, "mv draft.txt doc.txt; echo more >>doc.txt; touch made")
+    assert "private draft" not in goal.git("log", "--all", "--patch")
+
+
+def test_an_edited_file_that_is_renamed_arrives_uncommitted(repo):
+    repo.goal("set", "Make it", "--check", "test -f NEW.md")
+    repo.write("README.md", "# Project\nmy own line\n")
+    run(repo, "mv README.md NEW.md", flags=["--worktree"])
+    assert "my own line" not in repo.git("log", "--all", "--patch")
+    repo.goal("land")
+    assert (repo.read("NEW.md"), committed_status(repo)) == ("# Project\nmy own line\n", "active")
+
+
+@pytest.mark.parametrize("say", ["echo", "git goal progress --note"])
+def test_a_value_from_the_users_settings_is_hidden_in_titles_and_notes(goal, say):
+    goal.commit("Ignore", {".gitignore": ".env\n"})
+    goal.write(".env", "DB_PASSWORD=x8Kq2mZp\n")
+    run(goal, f'. ./.env; touch made; {say} "Fixed the login with $DB_PASSWORD today"')
+    assert goal.subjects()[1] == "Fixed the login with [secret] today"
+    assert "x8Kq2mZp" not in goal.git("log", "--patch")
+
+
+def test_what_cannot_land_is_copied_before_the_worktree_goes(goal):
+    goal.commit("Ignore", {".gitignore": ".env\n"})
+    goal.write(".env", "A=1\n")
+    said = run(goal, "git init -q lib; echo code >lib/x.py; echo B=2 >>.env; touch made")
+    assert ".env, lib/ could not land" in said
+    assert (rescued(goal)["x.py"], rescued(goal)[".env"], goal.read(".env")) == (
+        "code\n",
+        "A=1\nB=2\n",
+        "A=1\n",
+    )

@@ -10,8 +10,8 @@ from gitgoal.checkout.ignored import small_ignored_files
 from gitgoal.checkout.run_worktree import forget_events, remove_run_worktree
 from gitgoal.checkout.turn_code import written_by_turns
 from gitgoal.git.branches import set_ref
-from gitgoal.git.commit import commit_only
-from gitgoal.git.commits import code_commits, is_ancestor
+from gitgoal.git.commit import commit_staged
+from gitgoal.git.commits import code_commits, is_ancestor, merge_base
 from gitgoal.git.diff import changed_code
 from gitgoal.git.objects import blob_id
 from gitgoal.git.repo import GitError, Repo
@@ -59,7 +59,9 @@ def land(worktree: RunWorktree, watcher: Watcher, *, asked: bool = False, squash
         return landing
     try:
         if loose:
-            landing = landing._replace(how="uncommitted", files=_land_uncommitted(worktree, state, code))
+            written = _land_uncommitted(worktree, state, code)
+            replaced = [path for path in written if worktree.start.files.get(path)]
+            landing = landing._replace(how="uncommitted", files=written, replaced=replaced)
         else:
             commits = _land_commits(worktree, state, Measuring(watcher), squash)
             landing = landing._replace(how="committed", commits=commits)
@@ -77,6 +79,7 @@ def land(worktree: RunWorktree, watcher: Watcher, *, asked: bool = False, squash
 def _book_on_branch(worktree: RunWorktree, state: GoalState | None, *, ending: bool) -> None:
     if state:
         book(worktree.ws, state, _unhooked(worktree.ws, worktree.work.root), ending=ending)
+    worktree.note(replace(worktree.work, landed=worktree.ws.repo.commit_id()))
 
 
 def _unhooked(ws: Workspace, folder: str) -> Workspace:
@@ -155,6 +158,9 @@ def _on_top_of(
     """A commit that has the work and follows `onto`, and the number of the work's commits."""
     ws, base = worktree.ws, worktree.start.commit or ""
     tip = measured = ws.repo.commit_id() or ""
+    # A person may have rebased the work already.
+    if (shared := merge_base(ws.home, tip, onto)) and shared != base and is_ancestor(ws.home, base, shared):
+        base = shared
     follows = onto == base or (is_ancestor(ws.home, base, onto) and is_ancestor(ws.home, onto, tip))
     follows = follows and is_ancestor(ws.home, onto, tip)
     if tip == base or (not follows and is_ancestor(ws.home, tip, onto)):
@@ -228,7 +234,7 @@ def _squash(ws: Workspace, state: GoalState, repo: Repo, onto: str) -> None:
     body = ["\n".join([heading, *results]), "\n".join(f"* {step}" for step in steps)]
     text = commit_message(repo, one_line(title), state.id, None, verify=verifies(ws), body=body)
     reset(repo, onto, "soft")
-    commit_only(repo, status_of(repo, ["."]).modified, text, verify=verifies(ws))
+    commit_staged(repo, text, verify=verifies(ws))
 
 
 def _course(each: KeyResultState) -> str:

@@ -28,8 +28,10 @@ def record_for(ws: Workspace, goal_id: str, stays: bool) -> RunWork:
     home, branch = ws.home, run_branch(goal_id)
     work = ws.local.work.get(goal_id)
     if work and work.start and not has_branch(home, branch):
-        remove_run_worktree(ws, goal_id, landed=False)  # The person threw that work away.
+        remove_run_worktree(ws, goal_id)  # The person threw that work away.
         work = None
+    if work and work.start and work.branch and not has_branch(home, work.branch):
+        work = replace(work, home=home.root, branch=home.branch())  # It was renamed, or deleted.
     if work and work.start:
         return replace(work, stays=work.stays or stays)
     if work and work.root != work.home:

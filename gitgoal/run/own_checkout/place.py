@@ -7,6 +7,8 @@ from gitgoal.checkout.copies import Copies
 from gitgoal.checkout.ignored import small_ignored_files
 from gitgoal.checkout.turn_code import close_turn_code
 from gitgoal.git.branches import set_ref
+from gitgoal.git.commits import code_commits
+from gitgoal.git.diff import changed_code
 from gitgoal.git.snapshot import Snapshot, take_snapshot
 from gitgoal.git.stash import agents_tip
 from gitgoal.measure.auditor import Watcher
@@ -46,12 +48,10 @@ class Apart(Place):
         if any(isinstance(event, Turn) and event.id == code.turn for event in log):
             self.close_turn()  # Its record, and perhaps a completion, rest on the code as it is.
             return
-        ours_on_top = ws.repo.commit_id() in (
-            code.after and code.after.commit,
-            agents_tip(ws.local.agent_git),
-        )
+        committed = code.after and code.after.commit == ws.repo.commit_id()
         now, _ = self._tidy(code, keep=True)
-        base = code.before.commit if ours_on_top else now.commit
+        code = self._under_way()
+        base = code.before.commit if committed else now.commit
         self._take_work(code, now._replace(files={}), now, Said())
         if code.trial:
             before = replace(code.before, commits={**code.before.commits, "": base or ""})
@@ -68,9 +68,8 @@ class Apart(Place):
         return Copies(self.ws.local).capture(self.ws.repo, snapshot.commit, paths)
 
     def end_turn(self, start: Snapshot, said: Said) -> TurnWork:
-        code = self._under_way()
-        now, subjects = self._tidy(code, keep=False)
-        return self._take_work(code, start, now, said._replace(notes=[*subjects, *said.notes]))
+        now, subjects = self._tidy(self._under_way(), keep=False)
+        return self._take_work(self._under_way(), start, now, said._replace(notes=[*subjects, *said.notes]))
 
     def _tidy(self, code: TurnCode, *, keep: bool) -> tuple[Snapshot, list[str]]:
         """Get the worktree back on its branch. Returns also the subjects of the agent's own commits."""
@@ -81,13 +80,23 @@ class Apart(Place):
         now = take_snapshot(repo, with_goals=True)
         if now.commit == code.before.commit:
             return now, []
-        self.committer.base = code.before.commit
-
-        def must_stay_out(path: str) -> bool:
-            return path.startswith(f"{FOLDER}/") or self.committer.objection(path, now) is not None
-
-        subjects = fold_commits(repo, code, must_stay_out, keep=keep)
+        if keep and now.commit != agents_tip(self.ws.local.agent_git) and self._may_stand(code, now):
+            return now, []
+        base, subjects = fold_commits(self.ws, code)
+        # What it pulled in is not this turn's to show, to set aside or to undo.
+        before = replace(code.before, commits={**code.before.commits, "": base})
+        self.ws.local.turn_code.put(self.goal_id, replace(code, before=before))
         return take_snapshot(repo, with_goals=True), subjects
+
+    def _may_stand(self, code: TurnCode, now: Snapshot) -> bool:
+        """For commits that a person may have made since a crash."""
+        repo, start = self.ws.repo, code.before.commit or ""
+        self.committer.base = start
+        paths = {path for commit in code_commits(repo, "HEAD", [start], (".",)) for path in commit.paths}
+        return not any(
+            path.startswith(f"{FOLDER}/") or self.committer.objection(path, now)
+            for path in paths.union(changed_code(repo, start, "HEAD"))
+        )
 
     def _take_work(self, code: TurnCode, start: Snapshot, now: Snapshot, said: Said) -> TurnWork:
         ws, remarks = self.ws, []
@@ -103,7 +112,7 @@ class Apart(Place):
         after = self.code_state(now)
         ws.local.turn_code.put(self.goal_id, replace(code, after=after))
         self.worktree.furnish()
-        return TurnWork(work, now, after != code.before, breaks, remarks)
+        return TurnWork(work, now, after != code.before or now.commit != start.commit, breaks, remarks)
 
     def close_turn(self) -> None:
         code = self.ws.local.turn_code.get(self.goal_id)

@@ -10,7 +10,7 @@ from gitgoal.checkout.checkout import Checkout
 from gitgoal.checkout.copies import Copies, inside_submodules, put_state
 from gitgoal.checkout.delta import Conflict, carry, delta, write_versions
 from gitgoal.checkout.ignored import small_ignored_files
-from gitgoal.checkout.run_worktree import keep_submodule_work
+from gitgoal.checkout.run_worktree import forget_events, keep_submodule_work
 from gitgoal.git.commits import is_ancestor
 from gitgoal.git.objects import blob_id
 from gitgoal.git.repo import Repo
@@ -69,18 +69,23 @@ class RunWorktree:
 
     def take_up(self) -> bool:
         """Make it ready for a run. Returns whether it is now just like the user's checkout."""
-        home, work = self.ws.home, self.work
-        if work.start and (work.landing or self.ws.merged_by_hand(self.goal_id, work)):
+        home, work, tip = self.ws.home, self.work, self.ws.repo.commit_id()
+        if work.start and work.landed not in (None, tip) and self.ws.merged_by_hand(self.goal_id, work):
+            forget_events(self.ws, self.goal_id)
+            self.note(
+                replace(
+                    work, start=replace(work.start, commits={**work.start.commits, "": work.landed or ""})
+                )
+            )
+        elif work.start and (work.landing or self.ws.merged_by_hand(self.goal_id, work)):
             landed = not work.landing or is_ancestor(home, work.landing, destination(work))
             # It keeps a start throughout, since events may still wait to land.
             self.note(
                 replace(work, landing=None, copying=landed, stays=self._stays if landed else work.stays)
             )
-        tip = self.ws.repo.commit_id()
         if not self.work.start and not self._fresh and tip != self.work.landed and self.work.landed:
-            self.note(
-                replace(self.work, start=CodeState(commits={"": self.work.landed}))
-            )  # A person's commits.
+            # A person has committed here.
+            self.note(replace(self.work, start=CodeState(commits={"": self.work.landed})))
         # Half a copy would pass for the agent's work, so it is made again.
         alike = not self.work.start or self.work.copying
         if alike:

@@ -121,6 +121,11 @@ def landing_lines(ink: Ink, state: GoalState, landing: Landing) -> list[str]:
         lines.append(f"Landed {plural(landing.commits, 'commit')} on {onto}.")
     if landing.files:
         lines.append(f"Uncommitted in your checkout: {one_line(some(list(landing.files), 20))}")
+    if landing.replaced:
+        replaced = one_line(some(list(landing.replaced)))
+        lines.append(
+            f"The agent changed your uncommitted {replaced}. `git goal status` lists a copy of yours."
+        )
     if landing.how == "uncommitted" and state.status == "completed":
         lines.append("The completion is uncommitted too. Commit .goals/ together with the code.")
     if landing.kept_out and landing.folder:

@@ -1,9 +1,9 @@
-"""What the user's ignored files held, so that a copy is known even after the original has changed."""
+"""What the user's own files held, so that a copy is known even after the original has changed."""
 
 import os
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from hashlib import sha256
 from itertools import islice
@@ -27,13 +27,13 @@ class Original(NamedTuple):
     """Empty for a large or binary file, which is known only by its exact content."""
 
 
-class IgnoredOriginals:
-    def __init__(self, root: str, ignored: Ignored) -> None:
+class Originals:
+    def __init__(self, root: str, paths: Iterable[str]) -> None:
         self.secrets: dict[bytes, str] = {}
         """Each secret value, and the file that holds it."""
         self._by_size: dict[int, dict[bytes, str]] = defaultdict(dict)
         self._by_longest_line: dict[bytes, list[Original]] = defaultdict(list)
-        for path in (*sorted(ignored.small), *_larger_ignored_files(root, ignored)):
+        for path in paths:
             full = os.path.join(root, path)
             if os.path.isfile(full) and os.path.getsize(full) <= LARGE_FILE:
                 with suppress(OSError), open(full, "rb") as file:
@@ -63,7 +63,9 @@ class IgnoredOriginals:
             self._by_longest_line[max(lines, key=len)].append(Original(path, lines))
 
 
-def _larger_ignored_files(root: str, ignored: Ignored) -> Iterator[str]:
+def own_ignored_files(root: str, ignored: Ignored) -> Iterator[str]:
+    """Those of any size that are neither installed nor built."""
+    yield from sorted(ignored.small)
     for entry in sorted(ignored.listed):
         for path in islice(_own_files(root, entry), _MOST_SEARCHED):
             with suppress(OSError):

@@ -8,6 +8,10 @@ from gitgoal.git.repo import NO_HOOKS, GitError, Repo, complaint, nul_separated
 from gitgoal.model.text import some
 
 
+class InTheWay(GitError):
+    """git refused before it wrote anything."""
+
+
 def reset(repo: Repo, commit: str, mode: Literal["soft", "mixed", "hard"]) -> None:
     repo.git(*NO_HOOKS, "reset", "--quiet", f"--{mode}", "--no-recurse-submodules", commit, "--")
 
@@ -82,6 +86,6 @@ def fast_forward(repo: Repo, commit: str) -> None:
     if done.returncode:
         said = os.fsdecode(done.stderr).splitlines()
         in_the_way = [line.strip() for line in said if line.startswith("\t")]
-        raise GitError(
-            f"it would overwrite your changes to {some(in_the_way)}" if in_the_way else complaint(done)
-        )
+        if in_the_way:
+            raise InTheWay(f"it would overwrite your changes to {some(in_the_way)}")
+        raise GitError(complaint(done))

@@ -64,6 +64,8 @@ class RunWork(Record):
     """Whether the work waits for `git goal land`."""
     landing: str | None = None
     """The commit that `branch` is being moved to."""
+    torn: bool = False
+    """Whether git may have stopped half way through writing the work into the user's checkout."""
     arriving: bool = False
     """Whether some of the work may be in the user's checkout already, uncommitted."""
     landed: str | None = None

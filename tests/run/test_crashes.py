@@ -167,3 +167,21 @@ def test_a_completion_is_not_committed_without_what_an_earlier_run_left_untracke
     goal.goal(*run)
     assert "status: completed" in goal.read(".goals/make-it.md")
     assert "status: completed" not in goal.git("show", "HEAD:.goals/make-it.md")
+
+
+def test_files_that_a_full_disk_left_half_landed_are_not_the_users_changes(goal):
+    run = ("run", *scripted("echo more >>README.md; echo new >made"))
+    assert not disturbed(goal, run, {At("merge --quiet --ff-only"): KILL})
+    # By hand, since git may find the disk full before it gets to them.
+    goal.write("README.md", "")
+    goal.write("made", "ne")
+    goal.goal("land")
+    assert goal.read("README.md") == "# Project\nmore\n"
+    assert not goal.git("status", "--porcelain")
+
+
+def test_a_file_that_the_user_emptied_still_holds_the_landing_up(goal):
+    goal.goal("run", "--worktree", *scripted("echo more >>README.md; touch made"))
+    goal.write("README.md", "")
+    for _ in range(2):
+        assert "overwrite your changes to README.md" in goal.goal("land", code=3).text

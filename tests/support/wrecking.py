@@ -202,8 +202,8 @@ class User:
     def secret(self):
         self._append(".env", "TOKEN=long-and-private-")
 
-    def stage(self):
-        path = self.rng.choice([self.edit, self.create])()
+    def stage(self, path=None):
+        path = self._append(path) if path else self.rng.choice([self.edit, self.create])()
         if self._git("add", path):
             self.staged[path] = list(self.lines[path])
         if self.rng.random() < 0.5:

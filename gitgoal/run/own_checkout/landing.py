@@ -13,9 +13,9 @@ from gitgoal.git.branches import set_ref
 from gitgoal.git.commit import commit_staged
 from gitgoal.git.commits import code_commits, is_ancestor, merge_base
 from gitgoal.git.diff import changed_code
-from gitgoal.git.objects import blob_id
+from gitgoal.git.objects import blob_id, read_file
 from gitgoal.git.repo import GitError, Repo
-from gitgoal.git.rewrite import fast_forward, rebase, reset
+from gitgoal.git.rewrite import InTheWay, fast_forward, rebase, reset
 from gitgoal.git.snapshot import status_of, take_snapshot
 from gitgoal.git.worktree import worktrees
 from gitgoal.guard.pinning import pinned_by_id
@@ -31,6 +31,7 @@ from gitgoal.run.own_checkout.making import destination
 from gitgoal.run.own_checkout.worktree import RunWorktree
 from gitgoal.run.place import Landing
 from gitgoal.run.titles import commit_message
+from gitgoal.store.files import read_bytes
 from gitgoal.store.local import CodeState, RunWork
 from gitgoal.workspace.change import verifies
 from gitgoal.workspace.leftovers import load_leftovers, untouched_leftovers
@@ -120,13 +121,15 @@ def _land_commits(worktree: RunWorktree, state: GoalState | None, measure: Measu
         if not onto or (not work.branch and not target):
             raise Unfit(f"the branch {work.branch} is gone" if work.branch else "HEAD is no longer detached")
         tip, count = _on_top_of(worktree, state, onto, measure, squash, books=squash or not target)
-        worktree.note(replace(work, landing=tip))
+        worktree.note(replace(work, landing=tip, torn=True))
         try:
             with ws.lock():
                 _move(ws, work, target, onto, tip)
                 _book_at_home(worktree, state if target else None, target.root if target else "")
             return count
-        except GitError:
+        except GitError as error:
+            if isinstance(error, InTheWay):
+                worktree.note(replace(worktree.work, torn=work.torn))
             attempts -= 1
             if not attempts or ws.home.commit_id(destination(work)) == onto:
                 raise
@@ -204,16 +207,30 @@ def _move(ws: Workspace, work: RunWork, target: Repo | None, onto: str, tip: str
     if not target:
         set_ref(ws.home, destination(work), tip, onto)
         return
-    there = ws.at(target.root)
-    with _leftovers_aside(there, changed_code(target, onto, tip)):
+    there, incoming = ws.at(target.root), changed_code(target, onto, tip)
+    with _leftovers_aside(there, incoming, _half_written(target, incoming, tip) if work.torn else set()):
         fast_forward(target, tip)
 
 
+def _half_written(repo: Repo, incoming: Collection[str], tip: str) -> set[str]:
+    """The files that hold just the start of their version in `tip`, as a full disk leaves them."""
+    status = status_of(repo)
+    found = {
+        path: read_bytes(f"{repo.root}/{path}")
+        for path in (status.modified | status.untracked) & set(incoming)
+    }
+    return {
+        path
+        for path, part in found.items()
+        if part is not None and (read_file(repo, f"{tip}:{path}") or b"").startswith(part)
+    }
+
+
 @contextmanager
-def _leftovers_aside(ws: Workspace, incoming: Collection[str]) -> Iterator[None]:
+def _leftovers_aside(ws: Workspace, incoming: Collection[str], torn: set[str]) -> Iterator[None]:
     """What the goal's commands wrote in the user's checkout must not stand in the way. It is copied first."""
     paths = load_leftovers(ws).keys() & incoming
-    paths = paths and paths & untouched_leftovers(ws, take_snapshot(ws.repo))
+    paths = torn | (paths and paths & untouched_leftovers(ws, take_snapshot(ws.repo)))
     copies = Copies(ws.local)
     written = copies.capture(ws.repo, ws.repo.commit_id(), paths) if paths else None
     if written:

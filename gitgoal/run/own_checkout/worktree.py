@@ -103,7 +103,7 @@ class RunWorktree:
         own = CodeState() if self._fresh else self._own_changes(take_snapshot(ws.repo), only)
         # Noted before the files are there, so that no crash lets them pass for the agent's.
         edited = sorted(theirs.modified - leftovers)
-        self.note(replace(self.work, start=start, copying=True, edited=edited, landed=None))
+        self.note(replace(self.work, start=start, copying=True, torn=False, edited=edited, landed=None))
         if self._fresh and start.commit == ws.repo.commit_id():
             self.furnish()
             put_state(self._copies, start, ws.repo)

@@ -1,4 +1,4 @@
-"""The end of a run's worktree and branch."""
+"""Finding a run's worktree again, and the end of it and its branch."""
 
 import os
 import shutil
@@ -10,7 +10,8 @@ from gitgoal.git.branches import delete_branch, has_branch
 from gitgoal.git.commits import is_ancestor
 from gitgoal.git.snapshot import status_of
 from gitgoal.git.submodules import keep_submodule_commits
-from gitgoal.git.worktree import remove_worktree
+from gitgoal.git.worktree import remove_worktree, repair_worktree
+from gitgoal.model.record import replace
 from gitgoal.model.text import some
 from gitgoal.store.files import read_bytes, remove
 from gitgoal.store.local import RunWork
@@ -19,9 +20,22 @@ from gitgoal.workspace.leftovers import load_leftovers
 from gitgoal.workspace.workspace import Workspace, run_branch
 
 
+def follow_move(ws: Workspace, goal_id: str) -> RunWork | None:
+    """The goal's record, put right if the user's checkout has been renamed or moved."""
+    work, home = ws.local.work.get(goal_id), ws.home.root
+    if not work or os.path.exists(os.path.join(work.home, ".git")):
+        return work
+    root = home if work.root == work.home else work.root
+    if not os.path.exists(root):
+        root = os.path.join(os.path.dirname(home), os.path.basename(root))
+    repair_worktree(ws.home, root)
+    ws.local.work.put(goal_id, work := replace(work, home=home, root=root))
+    return work
+
+
 def remove_run_worktree(ws: Workspace, goal_id: str, *, landed: bool = False) -> None:
     """Unless all has just `landed`, newer commits stay on its branch, and what was uncommitted is copied."""
-    work, branch = ws.local.work.get(goal_id), run_branch(goal_id)
+    work, branch = follow_move(ws, goal_id), run_branch(goal_id)
     if not work:
         return
     if work.root != work.home:

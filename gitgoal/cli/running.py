@@ -91,6 +91,7 @@ class RunDisplay(ProgressDisplay, RunWatcher):
         super().__init__(quiet=True)
         self._env = env
         self._ink = env.ink
+        self._held_back = False
         self._stream = stream
 
     def _show(self, kind: str, data: dict[str, Any], lines: Iterable[str]) -> None:
@@ -105,6 +106,7 @@ class RunDisplay(ProgressDisplay, RunWatcher):
         self._env.flush_warnings()
 
     def opened(self, opening: Opening) -> None:
+        self._held_back = bool(opening.uncommitted)
         facts = opening._asdict() | {
             "goal": opening.state.id,
             "budget": usage_json(opening.state.goal.budget),
@@ -135,7 +137,7 @@ class RunDisplay(ProgressDisplay, RunWatcher):
         self._show("notice", {"text": text}, [self._ink(f"  {one_line(text)}", "yellow")])
 
     def committed(self, work: Work) -> None:
-        self._show("work", work._asdict(), view.work(self._ink, work))
+        self._show("work", work._asdict(), view.work(self._ink, work, held_back=self._held_back))
 
     def turn_ended(self, number: int, result: TurnResult) -> None:
         data = {

@@ -4,11 +4,12 @@ import os
 
 from gitgoal.git.objects import blob_ids
 from gitgoal.git.repo import Repo
+from gitgoal.git.snapshot import CODE
 
 
 def files_holding(repo: Repo, commit: str, text: bytes) -> list[str]:
     """As `COMMIT:PATH`. The text is one line, and goes by stdin since other users can read arguments."""
-    search = ("grep", "--no-color", "--no-recurse-submodules", "-lzF", "-f", "-", commit, "--")
+    search = ("grep", "--no-color", "--no-recurse-submodules", "-lzF", "-f", "-", commit, "--", *CODE)
     return os.fsdecode(repo.run(*search, stdin=text).stdout).split("\0")[:-1]
 
 

@@ -19,6 +19,11 @@ def remove_worktree(repo: Repo, folder: str) -> None:
         repo.run("worktree", "remove", "--force", "--force", folder)
 
 
+def repair_worktree(repo: Repo, folder: str) -> None:
+    """Link the two again after either has moved."""
+    repo.run("worktree", "repair", folder)
+
+
 def worktrees(repo: Repo) -> dict[str, str | None]:
     """The branch that each worktree has checked out, by its folder."""
     found: dict[str, str | None] = {}

@@ -127,7 +127,7 @@ def abandon(ws: Workspace, name: str | None, reason: str = "") -> GoalState:
     with ws.lock():
         state = current(ws, name)
         ws.refuse_pinned_agent("abandon goals", state.id)
-        if state.status != "queued":
+        if state.status != "queued" and not state.unlanded:
             require_open(state)
         change = Change(ws, state)
         end(ws, change, state, Abandon(note=reason))

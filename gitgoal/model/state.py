@@ -224,7 +224,8 @@ def unticked(goal: Goal, kr_ids: Container[str]) -> Goal:
 def refuse_ended(state: GoalState) -> None:
     if state.status in ENDED and state.unlanded:
         raise GoalError(
-            f"{state.id} is {state.status} on {state.unlanded}", f"Take it: git goal land {state.id}"
+            f"{state.id} is {state.status} on {state.unlanded}",
+            f"Take it: git goal land {state.id}. Or `reopen` it for more work, or `abandon` it.",
         )
     if state.status in ENDED:
         raise GoalError(f"{state.id} is {state.status}", f"Open it again first: git goal reopen {state.id}")

@@ -17,6 +17,7 @@ from gitgoal.run.titles import commit_message, what_was_done
 from gitgoal.run.work import Committer, Work
 from gitgoal.store.local import CodeState, TurnCode
 from gitgoal.workspace.change import verifies
+from gitgoal.workspace.redaction import redacted
 from gitgoal.workspace.workspace import Workspace
 
 
@@ -105,6 +106,7 @@ class Place:
 
         def message(paths: list[str], added: list[str]) -> str:
             done = what_was_done(said.notes, said.last_words, paths, set(added))
+            done = redacted(ws.home.root, done)
             return commit_message(ws.repo, done, self.goal_id, code.turn, verify=verifies(ws))
 
         return self.committer.commit(start, now, message)

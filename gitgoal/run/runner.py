@@ -6,7 +6,7 @@ from contextlib import nullcontext
 
 from gitgoal.audit.evidence import Audit
 from gitgoal.checkout.copies import Copies
-from gitgoal.checkout.run_worktree import remove_run_worktree
+from gitgoal.checkout.run_worktree import follow_move, remove_run_worktree
 from gitgoal.clients.plain import PlainCommand
 from gitgoal.git.snapshot import is_committed
 from gitgoal.goals import queue
@@ -140,7 +140,7 @@ def _apart(
 ) -> tuple[Place, Callable[[Audit, Measuring], None]]:
     # A plain command's own path is found in the worktree.
     require_portable(ws.home, state.goal, options.args[isinstance(options.adapter, PlainCommand) :])
-    work = ws.local.work.get(state.id)
+    work = follow_move(ws, state.id)
     if work and state.unlanded and (work.home, work.branch) != (ws.home.root, ws.home.branch()):
         raise GoalError(
             f"work on {state.id} waits to land on {work.branch}, in {work.home}",
@@ -150,7 +150,7 @@ def _apart(
         # Or further turns would conflict with the part that has arrived.
         land(RunWorktree(ws, state.id), watcher, asked=True)
     worktree = RunWorktree(ws, state.id, stays=options.worktree or options.keep_best)
-    alike = worktree.take_up()
+    alike = worktree.take_up(for_run=True)
     place = Apart(worktree)
     if not alike:
         place.recover()

@@ -11,7 +11,6 @@ from gitgoal.git.repo import Repo
 from gitgoal.history.turn_commits import TURN_TRAILER
 from gitgoal.model.secrets import without_secrets
 from gitgoal.model.text import clip, one_line, some
-from gitgoal.workspace.redaction import redacted
 
 _LONGEST = 72
 _CONVENTIONAL = r"[a-z]+(?:\([^)]*\))?!?: "
@@ -43,7 +42,7 @@ def commit_message(
     repo: Repo, said: str, goal_id: str, turn_id: str | None, *, verify: bool, body: Sequence[str] = ()
 ) -> str:
     """In the style of the latest commits or, if a hook refuses that, in another."""
-    said = redacted(repo.root, said)
+    said = without_secrets(said)
     title = re.split(r"(?<=[^\s.]{3})[.!] ", said)[0].rstrip(".!: ")
     whole = [] if said.rstrip(".!: ") == title and len(title) <= _LONGEST - 7 else [fill(said, _LONGEST)]
     trailers = f"Goal: {goal_id}" + (f"\n{TURN_TRAILER}: {turn_id}" if turn_id else "")

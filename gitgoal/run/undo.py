@@ -54,6 +54,10 @@ def undo(ws: Workspace, name: str | None, number: int | None = None) -> Undone:
         number = state.turns.index(turn) + 1 if turn else None
         with ws.lock():
             files, commit = _take_back(there, state, code, number)
+            if not turn and not files:
+                raise GoalError(
+                    f"the last turn of {state.id} left nothing here to undo", "Is it on another branch?"
+                )
             withdrawn = _record(there, state, turn, number)
             _mark_undone(there, state.id, code)
     reopened = turn is not None and state.status == "completed"

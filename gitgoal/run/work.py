@@ -24,6 +24,7 @@ _CONFLICT = re.compile(rb"(?m)^<{7} .*")
 LEFT_BY_COMMANDS = "the goal's commands write it"
 _USERS = "it has uncommitted work of yours"
 _USERS_COPY = "it is a copy of an untracked file of yours"
+OWNER_UNKNOWN = "nothing records whose work it is"
 _STASHED = "it holds work from your stash"
 
 
@@ -50,8 +51,9 @@ class Committer:
         self._ws, self.users = ws, set(users)
         self._tracked = home.files.keys() - home.untracked
         untracked = self.users & home.untracked
-        # Empty files are all alike, so one is no copy of another.
-        theirs = {home.files[path] for path in untracked if _size(ws.home.root, path) and path in home.files}
+        theirs = {
+            home.files[path] for path in untracked & home.files.keys() if _is_telling(ws.home.root, path)
+        }
         self._home_files = home.files
         self._originals = Originals(ws.home.root, sorted(self.users))
         self._users_content = theirs and theirs - {home.files[path] for path in self._tracked}
@@ -59,7 +61,9 @@ class Committer:
         self._ignored = ignored.listed
         self._secrets = SecretFiles(ws.home, ignored)
         # Whatever is done to such a file next, it is still theirs.
-        self._marked = {path: why for path, why in kept_out.items() if why in (_USERS_COPY, _STASHED)}
+        self._marked = {
+            path: why for path, why in kept_out.items() if why in (_USERS_COPY, _STASHED, OWNER_UNKNOWN)
+        }
         self.kept_out = dict(kept_out)
         """Each file of the agent's that no commit may hold, and why."""
         self.base: str | None = None
@@ -160,6 +164,12 @@ class Committer:
         if markers and markers - set(_CONFLICT.findall(earlier() or b"")):
             return "it has conflict markers"
         return self._secrets.objection(path, content, earlier)
+
+
+def _is_telling(root: str, path: str) -> bool:
+    """A file as plain as `{}` is no copy of another that is the same."""
+    size = _size(root, path)
+    return size > 64 or bool(size and re.search(rb"\w{3}", read_bytes(f"{root}/{path}") or b""))
 
 
 def _size(root: str, path: str) -> int:

@@ -7,8 +7,9 @@ from typing import TypeVar
 
 from gitgoal.git.commit import Ignored, commit_only, message, stage
 from gitgoal.git.repo import GitError
+from gitgoal.git.snapshot import is_committed
 from gitgoal.model.errors import BadValue, GoalError
-from gitgoal.model.event import Event, next_name
+from gitgoal.model.event import Complete, Event, next_name
 from gitgoal.model.record import replace
 from gitgoal.model.state import GoalState
 from gitgoal.model.text import digest
@@ -133,6 +134,12 @@ class Change:
         if self.is_deferred(goal_id) and self._defer():
             return
         pending = Pending(self._folder, ws.local)
+        if self._would_commit_completion(goal_id, pending):
+            self.save_uncommitted()
+            ws.warnings.append(
+                "the completion is not committed, so neither is this. Commit .goals/ with the code"
+            )
+            return
         if not (ws.home.sparse() or self._folder.exists(_ATTRIBUTES)):
             self.write(_ATTRIBUTES, _GENERATED)
         # Noted first, so that whatever a crash leaves on disk goes in with the next commit.
@@ -152,6 +159,17 @@ class Change:
         except KeyboardInterrupt:
             self._warn("the commit was interrupted")
             raise
+
+    def _would_commit_completion(self, goal_id: str, pending: Pending) -> bool:
+        """One that was left for the user to commit together with its code."""
+        ws = self._ws
+        if b"status: completed" not in (self._files.get(ws.paths.get(goal_id, "")) or b""):
+            return False
+        endings = [event for event in ws.store.log(goal_id)[0] if isinstance(event, Complete)]
+        path = event_path(goal_id, endings[-1].name) if endings else ""
+        ours = any(isinstance(event, Complete) for _, event in self._events.values())
+        waits = not ours and path and self._folder.exists(path) and path not in pending.paths()
+        return bool(waits) and not is_committed(ws.home, path)
 
     def _commit(self, pending: Pending, text: str, verify: bool) -> None:
         ws = self._ws

@@ -114,7 +114,8 @@ class Workspace:
         waiting = (
             work and work.start and work.root != self.repo.root and not self.merged_by_hand(goal_id, work)
         )
-        return self.at(work.root) if work and waiting and os.path.exists(f"{work.root}/.git") else self
+        linked = work and all(os.path.exists(f"{folder}/.git") for folder in (work.root, work.home))
+        return self.at(work.root) if work and waiting and linked else self
 
     @cached_property
     def settings(self) -> Settings:

@@ -4,6 +4,7 @@ import pytest
 
 from tests.support.commits import files_in, hook, status
 from tests.support.runs import apart, as_user, committed_status, one_turn, rescued, run, tracked, worktrees
+from tests.support.sandbox import Sandbox
 
 BRANCH = "goal/make-it-run"
 
@@ -133,7 +134,7 @@ def test_evidence_follows_a_rebase_into_a_fresh_clone(goal, tmp_path):
     goal.commit("Other work", {"other": ""})
     goal.git("rebase", "main", "topic")
     goal.git("clone", "--no-local", ".", str(tmp_path / "clone"))
-    clone = type(goal)(tmp_path / "clone")
+    clone = Sandbox(tmp_path / "clone")
     assert clone.json("evidence", "make-it")["key_results"][0]["commit"] == clone.git("rev-parse", "HEAD~")
     diff = clone.goal("evidence", "make-it", "--turn", "1").out
     assert ("+one" in diff, "+two" in diff) == (True, False)
@@ -286,3 +287,47 @@ def test_uncommitted_work_keeps_the_line_endings_of_the_users_checkout(goal):
     goal.write("README.md", "mine\n")
     run(goal, "printf 'a\\nB\\n' >w.txt; touch made")
     assert goal.read("w.txt") == "a\r\nB\r\n"
+
+
+@pytest.mark.parametrize(
+    "edit", [("edit", "make-it", "--title", "Renamed"), ("budget", "make-it", "--turns", "9")]
+)
+def test_waiting_work_lands_over_an_edit_to_its_goal_and_starts_the_queue(goal, edit):
+    goal.goal("next", "Second", "--check", "false")
+    run(goal, "touch made", flags=["--worktree"])
+    goal.goal(*edit)
+    goal.goal("land")
+    assert goal.subjects()[:2] == ["chore(goal): complete make-it", "Add made"]
+    assert (goal.git("log", "--merges"), committed_status(goal, "second")) == ("", "active")
+
+
+def test_a_completion_does_not_land_once_its_goal_asks_for_more(goal):
+    run(goal, "touch made", flags=["--worktree"])
+    goal.goal("kr", "add", "make-it", "More", "--check", "test -f more")
+    assert "more is not met" in goal.goal("land", code=3).out
+    goal.goal("reopen", "make-it")
+    run(goal, "touch more", flags=["--worktree"])
+    goal.goal("land")
+    assert ({"made", "more"} <= tracked(goal), committed_status(goal)) == (True, "completed")
+
+
+def test_a_result_can_be_turned_down(goal):
+    run(goal, "touch made", flags=["--worktree"])
+    goal.goal("abandon", "make-it")
+    assert (committed_status(goal), "made" in tracked(goal), worktrees(goal)) == ("abandoned", False, 1)
+    assert "made" in tracked(goal, BRANCH)
+
+
+def test_an_edit_does_not_commit_a_completion_that_waits_for_its_code(goal):
+    goal.write("README.md", "mine\n")
+    run(goal, "touch made")
+    goal.goal("edit", "make-it", "--title", "Renamed")
+    assert (committed_status(goal), goal.json("show", "make-it")["title"]) == ("active", "Renamed")
+
+
+def test_waiting_work_follows_a_checkout_that_was_renamed(goal):
+    run(goal, "touch made", flags=["--worktree"])
+    moved = Sandbox(goal.root.rename(goal.root.with_name("renamed")))
+    assert "waits to land" in moved.goal("status").out
+    moved.goal("land")
+    assert ("made" in tracked(moved), worktrees(moved), apart(goal).root.exists()) == (True, 1, False)

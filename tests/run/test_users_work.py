@@ -1,5 +1,6 @@
 """What an agent does with git in a turn must not lose or publish what is the user's."""
 
+import shutil
 from pathlib import Path
 
 import pytest
@@ -177,3 +178,18 @@ def test_what_cannot_land_is_copied_before_the_worktree_goes(goal):
         "A=1\nB=2\n",
         "A=1\n",
     )
+
+
+def test_with_its_record_deleted_a_run_commits_nothing_that_it_finds(goal):
+    goal.write("notes.txt", "private\n")
+    goal.write("README.md", "private too\n")
+    run(goal, "touch a", code=3, flags=["--worktree", "--max-turns", "1"])
+    shutil.rmtree(goal.root / ".git/goal")
+    run(goal, "touch made")
+    assert "private" not in goal.git("log", "--all", "--patch")
+
+
+def test_a_trivial_file_is_no_copy_of_the_users(goal):
+    goal.write("scratch.json", "{}\n")
+    run(goal, "echo {} >made")
+    assert "made" in tracked(goal)

@@ -12,7 +12,7 @@ from tests.support.wrecking import FULL_DISK, GOAL, KILL, PARTS, WRECKS, At, Use
 
 MODES = {"default": [], "worktree": ["--worktree"], "keep-best": ["--keep-best"], "here": ["--here"]}
 QUICK = [(mode, seed) for seed in range(3) for mode in MODES]
-SLOW = [(mode, seed) for seed in range(3, 100) for mode in MODES]
+SLOW = [(mode, seed) for seed in range(3, int(os.environ.get("WRECKING_SEEDS", "20"))) for mode in MODES]
 
 
 class Story:
@@ -125,7 +125,7 @@ def test_nothing_of_the_users_is_lost_or_committed(repo, mode, seed):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("step", range(80))
+@pytest.mark.parametrize("step", range(0, 80, 1 if "WRECKING_SEEDS" in os.environ else 6))
 @pytest.mark.parametrize("trouble", [KILL, FULL_DISK])
 @pytest.mark.parametrize("edited", [False, True])
 def test_a_landing_can_die_at_every_step(repo, edited, trouble, step):

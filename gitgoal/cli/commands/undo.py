@@ -21,7 +21,11 @@ def command(
     from gitgoal.run.undo import undo
 
     done = undo(env.ws, goal, turn)
-    code = f"put back {one_line(some(done.files))}" if done.files else "it left no code to take back"
+    code = (
+        f"took back its changes to {one_line(some(done.files))}"
+        if done.files
+        else "it left no code to take back"
+    )
     lines = [f"Undid {f'turn {done.number}' if done.number else 'an unfinished turn'}: {code}"]
     lines += [f"  Committed {done.commit[:7]}"] if done.commit else []
     lines += [f"  Withdrew {plural(done.withdrawn, 'check-in')}"] if done.withdrawn else []

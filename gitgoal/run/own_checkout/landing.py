@@ -12,7 +12,7 @@ from gitgoal.checkout.turn_code import written_by_turns
 from gitgoal.git.branches import set_ref
 from gitgoal.git.commit import commit_staged
 from gitgoal.git.commits import code_commits, is_ancestor, merge_base
-from gitgoal.git.diff import changed_code
+from gitgoal.git.diff import changed_code, parent_of
 from gitgoal.git.objects import blob_id, read_file
 from gitgoal.git.repo import GitError, Repo
 from gitgoal.git.rewrite import InTheWay, fast_forward, rebase, reset
@@ -25,7 +25,7 @@ from gitgoal.model.scoring import KeyResultState
 from gitgoal.model.state import GoalState
 from gitgoal.model.text import one_line, plural, some
 from gitgoal.model.values import format_number
-from gitgoal.run.bookkeeping import book
+from gitgoal.run.bookkeeping import book, is_bookkeeping
 from gitgoal.run.fitness import Measuring, Unfit, unmet_afresh
 from gitgoal.run.own_checkout.making import destination
 from gitgoal.run.own_checkout.worktree import RunWorktree
@@ -59,6 +59,8 @@ def land(worktree: RunWorktree, watcher: Watcher, *, asked: bool = False, squash
         _book_on_branch(worktree, state, ending=not loose)
         return landing
     try:
+        if state and state.verified and state.unmet and ws.unlanded_ending(state):
+            raise Unfit(f"the goal has changed, and {some([each.kr.id for each in state.unmet])} is not met")
         if loose:
             written = _land_uncommitted(worktree, state, code)
             replaced = [path for path in written if worktree.start.files.get(path)]
@@ -79,7 +81,7 @@ def land(worktree: RunWorktree, watcher: Watcher, *, asked: bool = False, squash
 
 def _book_on_branch(worktree: RunWorktree, state: GoalState | None, *, ending: bool) -> None:
     if state:
-        book(worktree.ws, state, _unhooked(worktree.ws, worktree.work.root), ending=ending)
+        book(worktree.ws, state, _unhooked(worktree.ws, worktree.work.root), ending=ending, lands=False)
     worktree.note(replace(worktree.work, landed=worktree.ws.repo.commit_id()))
 
 
@@ -160,7 +162,7 @@ def _on_top_of(
 ) -> tuple[str, int]:
     """A commit that has the work and follows `onto`, and the number of the work's commits."""
     ws, base = worktree.ws, worktree.start.commit or ""
-    tip = measured = ws.repo.commit_id() or ""
+    tip = measured = _before_bookkeeping(ws, base)
     # A person may have rebased the work already.
     if (shared := merge_base(ws.home, tip, onto)) and shared != base and is_ancestor(ws.home, base, shared):
         base = shared
@@ -186,6 +188,15 @@ def _on_top_of(
     ):
         _require_still_met(worktree, state, tip, measure)
     return tip, len(code_commits(ws.home, tip, [onto])) if tip != onto else 0
+
+
+def _before_bookkeeping(ws: Workspace, base: str) -> str:
+    """That serves a merge by hand. Written anew where the work lands, it cannot conflict."""
+    own = code_commits(ws.repo, "HEAD", [base], (".",))
+    tip = ws.repo.commit_id() or ""
+    while own and own[-1].id == tip and is_bookkeeping(own[-1]):
+        tip = parent_of(ws.repo, own.pop().id)
+    return tip
 
 
 def _require_still_met(worktree: RunWorktree, state: GoalState, tip: str, measure: Measuring) -> None:

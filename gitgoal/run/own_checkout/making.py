@@ -3,14 +3,16 @@
 import os
 from contextlib import suppress
 
-from gitgoal.checkout.run_worktree import remove_run_worktree
+from gitgoal.checkout.run_worktree import follow_move, remove_run_worktree
 from gitgoal.git.branches import has_branch
 from gitgoal.git.commits import merge_base
 from gitgoal.git.repo import Repo
+from gitgoal.git.snapshot import status_of
 from gitgoal.git.worktree import add_worktree, remove_worktree, worktrees
 from gitgoal.model.errors import GoalError
 from gitgoal.model.record import replace
 from gitgoal.run.fitness import Unfit
+from gitgoal.run.work import OWNER_UNKNOWN
 from gitgoal.store.files import Batch
 from gitgoal.store.goals import events_path, is_event_file
 from gitgoal.store.local import CodeState, Local, RunWork
@@ -26,7 +28,7 @@ def destination(work: RunWork) -> str:
 def record_for(ws: Workspace, goal_id: str, stays: bool) -> RunWork:
     """The goal's record, made over to this checkout and branch unless it has work for another."""
     home, branch = ws.home, run_branch(goal_id)
-    work = ws.local.work.get(goal_id)
+    work = follow_move(ws, goal_id)
     if work and work.start and not has_branch(home, branch):
         remove_run_worktree(ws, goal_id)  # The person threw that work away.
         work = None
@@ -58,9 +60,12 @@ def _new_record(ws: Workspace, goal_id: str, stays: bool) -> RunWork:
         root += f"-{os.urandom(2).hex()}"
     if not os.path.lexists(root) and not os.access(os.path.dirname(root), os.W_OK):
         raise Unfit(f"{os.path.dirname(root)} cannot be written, so there is no room for a worktree")
-    if os.path.exists(f"{root}/.git"):
-        _adopt(ws, goal_id, Repo.discover(root))
-    return RunWork(home=home.root, branch=home.branch(), root=root, start=start, stays=stays or bool(start))
+    work = RunWork(home=home.root, branch=home.branch(), root=root, start=start, stays=stays or bool(start))
+    if not os.path.exists(f"{root}/.git"):
+        return work
+    _adopt(ws, goal_id, Repo.discover(root))
+    status = status_of(Repo.discover(root))
+    return replace(work, kept_out=dict.fromkeys(sorted(status.modified | status.untracked), OWNER_UNKNOWN))
 
 
 def _adopt(ws: Workspace, goal_id: str, repo: Repo) -> None:

@@ -67,7 +67,7 @@ class RunWorktree:
         """git must read every file of a new worktree to tell, so the user's stands for it where it can."""
         return self._twin._replace(taken_ns=time.time_ns()) if self._twin else take_snapshot(self.ws.repo)
 
-    def take_up(self) -> bool:
+    def take_up(self, *, for_run: bool = False) -> bool:
         """Make it ready for a run. Returns whether it is now just like the user's checkout."""
         home, work, tip = self.ws.home, self.work, self.ws.repo.commit_id()
         if work.start and work.landed not in (None, tip) and self.ws.merged_by_hand(self.goal_id, work):
@@ -90,7 +90,7 @@ class RunWorktree:
         alike = not self.work.start or self.work.copying
         if alike:
             self._mirror()
-        else:
+        elif for_run:
             self._catch_up()
         self.furnish(refresh=True)
         return alike

@@ -41,9 +41,10 @@ def opening(ink: Ink, opened: Opening) -> list[str]:
     return aligned((ink(label, "dim"), one_line(text)) for label, text in facts.items() if text)
 
 
-def work(ink: Ink, done: Work) -> list[str]:
+def work(ink: Ink, done: Work, *, held_back: bool) -> list[str]:
+    """A commit that is `held_back` never reaches the user's branch."""
     new = f"; new: {one_line(some(list(done.added), 20))}" if done.added else ""
-    lines = [f"  Committed {done.commit[:7]}{new}"] if done.commit else []
+    lines = [f"  {'Saved as' if held_back else 'Committed'} {done.commit[:7]}{new}"] if done.commit else []
     for reason in dict.fromkeys(done.left_out.values()):
         paths = some([path for path, why in done.left_out.items() if why == reason], 20)
         lines.append(ink(f"  Left uncommitted: {one_line(paths)} ({reason})", "yellow"))
@@ -117,6 +118,9 @@ def landing_lines(ink: Ink, state: GoalState, landing: Landing) -> list[str]:
         lines.append(
             f"It waits on {state.unlanded or run_branch(state.id)}, in {one_line(landing.folder or '')}."
         )
+        lines.append("Clear the way in your checkout, or rebase there, before you try again.")
+        if state.status == "completed":
+            lines.append(f"For more work on it: git goal reopen {state.id}")
     if landing.commits:
         lines.append(f"Landed {plural(landing.commits, 'commit')} on {onto}.")
     if landing.files:

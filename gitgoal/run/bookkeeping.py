@@ -14,7 +14,7 @@ from gitgoal.workspace.resolve import by_id
 from gitgoal.workspace.workspace import Workspace
 
 
-def book(
+def write_run_events(
     ws: Workspace,
     state: GoalState,
     target: Workspace,

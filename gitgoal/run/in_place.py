@@ -12,16 +12,16 @@ from gitgoal.guard.pinning import pinned_by_id
 from gitgoal.measure.auditor import Watcher
 from gitgoal.model.text import some
 from gitgoal.run.agents_git import give_back_stash
-from gitgoal.run.bookkeeping import book
+from gitgoal.run.bookkeeping import write_run_events
 from gitgoal.run.fitness import Measuring, disproof_of, unmet_afresh
-from gitgoal.run.place import Landing, Place, Said, TurnWork
 from gitgoal.run.work import Committer, Work
+from gitgoal.run.workplace import Landing, Said, TurnWork, Workplace
 from gitgoal.store.local import CodeState, RunWork, TurnCode
 from gitgoal.workspace.leftovers import load_leftovers, uncommitted
 from gitgoal.workspace.workspace import Workspace
 
 
-class InPlace(Place):
+class InPlace(Workplace):
     """`unfit` says why a worktree would not do. Nobody chose this then, so it commits no code."""
 
     def __init__(self, ws: Workspace, goal_id: str, unfit: str | None = None) -> None:
@@ -43,7 +43,7 @@ class InPlace(Place):
 
     def end_turn(self, start: Snapshot, said: Said) -> TurnWork:
         ws, code, now = self.ws, self._under_way(), take_snapshot(self.ws.repo)
-        self._mind_agents_git(code, now)
+        self._warn_of_agents_git(code, now)
         if self.held_back:
             give_back_stash(ws, code, start, now)
         work = Work() if self.held_back else self._commit(code, start, now, said)
@@ -54,7 +54,7 @@ class InPlace(Place):
         leftovers = load_leftovers(ws)
         return TurnWork(work, now, bool(work.commit) or now.tree(leftovers) != start.tree(leftovers))
 
-    def _mind_agents_git(self, code: TurnCode, now: Snapshot) -> None:
+    def _warn_of_agents_git(self, code: TurnCode, now: Snapshot) -> None:
         """These are the user's branches, so say what the agent did to them, and change nothing."""
         ws, start = self.ws, code.before.commit
         left, self._branch = self._branch, ws.repo.branch()
@@ -96,6 +96,8 @@ def land_in_place(ws: Workspace, goal_id: str, *, code_is_committed: bool) -> No
     """The code is there already, so only the events wait."""
     close_turn_code(ws, goal_id)  # A killed turn may be the last, and has yet to say what it discarded.
     if state := pinned_by_id(ws, goal_id):
-        book(ws, state, ws.at(ws.repo.root), commit=code_is_committed or state.status != "completed")
+        write_run_events(
+            ws, state, ws.at(ws.repo.root), commit=code_is_committed or state.status != "completed"
+        )
     forget_events(ws, goal_id)
     ws.local.work.delete(goal_id)

@@ -16,7 +16,7 @@ from gitgoal.model.goal import KeyResult
 from gitgoal.model.state import GoalState
 from gitgoal.model.status import OPEN, SATISFIED
 from gitgoal.model.text import clip, inert, one_line, some
-from gitgoal.run.own_checkout.place import Apart
+from gitgoal.run.own_checkout.turns import OwnCheckout
 from gitgoal.run.turns import OpenTurn, Ruling
 from gitgoal.run.work import Work
 from gitgoal.workspace.change import Change
@@ -43,7 +43,7 @@ class Trial(NamedTuple):
 
 
 class Keeper:
-    def __init__(self, place: Apart, state: GoalState) -> None:
+    def __init__(self, place: OwnCheckout, state: GoalState) -> None:
         self._place, self._id = place, state.id
         self._ws = ws = place.ws
         others = [each for each in ws.index().headers.values() if each.id != state.id]

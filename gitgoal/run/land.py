@@ -8,9 +8,9 @@ from gitgoal.model.errors import GoalError
 from gitgoal.model.state import GoalState
 from gitgoal.run.in_place import land_in_place
 from gitgoal.run.own_checkout.landing import land
-from gitgoal.run.own_checkout.place import Apart
+from gitgoal.run.own_checkout.turns import OwnCheckout
 from gitgoal.run.own_checkout.worktree import RunWorktree
-from gitgoal.run.place import Landing
+from gitgoal.run.workplace import Landing
 from gitgoal.workspace.resolve import by_id, current_or_latest
 from gitgoal.workspace.workspace import Workspace, run_branch
 
@@ -40,6 +40,6 @@ def _land(ws: Workspace, state: GoalState, watcher: Watcher, squash: bool) -> La
     if not (work.start if work else has_branch(ws.home, run_branch(state.id))):
         raise GoalError(f"no work on {state.id} waits to land", f"To start some: git goal run {state.id}")
     worktree = RunWorktree(ws, state.id)
-    worktree.take_up()
-    Apart(worktree).recover()
+    worktree.make_ready()
+    OwnCheckout(worktree).recover()
     return land(worktree, watcher, asked=True, squash=squash)

@@ -26,11 +26,11 @@ from gitgoal.run.conversation import Attempt, Conversation
 from gitgoal.run.fitness import Measuring
 from gitgoal.run.keep_best import Keeper
 from gitgoal.run.options import Opening, RunOptions, RunResult, RunWatcher
-from gitgoal.run.own_checkout.place import Apart
-from gitgoal.run.place import Place, Said
+from gitgoal.run.own_checkout.turns import OwnCheckout
 from gitgoal.run.requests import FIRST_PROMPT, NEXT_PROMPT, remarks_on, request_for, risk_of
 from gitgoal.run.stopping import OUT_OF_TIME, StopSignal
 from gitgoal.run.work import Work
+from gitgoal.run.workplace import Said, Workplace
 from gitgoal.workspace.outputs import transcript_path
 
 _FIRST_BACKOFF, _LONGEST_BACKOFF = 2.0, 900.0
@@ -39,14 +39,14 @@ _MOST_EVIDENCE = 20
 
 
 class Loop(turns.Referee):
-    def __init__(self, place: Place, state: GoalState, options: RunOptions, watcher: RunWatcher) -> None:
+    def __init__(self, place: Workplace, state: GoalState, options: RunOptions, watcher: RunWatcher) -> None:
         self.place, self.state, self.options, self.watcher = place, state, options, watcher
         self.ws = ws = place.ws
         self.id = os.urandom(4).hex()
         self.started = time.time()
         self.turns = self.retried = 0
         self.limits = options.limits.or_defaults(state.goal.budget, options.adapter.reports)
-        self.keeper = Keeper(place, state) if options.keep_best and isinstance(place, Apart) else None
+        self.keeper = Keeper(place, state) if options.keep_best and isinstance(place, OwnCheckout) else None
         self.snapshot = place.first_snapshot()
         self.conversation = Conversation(ws, options.adapter, state.goal, self.id, place.agent_path())
         self.stop = StopSignal(ws, state.goal)
@@ -59,7 +59,7 @@ class Loop(turns.Referee):
         """`first_audit` may refuse what the commands gave, before anything is recorded."""
         ws = self.ws
         self.watcher.opened(self._opening())
-        self._mind_protection()
+        self._warn_of_idle_protect()
         hold_pin(ws, self.state, RUN, self.snapshot)
         try:
             decision = turns.check_pin(ws, self.state, self.snapshot, mid_turn=after_crash)
@@ -75,7 +75,7 @@ class Loop(turns.Referee):
 
     def _opening(self) -> Opening:
         ws, agent, risk = self.ws, self.options.adapter, risk_of(self.state, self.options)
-        stays = isinstance(self.place, Apart) and self.place.worktree.work.stays
+        stays = isinstance(self.place, OwnCheckout) and self.place.worktree.work.stays
         return Opening(
             state=self.state,
             branch=(ws.repo if stays else ws.home).branch(),
@@ -90,7 +90,7 @@ class Loop(turns.Referee):
             stays=stays,
         )
 
-    def _mind_protection(self) -> None:
+    def _warn_of_idle_protect(self) -> None:
         """A slip in `protect` would guard nothing, and turn off the watch on tests too."""
         for pathspec in self.state.goal.protect or ():
             if not pathspec.startswith(":") and not matching(self.ws.repo, (pathspec,)):

@@ -11,9 +11,9 @@ from gitgoal.model.limits import RunLimits
 from gitgoal.model.state import GoalState
 from gitgoal.model.stop import Decision
 from gitgoal.run.keep_best import Trial
-from gitgoal.run.place import Landing
 from gitgoal.run.turns import TurnResult
 from gitgoal.run.work import Work
+from gitgoal.run.workplace import Landing
 
 
 class RunOptions(NamedTuple):

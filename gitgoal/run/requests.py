@@ -10,7 +10,7 @@ from gitgoal.model.state import GoalState
 from gitgoal.model.text import clip, some
 from gitgoal.run.context import build_context
 from gitgoal.run.options import RunOptions
-from gitgoal.run.place import TurnWork
+from gitgoal.run.workplace import TurnWork
 from gitgoal.workspace.workspace import Workspace
 
 FIRST_PROMPT = "Work toward the current goal."

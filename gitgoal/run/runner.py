@@ -23,11 +23,11 @@ from gitgoal.run.keep_best import require_measures
 from gitgoal.run.loop import Loop
 from gitgoal.run.options import RunOptions, RunResult, RunWatcher
 from gitgoal.run.own_checkout.landing import land
-from gitgoal.run.own_checkout.place import Apart
+from gitgoal.run.own_checkout.turns import OwnCheckout
 from gitgoal.run.own_checkout.worktree import RunWorktree
-from gitgoal.run.place import Place
 from gitgoal.run.requests import require_fit
 from gitgoal.run.stopping import notify_stop
+from gitgoal.run.workplace import Workplace
 from gitgoal.store.local import Run
 from gitgoal.workspace.resolve import by_id, current_or_latest, find
 from gitgoal.workspace.workspace import Workspace
@@ -124,7 +124,7 @@ def _work(
 
 def _in_place(
     ws: Workspace, state: GoalState, unfit: str | None
-) -> tuple[Place, Callable[[Audit, Measuring], None]]:
+) -> tuple[Workplace, Callable[[Audit, Measuring], None]]:
     if state.unlanded:
         raise GoalError(
             f"work on {state.id} waits on {state.unlanded}", f"Take it first: git goal land {state.id}"
@@ -137,7 +137,7 @@ def _in_place(
 
 def _apart(
     ws: Workspace, state: GoalState, options: RunOptions, watcher: RunWatcher
-) -> tuple[Place, Callable[[Audit, Measuring], None]]:
+) -> tuple[Workplace, Callable[[Audit, Measuring], None]]:
     # A plain command's own path is found in the worktree.
     require_portable(ws.home, state.goal, options.args[isinstance(options.adapter, PlainCommand) :])
     work = follow_move(ws, state.id)
@@ -150,8 +150,8 @@ def _apart(
         # Or further turns would conflict with the part that has arrived.
         land(RunWorktree(ws, state.id), watcher, asked=True)
     worktree = RunWorktree(ws, state.id, stays=options.worktree or options.keep_best)
-    alike = worktree.take_up(for_run=True)
-    place = Apart(worktree)
+    alike = worktree.make_ready(for_run=True)
+    place = OwnCheckout(worktree)
     if not alike:
         place.recover()
 

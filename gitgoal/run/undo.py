@@ -17,7 +17,7 @@ from gitgoal.model.event import Drift, Progress, Reopen, Request, Retract, Turn
 from gitgoal.model.record import replace
 from gitgoal.model.state import GoalState, turn_numbered, undone_turns
 from gitgoal.model.text import clip, one_line
-from gitgoal.run.own_checkout.place import Apart
+from gitgoal.run.own_checkout.turns import OwnCheckout
 from gitgoal.run.own_checkout.worktree import RunWorktree
 from gitgoal.run.titles import commit_message
 from gitgoal.store.goals import event_path
@@ -44,8 +44,8 @@ def undo(ws: Workspace, name: str | None, number: int | None = None) -> Undone:
     with ws.runs.alone(state.id):
         if state.unlanded:
             worktree = RunWorktree(ws, state.id)
-            worktree.take_up()
-            Apart(worktree).recover()
+            worktree.make_ready()
+            OwnCheckout(worktree).recover()
         there = ws.at_work(state.id)
         there.own_run = state.id if there.apart else None
         if not there.apart:

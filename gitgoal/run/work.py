@@ -119,7 +119,7 @@ class Committer:
         if path not in self._tracked and now.files.get(path) in self._users_content:
             self._marked[path] = _USERS_COPY
         elif path not in self._tracked and kind_of(f"{root}/{path}") in ("f", "x") and self.users:
-            self._mind_copy(path)
+            self._mark_if_copy(path)
         if path in self.users:
             return _USERS
         if path in self._marked:
@@ -137,7 +137,7 @@ class Committer:
             return "it is a repository of its own" if path.endswith("/") else "it is a submodule"
         return None
 
-    def _mind_copy(self, path: str) -> None:
+    def _mark_if_copy(self, path: str) -> None:
         """A file of the user's that was moved or copied, and perhaps added to, is still theirs."""
         content = read_bytes(f"{self._ws.repo.root}/{path}") or b""
         for original in self._originals.copied_in(content):

@@ -1,40 +1,31 @@
 """Bringing a run's work to the branch that it started from: whole, or not at all."""
 
-from collections.abc import Collection, Iterator
-from contextlib import contextmanager
-
 from gitgoal.checkout.checkout import SetupFailed, temporary_checkout
-from gitgoal.checkout.copies import Copies
 from gitgoal.checkout.delta import Conflict, carry
 from gitgoal.checkout.ignored import small_ignored_files
 from gitgoal.checkout.run_worktree import forget_events, remove_run_worktree
 from gitgoal.checkout.turn_code import written_by_turns
-from gitgoal.git.branches import set_ref
-from gitgoal.git.commit import commit_staged
 from gitgoal.git.commits import code_commits, is_ancestor, merge_base
 from gitgoal.git.diff import changed_code, parent_of
-from gitgoal.git.objects import blob_id, read_file
+from gitgoal.git.objects import blob_id
 from gitgoal.git.repo import GitError, Repo
-from gitgoal.git.rewrite import InTheWay, fast_forward, rebase, reset
+from gitgoal.git.rewrite import InTheWay, rebase
 from gitgoal.git.snapshot import status_of, take_snapshot
 from gitgoal.git.worktree import worktrees
 from gitgoal.guard.pinning import pinned_by_id
 from gitgoal.measure.auditor import Watcher
 from gitgoal.model.record import replace
-from gitgoal.model.scoring import KeyResultState
 from gitgoal.model.state import GoalState
-from gitgoal.model.text import one_line, plural, some
-from gitgoal.model.values import format_number
-from gitgoal.run.bookkeeping import book, is_bookkeeping
+from gitgoal.model.text import some
+from gitgoal.run.bookkeeping import is_bookkeeping, write_run_events
 from gitgoal.run.fitness import Measuring, Unfit, unmet_afresh
 from gitgoal.run.own_checkout.making import destination
+from gitgoal.run.own_checkout.moving import move_branch
+from gitgoal.run.own_checkout.squash import squash_onto
 from gitgoal.run.own_checkout.worktree import RunWorktree
-from gitgoal.run.place import Landing
-from gitgoal.run.titles import commit_message
-from gitgoal.store.files import read_bytes
+from gitgoal.run.workplace import Landing
 from gitgoal.store.local import CodeState, RunWork
-from gitgoal.workspace.change import verifies
-from gitgoal.workspace.leftovers import load_leftovers, untouched_leftovers
+from gitgoal.workspace.leftovers import load_leftovers
 from gitgoal.workspace.workspace import Workspace
 
 _ATTEMPTS = 3
@@ -56,7 +47,7 @@ def land(worktree: RunWorktree, watcher: Watcher, *, asked: bool = False, squash
         loose = bool(earlier and (ws.away or earlier & status_of(ws.home).untracked))
     landing = Landing("waits", work.branch, kept_out=work.kept_out, folder=work.root)
     if work.stays and not asked:
-        _book_on_branch(worktree, state, ending=not loose)
+        _write_events_on_branch(worktree, state, ending=not loose)
         return landing
     try:
         if state and state.verified and state.unmet and ws.unlanded_ending(state):
@@ -79,9 +70,11 @@ def land(worktree: RunWorktree, watcher: Watcher, *, asked: bool = False, squash
     return landing._replace(files=files, folder=None)
 
 
-def _book_on_branch(worktree: RunWorktree, state: GoalState | None, *, ending: bool) -> None:
+def _write_events_on_branch(worktree: RunWorktree, state: GoalState | None, *, ending: bool) -> None:
     if state:
-        book(worktree.ws, state, _unhooked(worktree.ws, worktree.work.root), ending=ending, lands=False)
+        write_run_events(
+            worktree.ws, state, _unhooked(worktree.ws, worktree.work.root), ending=ending, lands=False
+        )
     worktree.note(replace(worktree.work, landed=worktree.ws.repo.commit_id()))
 
 
@@ -92,11 +85,13 @@ def _unhooked(ws: Workspace, folder: str) -> Workspace:
     return there
 
 
-def _book_at_home(worktree: RunWorktree, state: GoalState | None, root: str, *, commit: bool = True) -> None:
+def _write_events_at_home(
+    worktree: RunWorktree, state: GoalState | None, root: str, *, commit: bool = True
+) -> None:
     ws = worktree.ws
     waiting = ws.unlanded_events(worktree.goal_id)
     if state:
-        book(ws, state, ws.at(root), commit=commit)
+        write_run_events(ws, state, ws.at(root), commit=commit)
     forget_events(ws, worktree.goal_id, waiting)
 
 
@@ -109,7 +104,7 @@ def _land_uncommitted(worktree: RunWorktree, state: GoalState | None, code: Code
     worktree.note(replace(worktree.work, arriving=True))
     with ws.lock():
         written = carry(ws, worktree.start, code, ws.home)
-        _book_at_home(worktree, state, ws.home.root, commit=not state or state.status != "completed")
+        _write_events_at_home(worktree, state, ws.home.root, commit=not state or state.status != "completed")
     worktree.note(replace(worktree.work, landing=ws.home.commit_id(), arriving=False))
     return written
 
@@ -122,12 +117,12 @@ def _land_commits(worktree: RunWorktree, state: GoalState | None, measure: Measu
         target = _checkout_on(ws, work)
         if not onto or (not work.branch and not target):
             raise Unfit(f"the branch {work.branch} is gone" if work.branch else "HEAD is no longer detached")
-        tip, count = _on_top_of(worktree, state, onto, measure, squash, books=squash or not target)
+        tip, count = _on_top_of(worktree, state, onto, measure, squash, with_events=squash or not target)
         worktree.note(replace(work, landing=tip, torn=True))
         try:
             with ws.lock():
-                _move(ws, work, target, onto, tip)
-                _book_at_home(worktree, state if target else None, target.root if target else "")
+                move_branch(ws, work, target, onto, tip)
+                _write_events_at_home(worktree, state if target else None, target.root if target else "")
             return count
         except GitError as error:
             if isinstance(error, InTheWay):
@@ -158,7 +153,7 @@ def _on_top_of(
     measure: Measuring,
     squash: bool,
     *,
-    books: bool,
+    with_events: bool,
 ) -> tuple[str, int]:
     """A commit that has the work and follows `onto`, and the number of the work's commits."""
     ws, base = worktree.ws, worktree.start.commit or ""
@@ -170,15 +165,15 @@ def _on_top_of(
     follows = follows and is_ancestor(ws.home, onto, tip)
     if tip == base or (not follows and is_ancestor(ws.home, tip, onto)):
         tip, follows = onto, True
-    if books or not follows:
+    if with_events or not follows:
         with temporary_checkout(ws, tip) as scratch:
             if not follows:
                 rebase(scratch.repo, onto, base)
-            if state and books:
-                book(ws, state, _unhooked(ws, scratch.repo.root))
+            if state and with_events:
+                write_run_events(ws, state, _unhooked(ws, scratch.repo.root))
             if state and squash and scratch.repo.commit_id() != onto:
                 scratch.prepare()
-                _squash(ws, state, scratch.repo, onto)
+                squash_onto(ws, state, scratch.repo, onto)
             tip = scratch.repo.commit_id() or ""
     if (
         state
@@ -210,64 +205,3 @@ def _require_still_met(worktree: RunWorktree, state: GoalState, tip: str, measur
     code = CodeState(commits={"": tip}, files=untracked)
     if unmet := unmet_afresh(ws, state.goal, code, small_ignored_files(ws.home), measure):
         raise Unfit(f"{some(unmet)} no longer holds together with the newer commits")
-
-
-def _move(ws: Workspace, work: RunWork, target: Repo | None, onto: str, tip: str) -> None:
-    if tip == onto:
-        return
-    if not target:
-        set_ref(ws.home, destination(work), tip, onto)
-        return
-    there, incoming = ws.at(target.root), changed_code(target, onto, tip)
-    with _leftovers_aside(there, incoming, _half_written(target, incoming, tip) if work.torn else set()):
-        fast_forward(target, tip)
-
-
-def _half_written(repo: Repo, incoming: Collection[str], tip: str) -> set[str]:
-    """The files that hold just the start of their version in `tip`, as a full disk leaves them."""
-    status = status_of(repo)
-    found = {
-        path: read_bytes(f"{repo.root}/{path}")
-        for path in (status.modified | status.untracked) & set(incoming)
-    }
-    return {
-        path
-        for path, part in found.items()
-        if part is not None and (read_file(repo, f"{tip}:{path}") or b"").startswith(part)
-    }
-
-
-@contextmanager
-def _leftovers_aside(ws: Workspace, incoming: Collection[str], torn: set[str]) -> Iterator[None]:
-    """What the goal's commands wrote in the user's checkout must not stand in the way. It is copied first."""
-    paths = load_leftovers(ws).keys() & incoming
-    paths = torn | (paths and paths & untouched_leftovers(ws, take_snapshot(ws.repo)))
-    copies = Copies(ws.local)
-    written = copies.capture(ws.repo, ws.repo.commit_id(), paths) if paths else None
-    if written:
-        carry(ws, written, replace(written, files={}), ws.repo)
-    try:
-        yield
-    except GitError:
-        copies.put(written.files if written else {}, ws.repo.root)
-        raise
-
-
-def _squash(ws: Workspace, state: GoalState, repo: Repo, onto: str) -> None:
-    """One commit, which says what was achieved and what was measured."""
-    steps = [commit.subject for commit in code_commits(repo, "HEAD", [onto])]
-    title = state.goal.title if state.status == "completed" else f"Work toward: {state.goal.title}"
-    results = [f"- {one_line(each.kr.text)}: {_course(each)}" for each in state.key_results]
-    heading = f"{state.status.replace('_', ' ').capitalize()} after {plural(state.usage.turns or 0, 'turn')}."
-    body = ["\n".join([heading, *results]), "\n".join(f"* {step}" for step in steps)]
-    text = commit_message(repo, one_line(title), state.id, None, verify=verifies(ws), body=body)
-    reset(repo, onto, "soft")
-    commit_staged(repo, text, verify=verifies(ws))
-
-
-def _course(each: KeyResultState) -> str:
-    values = [value for _, value, source in each.history if source == each.source]
-    began = (
-        f", from {format_number(values[0], each.kr.unit)}" if each.kr.target and len(set(values)) > 1 else ""
-    )
-    return f"{each.reason}{began} ({each.source or 'not recorded'})"

@@ -3,23 +3,22 @@
 import os
 import shutil
 import time
-from collections.abc import Container, Iterator
+from collections.abc import Container
 from concurrent.futures import ThreadPoolExecutor
 
 from gitgoal.checkout.checkout import Checkout
-from gitgoal.checkout.copies import Copies, inside_submodules, put_state
-from gitgoal.checkout.delta import Conflict, carry, delta, write_versions
+from gitgoal.checkout.copies import Copies, put_state
+from gitgoal.checkout.delta import Conflict, carry
 from gitgoal.checkout.ignored import small_ignored_files
 from gitgoal.checkout.run_worktree import forget_events, keep_submodule_work
 from gitgoal.git.commits import is_ancestor
 from gitgoal.git.objects import blob_id
 from gitgoal.git.repo import Repo
 from gitgoal.git.rewrite import merge, reset
-from gitgoal.git.snapshot import Snapshot, ignored, is_litter, status_of, submodules, take_snapshot
+from gitgoal.git.snapshot import Snapshot, status_of, submodules, take_snapshot
 from gitgoal.git.submodules import check_out_submodules
 from gitgoal.model.record import replace
 from gitgoal.run.own_checkout.making import create_worktree, destination, is_whole, record_for
-from gitgoal.store.files import read_bytes, remove
 from gitgoal.store.local import CodeState, RunWork
 from gitgoal.store.sources import Worktree
 from gitgoal.workspace.leftovers import (
@@ -67,7 +66,7 @@ class RunWorktree:
         """git must read every file of a new worktree to tell, so the user's stands for it where it can."""
         return self._twin._replace(taken_ns=time.time_ns()) if self._twin else take_snapshot(self.ws.repo)
 
-    def take_up(self, *, for_run: bool = False) -> bool:
+    def make_ready(self, *, for_run: bool = False) -> bool:
         """Make it ready for a run. Returns whether it is now just like the user's checkout."""
         home, work, tip = self.ws.home, self.work, self.ws.repo.commit_id()
         if work.start and work.landed not in (None, tip) and self.ws.merged_by_hand(self.goal_id, work):
@@ -141,33 +140,6 @@ class RunWorktree:
         else:
             check_out_submodules(ws.home, ws.repo)
 
-    def put_back(self, now: Snapshot) -> list[str]:
-        """Restore the user's uncommitted work where the agent simply discarded it. Returns those paths."""
-        theirs = self.start.files
-        if not theirs:
-            return []
-        present = self._copies.capture(self.ws.repo, None, theirs).files
-        loose = {*now.loose, *inside_submodules(self.ws.repo, now.modified)}
-        discarded = {
-            path: name
-            for path, name in theirs.items()
-            if present.get(path) != name
-            if path not in loose or (not present.get(path) and path not in self.work.edited)
-        }
-        self._copies.put(discarded, self.ws.repo.root)
-        changed = {path for path in theirs.keys() - discarded.keys() if present.get(path) != theirs[path]}
-        return sorted([*discarded, *self._merge_back(changed.intersection(self.work.edited))])
-
-    def _merge_back(self, paths: set[str]) -> list[str]:
-        """For edits that the agent discarded before making its own. Landing would remove them."""
-        if not paths:
-            return []
-        edits = replace(self.start, files={path: self.start.files[path] for path in paths})
-        with delta(self.ws, replace(edits, files={}), edits) as change:
-            versions = change.where_dropped(self.ws.repo.root)
-        write_versions(self.ws.repo.root, versions)
-        return list(versions)
-
     def to_land(self, now: Snapshot, leftovers: dict[str, str]) -> CodeState:
         """The user's checkout as it would stand with the work."""
         modified, untracked = uncommitted(now, leftovers)
@@ -178,19 +150,6 @@ class RunWorktree:
         files = self._copies.capture(self.ws.repo, None, paths).files
         return CodeState(
             commits={**self.start.commits, "": now.commit or ""}, files={**self.start.files, **files}
-        )
-
-    def newly_ignored(self) -> dict[str, str]:
-        """What the agent made, or changed, that git ignores."""
-        repo, home = self.ws.repo, self.ws.home
-        new = {path for path in ignored(repo) - ignored(home) if not is_litter(path)}
-        small = [
-            path
-            for path in small_ignored_files(repo)
-            if read_bytes(f"{repo.root}/{path}") != read_bytes(f"{home.root}/{path}")
-        ]
-        return dict.fromkeys(
-            sorted({*new, *(path for path in small if not path.startswith(tuple(new)))}), "git ignores it"
         )
 
     def rebuild(self, state: CodeState) -> dict[str, str | None]:
@@ -209,20 +168,6 @@ class RunWorktree:
         self.furnish()
         put_state(self._copies, state, repo)
         return removed
-
-    def remove_built_since(self, moment_ns: int) -> None:
-        """Or the build output of code that is gone would be measured in its place."""
-        root = self.ws.repo.root
-        for path in ignored(self.ws.repo):
-            inside = (
-                os.path.join(top, name)
-                for top, names in _without_dependencies(f"{root}/{path}")
-                for name in names
-            )
-            for full in inside if path.endswith("/") else [f"{root}/{path}"]:
-                if os.lstat(full).st_ctime_ns >= moment_ns - 10**7:
-                    remove(full)
-        self.furnish()
 
     def _own_changes(self, now: Snapshot, only: Container[str] | None = None) -> CodeState:
         modified, untracked = uncommitted(now, load_leftovers(self.ws))
@@ -267,11 +212,3 @@ class RunWorktree:
             ws.warnings.append(f"what the run left uncommitted is in {self._copies.rescue(own.files)}")
             return []
         return self._restore_own(own, ws.home)
-
-
-def _without_dependencies(folder: str) -> Iterator[tuple[str, list[str]]]:
-    for top, folders, names in os.walk(folder):
-        if os.path.basename(top.rstrip("/")) in ("node_modules", "vendor") or "pyvenv.cfg" in names:
-            folders.clear()
-        else:
-            yield top, names

@@ -8,9 +8,9 @@ from gitgoal.model.text import inert, one_line, plural, some
 from gitgoal.model.values import format_duration
 from gitgoal.run.keep_best import Trial
 from gitgoal.run.options import Opening, RunResult
-from gitgoal.run.place import Landing
 from gitgoal.run.turns import TurnResult
 from gitgoal.run.work import Work
+from gitgoal.run.workplace import Landing
 from gitgoal.views import words
 from gitgoal.views.terminal.columns import aligned
 from gitgoal.views.terminal.goal import key_result_lines, next_line

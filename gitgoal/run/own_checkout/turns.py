@@ -17,18 +17,20 @@ from gitgoal.model.record import replace
 from gitgoal.model.text import some
 from gitgoal.run.agents_git import fold_commits, give_back_branches, return_to_branch
 from gitgoal.run.fitness import Measuring, disproof_of, unmet_afresh
+from gitgoal.run.own_checkout.discarded import put_back
 from gitgoal.run.own_checkout.goal_files import take_goal_files
+from gitgoal.run.own_checkout.ignored_files import newly_ignored, remove_built_since
 from gitgoal.run.own_checkout.landing import land
 from gitgoal.run.own_checkout.worktree import RunWorktree
-from gitgoal.run.place import Landing, Place, Said, TurnWork
 from gitgoal.run.work import LEFT_BY_COMMANDS, Committer
+from gitgoal.run.workplace import Landing, Said, TurnWork, Workplace
 from gitgoal.store.goals import FOLDER
 from gitgoal.store.local import CodeState, TurnCode
 from gitgoal.workspace.leftovers import load_leftovers, uncommitted
 from gitgoal.workspace.workspace import run_branch
 
 
-class Apart(Place):
+class OwnCheckout(Workplace):
     def __init__(self, worktree: RunWorktree) -> None:
         self.worktree, ws, work = worktree, worktree.ws, worktree.work
         users = worktree.start.files.keys()
@@ -42,7 +44,7 @@ class Apart(Place):
         """Finish with a turn that was killed, and commit what a person has changed here since."""
         ws, code = self.ws, self.ws.local.turn_code.get(self.goal_id)
         if not code:
-            self.worktree.put_back(take_snapshot(ws.repo))
+            put_back(ws, self.worktree.work, take_snapshot(ws.repo))
             return
         log = ws.store.log(self.goal_id)[0]
         if any(isinstance(event, Turn) and event.id == code.turn for event in log):
@@ -101,7 +103,7 @@ class Apart(Place):
     def _take_work(self, code: TurnCode, start: Snapshot, now: Snapshot, said: Said) -> TurnWork:
         ws, remarks = self.ws, []
         breaks = take_goal_files(ws, self.goal_id, now.goal_files) if now.goal_files else []
-        if discarded := self.worktree.put_back(now):
+        if discarded := put_back(ws, self.worktree.work, now):
             remarks.append(
                 f"The user's uncommitted {some(discarded)} had been discarded, and is back. Keep it."
             )
@@ -129,7 +131,8 @@ class Apart(Place):
             for path, name in {**removed, **after.files}.items() - code.before.files.items()
             if name
         }
-        self.worktree.remove_built_since(code.began_ns)
+        remove_built_since(ws.repo, code.began_ns)
+        self.worktree.furnish()
         self.committer.kept_out = {
             path: why for path, why in self.committer.kept_out.items() if path in code.before.files
         }
@@ -147,7 +150,7 @@ class Apart(Place):
         unmet = unmet_afresh(self.ws, audit.goal, code, small_ignored_files(self.ws.home), measure)
         written = dict.fromkeys(audit.snapshot.untracked & audit.leftovers.keys(), LEFT_BY_COMMANDS)
         return disproof_of(
-            unmet, {**worktree.work.kept_out, **worktree.newly_ignored(), **written} if unmet else {}
+            unmet, {**worktree.work.kept_out, **newly_ignored(self.ws), **written} if unmet else {}
         )
 
     def land(self, watcher: Watcher) -> Landing:

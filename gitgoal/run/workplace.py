@@ -50,7 +50,7 @@ class Landing(NamedTuple):
     """The worktree, while it is still there."""
 
 
-class Place:
+class Workplace:
     def __init__(self, ws: Workspace, goal_id: str, committer: Committer, *, edited: bool) -> None:
         """`edited` says that the user had changes to tracked files."""
         self.ws, self.goal_id, self.committer = ws, goal_id, committer

@@ -22,10 +22,17 @@ class Finished(NamedTuple):
     exit_code: int
     stdout: str
     stderr: str
-    """Each holds at most the last MAX_CAPTURE bytes."""
+    """Each holds only its end: MAX_CAPTURE bytes, unless more were asked for."""
     seconds: float
     stopped: str | None
     """Why we ended it, if we did."""
+
+    def shortened(self) -> "Finished":
+        """With MAX_CAPTURE bytes of each."""
+        stdout, stderr = (
+            text.encode()[-MAX_CAPTURE:].decode(errors="replace") for text in (self.stdout, self.stderr)
+        )
+        return self._replace(stdout=stdout, stderr=stderr)
 
 
 def shell(command: str) -> list[str]:
@@ -46,6 +53,7 @@ def run_process(
     stdin: str | None = None,
     should_stop: Callable[[], str | None] = lambda: None,
     on_line: Callable[[str, str], None] | None = None,
+    keep: int = MAX_CAPTURE,
 ) -> Finished:
     """`should_stop` is polled for a reason to end it. `on_line` gets `stdout` or `stderr`, and a line."""
     started, pipe, nothing = time.monotonic(), subprocess.PIPE, subprocess.DEVNULL
@@ -67,7 +75,9 @@ def run_process(
     )
     tails = {"stdout": bytearray(), "stderr": bytearray()}
     turn = threading.Lock()
-    readers = [_thread(_drain, getattr(process, name), name, tails[name], on_line, turn) for name in tails]
+    readers = [
+        _thread(_drain, getattr(process, name), name, tails[name], keep, on_line, turn) for name in tails
+    ]
     if stdin is not None:
         _thread(_feed, process.stdin, stdin)
     waiter, stopped = _thread(process.wait), None
@@ -102,13 +112,14 @@ def _drain(
     pipe: IO[bytes],
     name: str,
     tail: bytearray,
+    keep: int,
     on_line: Callable[[str, str], None] | None,
     turn: threading.Lock,
 ) -> None:
     with pipe:
         while chunk := pipe.readline(_MAX_LINE) if on_line else os.read(pipe.fileno(), MAX_CAPTURE):
             tail += chunk
-            del tail[:-MAX_CAPTURE]
+            del tail[:-keep]
             if on_line:
                 with turn:
                     on_line(name, chunk.decode(errors="replace").rstrip("\r\n"))

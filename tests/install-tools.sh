@@ -4,7 +4,7 @@ set -eu
 cd "$(dirname "$0")/.."
 
 packages="@anthropic-ai/claude-code@2.1.358 @openai/codex@0.177.4 @google/gemini-cli@0.72.0 opencode-ai@1.19.5
-husky@9.1.7 lefthook@2.3.3 prettier@3.10.3"
+husky@9.1.7 lefthook@2.3.3 prettier@3.10.3 jest@30.5.2 vitest@4.1.12"
 
 [ "$(cat .tools/installed 2>/dev/null)" = "$packages" ] && exit 0
 if ! command -v npm >/dev/null || ! command -v node >/dev/null; then

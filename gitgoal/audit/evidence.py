@@ -14,7 +14,7 @@ from gitgoal.model.record import replace
 from gitgoal.model.state import GoalState, project
 from gitgoal.workspace.change import Change
 from gitgoal.workspace.leftovers import new_leftovers, save_leftovers, uncommitted
-from gitgoal.workspace.outputs import save_outputs
+from gitgoal.workspace.outputs import save_outputs, save_tests
 from gitgoal.workspace.workspace import Workspace
 
 _E = TypeVar("_E", bound=Evidence)
@@ -64,6 +64,8 @@ def add_audit(
     event = change.put(state.id, event)
     outputs = {kr_id: each.output for kr_id, each in audit.measurements.items()}
     save_outputs(ws, state.id, event.name, outputs, change.batch)
+    suites = {kr_id: each.tests for kr_id, each in audit.measurements.items() if each.tests}
+    save_tests(ws, state.id, event.name, suites, change.batch)
     save_leftovers(ws, audit.leftovers, change.batch)
     return event, ws.with_events(state, event)
 

@@ -19,6 +19,7 @@ def creation_options(criteria: Criteria, keys: Keys, limits: Limits) -> dict[str
         "goal_id": criteria.id,
         "key_results": criteria.kr or (),
         "checks": criteria.check or (),
+        "report": criteria.report,
         "edits": keys._asdict() | limits._asdict(),
     }
 

@@ -15,6 +15,10 @@ Evidence = Annotated[
     list[str] | None,
     Option("--evidence", metavar="REF", help="A file or commit that backs the claim. Repeatable."),
 ]
+Report = Annotated[
+    str | None,
+    Option("--report", metavar="PATH", help="The JUnit XML that the check writes, to read its tests."),
+]
 Objective = Annotated[str, Argument(metavar="OBJECTIVE", help="What should be true, in a sentence or more.")]
 
 
@@ -65,3 +69,4 @@ class Criteria(NamedTuple):
     check: Annotated[
         list[str] | None, Option(metavar="CMD", help="A command that must exit 0. Repeatable.")
     ] = None
+    report: Report = None

@@ -1,4 +1,4 @@
-"""Searching the files of a commit."""
+"""Searching the files of a commit or a checkout."""
 
 import os
 
@@ -16,3 +16,9 @@ def files_holding(repo: Repo, commit: str, text: bytes) -> list[str]:
 def has_content(repo: Repo, commit: str, content: bytes) -> bool:
     """Whether any file in the commit is exactly this."""
     return repo.git("hash-object", "--stdin", stdin=content) in blob_ids(repo, commit).values()
+
+
+def any_file_matches(repo: Repo, pattern: str, pathspec: str) -> bool:
+    """Whether a file in the checkout that is not ignored has a line that matches."""
+    search = ("grep", "--quiet", "--untracked", "--no-recurse-submodules", "-E", "-e", pattern)
+    return repo.ask(*search, "--", pathspec) is not None

@@ -44,6 +44,7 @@ def create(
     goal_id: str | None = None,
     key_results: Sequence[str] = (),
     checks: Sequence[str] = (),
+    report: str | None = None,
     edits: Edits | None = None,
     status: Status = "active",
     replace: bool = False,
@@ -54,6 +55,8 @@ def create(
         raise BadValue(
             "the objective is empty", 'Say what should be true: git goal set "Make the suite pass"'
         )
+    if report and len(set(checks)) != 1:
+        raise BadValue("--report goes with one --check", "For several, use: git goal kr add --check --report")
     with ws.lock():
         index, wanted = ws.index(), objective_digest(objective)
         for header in index.headers.values():
@@ -75,7 +78,7 @@ def create(
         for text in key_results:
             append_key_result(editor, text, {})
         for command in dict.fromkeys(checks):
-            append_key_result(editor, "", {"check": command})
+            append_key_result(editor, "", {"check": command, "report": report})
         path, change = goal_path(goal_id), Change(ws)
         goal = parse_edited(path, editor.content())
         replaced = _abandon_current(ws, change, goal_id) if replace else None

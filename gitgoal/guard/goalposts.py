@@ -119,6 +119,8 @@ def _key_result_shifts(old: KeyResult, new: KeyResult) -> Iterator[Shift]:
                 yield Shift(field, old.id, "box ticked" if now else "box unticked", False)
         elif field in ("measure", "check", "pattern"):
             yield Shift(field, old.id, _changed(field, was, now, "`"), was is not None or field == "pattern")
+        elif field == "report":
+            yield Shift(field, old.id, _changed(field, was, now, "`"), was is not None)
         elif field == "timeout":
             yield Shift(field, old.id, _changed(field, format_duration(was), format_duration(now)), False)
         elif field in ("tolerance", "relative_tolerance"):

@@ -11,6 +11,7 @@ from gitgoal.model.errors import BadValue, GoalError
 from gitgoal.model.event import Result
 from gitgoal.model.goal import Goal, KeyResult
 from gitgoal.model.status import SATISFIED, UNKNOWN, UNSATISFIED
+from gitgoal.model.suite import Suite
 from gitgoal.model.values import format_duration, tidy
 from gitgoal.process import MAX_CAPTURE, TIMED_OUT, Finished, run_process, shell, time_limit
 
@@ -23,6 +24,8 @@ class Measurement(NamedTuple):
     result: Result
     output: str
     missing_tool: str | None = None
+    tests: Suite | None = None
+    """Of a check's last run, where they could be read."""
 
 
 class Watcher:
@@ -48,20 +51,25 @@ class Auditor:
         watcher: Watcher | None = None,
         should_stop: Callable[[], str | None] = lambda: None,
     ) -> None:
+        self._repo = repo
         self._folder = repo.root
         self._watcher = watcher or Watcher()
         self._should_stop = should_stop
         self._env = repo.environment()
         self._runs: dict[str, list[Finished]] = {}
         self._timeouts: dict[str, float] = {}
+        self._reports: dict[str, set[str | None]] = {}
+        self._suites: dict[tuple[str, int], dict[str | None, Suite | None]] = {}
         self._locks: dict[str, threading.Lock] = {}
         self._given_up = threading.Event()
 
     def expect(self, key_results: Iterable[KeyResult]) -> None:
-        """Give each shared command the longest time-out that any of its key results allows."""
+        """A shared command gets the longest time-out that its key results allow, and all their reports."""
         for kr in key_results:
             if kr.command:
                 self._timeouts[kr.command] = max(kr.timeout, self._timeouts.get(kr.command, 0))
+            if kr.check:
+                self._reports.setdefault(kr.check, set()).add(kr.report)
 
     def audit(self, goal: Goal) -> dict[str, Measurement]:
         self.expect(goal.key_results)
@@ -102,11 +110,14 @@ class Auditor:
         command = kr.command or ""
         self._watcher.began(kr, command)
         with self._locks.setdefault(command, threading.Lock()):
+            self.expect([kr])
             runs = self._runs.setdefault(command, [])
             while len(runs) < kr.repeat and not (runs and runs[-1].exit_code):
                 runs.append(self._run(command, self._timeouts.get(command, kr.timeout)))
         self._watcher.ended(kr)
-        return _measurement(kr, runs[: kr.repeat])
+        own = runs[: kr.repeat]
+        suites = self._suites.get((command, len(own) - 1), {}) if kr.check else {}
+        return _with_tests(_measurement(kr, own), suites.get(kr.report))
 
     def _run(self, command: str, timeout: float) -> Finished:
         late = time_limit(timeout)
@@ -116,10 +127,30 @@ class Auditor:
                 return "interrupted"
             return self._should_stop() or late()
 
-        done = run_process(shell(command), self._folder, self._env, should_stop=should_stop)
+        if command in self._reports:
+            done = self._run_check(command, should_stop)
+        else:
+            done = run_process(shell(command), self._folder, self._env, should_stop=should_stop)
         if done.stopped and done.stopped != TIMED_OUT:
             raise Interrupted(done.stopped)
         return done
+
+    def _run_check(self, command: str, should_stop: Callable[[], str | None]) -> Finished:
+        from gitgoal.measure.runners.reader import MAX_OUTPUT, Reader
+
+        with Reader(self._repo, command, self._env, self._reports[command]) as reader:
+            done = run_process(
+                shell(command), self._folder, reader.env, should_stop=should_stop, keep=MAX_OUTPUT
+            )
+            if not done.stopped:
+                self._suites[command, len(self._runs[command])] = reader.read(done.stdout, done.stderr)
+        return done.shortened()
+
+
+def _with_tests(measurement: Measurement, suite: Suite | None) -> Measurement:
+    if not suite or measurement.result["state"] == UNKNOWN:
+        return measurement
+    return measurement._replace(result={**measurement.result, "tests": suite.counts._asdict()}, tests=suite)
 
 
 def _measurement(kr: KeyResult, runs: list[Finished]) -> Measurement:

@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple
 from gitgoal.model.event import Result
 from gitgoal.model.goal import KeyResult
 from gitgoal.model.status import SATISFIED, UNKNOWN, Satisfaction
+from gitgoal.model.suite import Counts
 from gitgoal.model.values import format_number
 
 Movement = Literal["better", "same", "worse"]
@@ -16,14 +17,22 @@ class Reading(NamedTuple):
     state: Satisfaction
     value: float | None = None
     """A measure's number, or the length of a streak."""
+    tests: Counts | None = None
+    """Only of a check that fails."""
 
     @classmethod
     def of(cls, result: Result) -> "Reading":
-        return cls(result.get("state", UNKNOWN), result.get("value"))
+        return cls(
+            result.get("state", UNKNOWN),
+            result.get("value"),
+            Counts.of(result) if result.get("exit") else None,
+        )
 
     def in_words(self, kr: KeyResult) -> str:
         if self.value is not None:
             return format_number(self.value, kr.unit)
+        if self.tests and self.tests.failed:
+            return self.tests.in_words()
         if kr.check and self.state != UNKNOWN:
             return "pass" if self.state == SATISFIED else "fail"
         return self.state
@@ -33,6 +42,8 @@ def compare(kr: KeyResult, before: Reading, after: Reading) -> Movement:
     """Reaching the target is always better. Any other step must be beyond the tolerance to count."""
     if after.state == SATISFIED and before.state != SATISFIED:
         return "better"
+    if before.tests and after.tests:
+        return _compare_tests(before.tests, after.tests)
     if before.value is not None and after.value is not None:
         return _compare_values(kr, before.value, after.value)
     lost_target = before.state == SATISFIED and after.state != SATISFIED
@@ -40,6 +51,13 @@ def compare(kr: KeyResult, before: Reading, after: Reading) -> Movement:
     if lost_target or lost_result:
         return "worse"
     return "better" if kr.target and after.value is not None else "same"
+
+
+def _compare_tests(before: Counts, after: Counts) -> Movement:
+    """New tests that fail are no loss: they may be the first step, or have only now been reached."""
+    if after.passed < before.passed:
+        return "worse"
+    return "better" if after.fixed_since(before) else "same"
 
 
 def _compare_values(kr: KeyResult, before: float, after: float) -> Movement:

@@ -22,6 +22,8 @@ class Result(TypedDict, total=False):
     exit: int
     seconds: float
     hash: str
+    tests: Mapping[str, int]
+    """How many passed, failed and were skipped."""
 
 
 class Attempt(TypedDict, total=False):

@@ -65,6 +65,8 @@ class KeyResult(NamedTuple):
     streak: int | None = None
     per: str = "turn"
     box: bool | None = None
+    report: str | None = None
+    """The JUnit XML that its check writes. It decides nothing, so it is no part of the fingerprint."""
 
     @property
     def kind(self) -> Literal["check", "measured", "counted", "milestone"]:

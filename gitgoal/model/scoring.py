@@ -7,6 +7,7 @@ from gitgoal.model.comparison import Reading
 from gitgoal.model.event import Event, Evidence, Progress, Result, Turn
 from gitgoal.model.goal import KeyResult
 from gitgoal.model.status import SATISFIED, UNKNOWN, UNSATISFIED, Satisfaction
+from gitgoal.model.suite import Counts
 from gitgoal.model.values import format_number, format_time
 
 ALMOST = 99.0
@@ -28,6 +29,12 @@ class KeyResultState(NamedTuple):
     """Time, value and source of every reading, in the order recorded."""
     baseline: float | None
     """Where progress starts. A guard rail has none: it only has to stay where it is."""
+    first_tests: Counts | None = None
+    """Where a check's progress starts."""
+
+    @property
+    def tests(self) -> Counts | None:
+        return Counts.of(self.result) if self.kr.check and self.source == "measured" else None
 
     @property
     def references(self) -> list[str]:
@@ -45,7 +52,7 @@ class KeyResultState(NamedTuple):
     @property
     def reading(self) -> Reading:
         counts = self.state != UNKNOWN and (self.kr.target or self.kr.streak)
-        return Reading(self.state, self.current if counts else None)
+        return Reading(self.state, self.current if counts else None, _failing(self.kr, self.result))
 
     @property
     def claimed_by_agent(self) -> bool:
@@ -64,6 +71,7 @@ class Tally:
         self.claimed_by: Event | None = None
         self.done: bool | None = None
         self.first: float | None = None
+        self.first_tests: Counts | None = None
         self.passes: dict[str, bool] = {}
         self.history: list[tuple[float, float, Source]] = []
         self.was_unsatisfied = False
@@ -102,10 +110,22 @@ class Tally:
         if not self.kr.command:
             return False
         before = _as_number(self.kr, self.result) if self.result else None
+        fixed = "tests" in result and self._take_tests(result)
         self.result, self.measured_by, self.claim = result, event, None
         self.first = value if self.first is None else self.first
         self._count_turn(event, value == 1)
-        return value is not None and (value != before or bool(self.kr.streak and value))
+        return value is not None and (value != before or fixed or bool(self.kr.streak and value))
+
+    def _take_tests(self, result: Result) -> bool:
+        """True if failures were fixed since the result before."""
+        tests, first = _failing(self.kr, result), self.first_tests
+        if not tests:
+            return False
+        # A suite that could not be loaded had not shown its failures yet.
+        if tests.failed and (not first or (not first.passed and tests.failed > first.failed)):
+            self.first_tests = tests
+        before = _failing(self.kr, self.result or {})
+        return bool(before and tests.fixed_since(before))
 
     def _count_turn(self, event: Event, passed: bool) -> None:
         if self.kr.streak and isinstance(event, Turn):
@@ -134,6 +154,7 @@ class Tally:
             claim,
             self.history,
             self._baseline(current),
+            self.first_tests,
         )
 
     def _measured(self, result: Result) -> tuple[Satisfaction, str, float | None]:
@@ -142,12 +163,18 @@ class Tally:
             return UNKNOWN, result.get("reason") or "no result was recorded", None
         if kr.target:
             return *self._against_target(value), value
-        reason = "the check passed" if value else f"the check failed (exit {result.get('exit')})"
+        reason = "the check passed" if value else self._why_failed(result)
         if not kr.streak:
             return SATISFIED if value else UNSATISFIED, reason, None
         streak = [*reversed(self.passes.values()), False].index(False)
         state: Satisfaction = SATISFIED if value and streak >= kr.streak else UNSATISFIED
         return state, f"{reason}; {streak} of {kr.streak} {kr.per}s in a row", streak
+
+    def _why_failed(self, result: Result) -> str:
+        tests, failed = Counts.of(result), f"the check failed (exit {result.get('exit')})"
+        if tests and tests.failed:
+            return tests.in_words(self.first_tests)
+        return f"{failed}, though no test did" if tests and tests.passed else failed
 
     def _against_target(self, value: float) -> tuple[Satisfaction, str]:
         met = self.kr.target is not None and self.kr.target.met_by(value)
@@ -179,10 +206,18 @@ class Tally:
         return start if target and start is not None and target.shortfall(start) > 0 else None
 
     def _progress(self, current: float | None) -> float:
+        tests = _failing(self.kr, self.result or {})
+        if tests and self.first_tests and not self.kr.streak:
+            return 100 * tests.fixed_since(self.first_tests) / self.first_tests.failed
         target, baseline = self.kr.target, self._baseline(current)
         if current is None or not target or baseline is None:
             return 100 * current / self.kr.streak if current and self.kr.streak else 0.0
         return max(0.0, 100 * (1 - target.shortfall(current) / target.shortfall(baseline)))
+
+
+def _failing(kr: KeyResult, result: Result) -> Counts | None:
+    """The tests of a check that failed."""
+    return Counts.of(result) if kr.check and result.get("exit") else None
 
 
 def _as_number(kr: KeyResult, result: Result) -> float | None:

@@ -8,11 +8,12 @@ from gitgoal.model.scoring import KeyResultState
 from gitgoal.model.state import GoalState
 from gitgoal.model.text import clip, inert, one_line
 from gitgoal.model.values import format_number
-from gitgoal.workspace.outputs import load_outputs
+from gitgoal.workspace.outputs import load_failures, load_outputs
 from gitgoal.workspace.workspace import Workspace
 
 LIMIT = 8000
 MAX_KEY_RESULTS = 8
+MAX_FAILURES = 10
 _OPEN, _CLOSE = "<goal-data>", "</goal-data>"
 _PREFACE = (
     "# Your current goal\n\n"
@@ -105,6 +106,7 @@ def _sections(ws: Workspace, state: GoalState, scale: float) -> list[str]:
         f"## Objective\n{clip(goal.objective, int(3000 * scale))}",
         f"{blocker_title}\n{short(blocker, 500)}" if blocker else "",
         _key_results(state, scale),
+        _failing_tests(ws, state, int(1500 * scale)),
         _failing_output(ws, state, int(1500 * scale)),
         notes("Recent notes", _latest(state, (Progress, Resume, Reopen), 4)),
         notes("Failed approaches and drift", _latest(state, (Drift,), 5)),
@@ -147,6 +149,25 @@ def _key_result(each: KeyResultState, scale: float) -> str:
         command = clip(kr.command, int(400 * scale)).replace("\n", "\n    ")
         line += f"\n  {'check' if kr.check else 'measure'}: {command}"
     return line
+
+
+def _failing_tests(ws: Workspace, state: GoalState, limit: int) -> str:
+    """The first ones, of the first check that names any."""
+    for each in state.unmet:
+        tests = each.tests
+        if not (tests and tests.failed and each.event):
+            continue
+        lines: list[str] = []
+        for name, why in load_failures(ws, state.id, each.event, each.kr.id).items():
+            line = f"- {clip(one_line(name), 160)}{f': {clip(why, 160)}' if why else ''}"
+            limit -= len(line) + 1
+            if limit < 0 or len(lines) == MAX_FAILURES:
+                break
+            lines.append(line)
+        if lines:
+            more = [f"...and {tests.failed - len(lines):,} more."] if tests.failed > len(lines) else []
+            return "\n".join([f"## Failing tests of {clip(each.kr.id, 60)}", *lines, *more])
+    return ""
 
 
 def _failing_output(ws: Workspace, state: GoalState, limit: int) -> str:

@@ -194,6 +194,13 @@ class Backfilled(Record):
     setup: str | None
 
 
+class RecordedTests(TypedDict):
+    failed: dict[str, str]
+    skipped: list[str]
+    names: str | None
+    """The key of every test's name in `test_names`, where the runner gave them."""
+
+
 class Local:
     """As one worktree sees it. Some is that worktree's own; the rest is shared by the whole clone."""
 
@@ -226,6 +233,10 @@ class Local:
         self.checkouts = Table(shared, "checkouts", str)
         """The folder of each temporary checkout."""
         self.outputs = Table(shared, "output", dict[str, str])
+        self.tests = Table(shared, "tests", dict[str, RecordedTests])
+        """Like `outputs`: by goal and event, then by key result."""
+        self.test_names = Table(shared, "test-names", list[str])
+        """By digest, since most audits run the same tests as the one before."""
         self.sessions = Table(shared, "sessions", Session)
         self.launches = Table(shared, "launches", Launched)
         self.jobs = Table(shared, "schedules", Job)

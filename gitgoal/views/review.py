@@ -11,6 +11,7 @@ from gitgoal.model.goal import Usage
 from gitgoal.model.scoring import KeyResultState, overall
 from gitgoal.model.state import GoalState, qualified_status
 from gitgoal.model.status import SATISFIED, UNKNOWN
+from gitgoal.model.suite import Counts
 from gitgoal.model.text import clip, one_line, plural
 from gitgoal.model.values import format_number
 from gitgoal.views import words
@@ -121,17 +122,21 @@ def _rows(state: GoalState, baselines: Mapping[str, Baseline] | None, *, fresh: 
         limit = "not since" if same else _limit(baseline, fresh)
         limit = "new" if baselines is not None and not baseline else limit
         how = "; ".join(filter(None, (_source(each, fresh), limit)))
-        rows.append(Row(each, baseline, before, reading(each), one_line(how)))
+        start = baseline.state.reading.tests if baseline and before else each.first_tests
+        rows.append(Row(each, baseline, before, reading(each, start), one_line(how)))
     return rows
 
 
-def reading(each: KeyResultState) -> str:
+def reading(each: KeyResultState, start: Counts | None = None) -> str:
+    """`start` is what failing tests are held against."""
     kr = each.kr
     if kr.command and each.state == UNKNOWN:
         return "unknown" if each.source == "measured" else "not measured"
     if kr.check:
         streak = f", {format_number(each.current or 0)} of {kr.streak} in a row" if kr.streak else ""
-        return ("passed" if check_passed(each) else "failed") + streak
+        tests = each.reading.tests
+        failed = tests.in_words(start) if tests and tests.failed else "failed"
+        return ("passed" if check_passed(each) else failed) + streak
     if kr.target:
         return "no value" if each.current is None else one_line(format_number(each.current, kr.unit))
     return "done" if each.state == SATISFIED else "not done"

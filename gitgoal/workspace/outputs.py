@@ -1,10 +1,13 @@
-"""Command output and transcripts. They may hold secrets, so they stay under the git directory."""
+"""Command output, tests' names and transcripts. They may hold secrets, so they stay in the git directory."""
 
 import os
+from collections.abc import Mapping
 
-from gitgoal.model.event import Event, Turn
+from gitgoal.model.event import Event, Evidence, Turn
+from gitgoal.model.suite import Counts, Suite
 from gitgoal.model.text import digest
 from gitgoal.store.files import Batch, read_bytes
+from gitgoal.store.local import RecordedTests
 from gitgoal.workspace.workspace import Workspace
 
 
@@ -16,6 +19,45 @@ def save_outputs(ws: Workspace, goal_id: str, event_name: str, outputs: dict[str
 def load_outputs(ws: Workspace, goal_id: str, event: Event) -> dict[str, str]:
     """What each key result's command printed. Empty for an audit made in another clone."""
     return ws.local.outputs.get(f"{goal_id}/{event.name}") or {}
+
+
+def save_tests(
+    ws: Workspace, goal_id: str, event_name: str, suites: Mapping[str, Suite], batch: Batch
+) -> None:
+    recorded: dict[str, RecordedTests] = {}
+    for kr_id, suite in suites.items():
+        key, names = None, suite.names
+        if names is not None:
+            ordered = sorted(names)
+            key = digest("\0".join(ordered))
+            if not ws.local.test_names.has(key, batch):
+                ws.local.test_names.put(key, ordered, batch)
+        recorded[kr_id] = {"failed": dict(suite.failed), "skipped": list(suite.skipped or ()), "names": key}
+    if recorded:
+        ws.local.tests.put(f"{goal_id}/{event_name}", recorded, batch)
+
+
+def load_failures(ws: Workspace, goal_id: str, event: Event, kr_id: str) -> dict[str, str]:
+    """Each failing test with its reason. It spares a hook the names of all the others."""
+    recorded = _recorded_tests(ws, goal_id, event, kr_id)
+    return recorded["failed"] if recorded else {}
+
+
+def load_tests(ws: Workspace, goal_id: str, event: Evidence, kr_id: str) -> Suite | None:
+    """None where no tests were read, and for an audit made in another clone."""
+    recorded, counts = _recorded_tests(ws, goal_id, event, kr_id), Counts.of(event.results.get(kr_id, {}))
+    if not recorded or not counts:
+        return None
+    failed, skipped = recorded["failed"], recorded["skipped"]
+    names = ws.local.test_names.get(recorded["names"]) if recorded["names"] else None
+    if names is None:
+        return Suite(counts, failed)
+    others = {*failed, *skipped}
+    return Suite(counts, failed, [name for name in names if name not in others], skipped)
+
+
+def _recorded_tests(ws: Workspace, goal_id: str, event: Event, kr_id: str) -> RecordedTests | None:
+    return (ws.local.tests.get(f"{goal_id}/{event.name}") or {}).get(kr_id)
 
 
 def transcript_path(ws: Workspace, goal_id: str, turn_id: str) -> str:

@@ -133,6 +133,16 @@ def _large_turn(size, runs):
     return Timing((many.ms - one.ms) / 2, many.mb), git
 
 
+def _reading_tests(size, runs):
+    """An audit of a check that prints `size` tests as cargo does, against a second."""
+    folder = goals(10)
+    lines = (f"test module_{n // 50}::tests::does_what_case_{n}_asks ... ok\n" for n in range(size))
+    summary = f"test result: ok. {size} passed; 0 failed; 0 ignored; 0 measured; 0 filtered out"
+    (folder / ".git" / "printed").write_text(f"running {size} tests\n{''.join(lines)}\n{summary}\n")
+    fresh = f"{RESTORE}; git goal set Suite --check 'cat .git/printed'"
+    return _then_restore(runs, Job(folder, "git goal assess suite --record", fresh), Job(folder, "sleep 1"))
+
+
 _PEER = {10: 1 / 2, 1_000: 1 / 4, 10_000: 1 / 8}
 _COLD = _against_peer("list", "rm -rf .git/goal")
 ROWS = [
@@ -147,6 +157,7 @@ ROWS = [
         for name in ("show", "context", "progress")
     ),
     Row("loop/turn", _turn, "files", "python -c pass", {10: 10, 1_000: 10}),
+    Row("tests/read", _reading_tests, "tests", "one second", {50_000: 1}),
     Row("checkout/start", _run_start, "packages", "worktree add", {10: 2, 2_000: 2}),
     Row("checkout/turn", _large_turn, "files", "git commit", {100_000: 4}),
     # "No slower", give or take the noise between two medians.

@@ -13,7 +13,8 @@ from tests.support.sandbox import PROJECT
 _IN_CI = bool(os.environ.get("CI"))
 _MACHINE_PATH = os.environ.get("PATH", os.defpath)
 _MACHINE = dict(os.environ)
-_OURS = os.pathsep.join(str(PROJECT / ".tools" / folder) for folder in ("node_modules/.bin", "conda/bin"))
+_FOLDERS = ("node_modules/.bin", "conda/bin", "go/bin")
+_OURS = os.pathsep.join(str(PROJECT / ".tools" / folder) for folder in _FOLDERS)
 
 
 def missing(name, remedy=".ci/run installs it"):

@@ -6,7 +6,7 @@ from typer import Argument, Option
 
 from gitgoal.cli.checkin import reply_checkin
 from gitgoal.cli.env import Writing
-from gitgoal.cli.options import Evidence, RequiredGoal
+from gitgoal.cli.options import Evidence, Report, RequiredGoal
 from gitgoal.goals.checkins import record_progress
 from gitgoal.goals.key_results import add_key_result, edit_key_result, remove_key_result
 from gitgoal.model.errors import BadValue
@@ -28,6 +28,7 @@ class Definition(NamedTuple):
     pattern: Annotated[str | None, Option(metavar="REGEX", help="Its one group is the measure's number.")] = (
         None
     )
+    report: Report = None
     timeout: Annotated[str | None, Option(metavar="TIME", help="For the command. Default: 10m.")] = None
     repeat: Annotated[str | None, Option(metavar="N", help="Run it N times, and take the median.")] = None
     tolerance: Annotated[str | None, Option(metavar="N", help="Noise to ignore, like 0.5 or 5%.")] = None

@@ -72,6 +72,14 @@ def _pattern(text: str) -> str:
     return text
 
 
+def _report(text: str) -> str:
+    if not text.endswith((".xml", "/")):
+        raise BadValue(f"{text!r} is no XML file or folder", "Write it like junit.xml, or like reports/")
+    if text.startswith("/") or ".." in text.split("/"):
+        raise BadValue(f"{text!r} is not a path in the repository", "Write it from the root, like junit.xml")
+    return text
+
+
 def _within(parse: Callable[[str], float], most: float = float("inf")) -> Callable[[str], float]:
     def read(text: str) -> float:
         if not 0 < (value := parse(text)) <= most:
@@ -108,12 +116,13 @@ BUDGET_FIELDS: dict[str, Callable[[str], float]] = {
     "seconds": parse_duration,
     "cost": parse_amount,
 }
-CODE_FIELDS = ("measure", "check", "pattern")
+CODE_FIELDS = ("measure", "check", "pattern", "report")
 _SIMPLE_KR_FIELDS: dict[str, Callable[[str], Any]] = {
     "id": parse_id,
     "measure": str,
     "check": str,
     "pattern": _pattern,
+    "report": _report,
     "timeout": _within(parse_duration),
     "repeat": _within(parse_count, MAX_REPEAT),
     "weight": parse_amount,
@@ -182,6 +191,7 @@ def build_key_result(default_id: str, text: str, box: bool | None, fields: Mappi
 _NEEDS = {
     "measure": ("target", "Say what number is good enough, as in `target: >= 95`, or make it a check."),
     "pattern": ("measure", "Add the command whose output it reads, or remove it."),
+    "report": ("check", "Add the command that writes it, or remove it."),
     "streak": ("check", "Add the command that must keep passing, or remove it."),
     "per": ("streak", "Add `streak: 7`, or remove it."),
 }

@@ -33,7 +33,10 @@ _LONGER_SECTION = r"\W*(?:\d+\W+)?key[\s_-]*results?\b.*"
 FIELD_AS_TEXT = r"(?:id|from|target|measure|check):|(?i:[*_]*(?:check|measure)[*_]*:[*_]*\s*`[^`]*`$)"
 _ALMOST_A_FIELD = r"(?i)\W*(?:check|measure|verify|tests?)[\W\d]{1,8}`[^`]*`$"
 _CODE_SPAN = r"(?<![`\\])(`+)(?!`)(.+?)(?<!`)\1(?!`)"
-_FIELD_ITEM = re.compile(f"- (?:{'|'.join(KR_FIELDS)}): ")
+# People also write `Report: weekly` as a note of their own, so that is a field only before a report's path.
+_SURE_FIELDS = [name for name in KR_FIELDS if name != "report"]
+_REPORT = r"`[^`]+(?:\.xml|/)`|(?!\w+://)[^\s`]+(?:\.xml|/)"
+_FIELD_ITEM = re.compile(f"- (?:{'|'.join(_SURE_FIELDS)}): ")
 _LABELLED = re.compile(f"(?:{MARKER})?[ \t]*{FIELD}")
 
 
@@ -222,7 +225,14 @@ def _indent(line: str) -> int:
 
 def _key(line: str) -> str | None:
     match = _LABELLED.match(line)
-    return match[1].lower() if match and match[1].lower() in KR_FIELDS else None
+    if not match:
+        return None
+    key = match[1].lower()
+    if key == "report":
+        return (
+            key if re.fullmatch(_REPORT, re.sub(CLOSING_COMMENT, "", line[match.end() :].strip())) else None
+        )
+    return key if key in KR_FIELDS else None
 
 
 def _read_lines(item: Item, texts: list[str], first: int) -> str | None:
@@ -232,7 +242,7 @@ def _read_lines(item: Item, texts: list[str], first: int) -> str | None:
     for number, text in enumerate(texts, first):
         labelled = _LABELLED.match(text) if number > item.start else None
         in_code = current is not None and _open_code_span(item.fields[current].value)
-        if labelled and not in_code and (key := labelled[1].lower()) in KR_FIELDS:
+        if labelled and not in_code and (key := _key(text)):
             if key in item.fields:
                 raise FileError(number + 1, f"{key} is repeated in this key result", "Keep one of them.")
             item.fields[key] = Field(text[labelled.end() :].strip(), number, number + 1)
@@ -241,7 +251,7 @@ def _read_lines(item: Item, texts: list[str], first: int) -> str | None:
             fix = "Write `check:` or `measure:` and the command, one to a key result."
             raise FileError(number + 1, "this command is not in a field, so it would never run", fix)
         elif labelled and not in_code:
-            refuse_misspelling(labelled[1].lower(), list(KR_FIELDS), number + 1)
+            refuse_misspelling(labelled[1].lower(), _SURE_FIELDS, number + 1)
             if labelled[1].lower() in ("command", "cmd", "run", "test", "current", "baseline"):
                 fix = "Use check, measure or from. Record values with `git goal progress`."
                 raise FileError(number + 1, f"{labelled[1]!r} is not a field of a key result", fix)

@@ -47,6 +47,7 @@ def key_result_json(each: KeyResultState) -> Json:
         "command": kr.command,
         "weight": _number(kr.weight),
         "streak": kr.streak,
+        "tests": each.tests._asdict() if each.tests else None,
         "claim": _number(each.claim),
         "at": format_time(event.at) if event else None,
         "commit": each.audit.commit if each.audit else None,

@@ -1,0 +1,1 @@
+"""Reading a check test by test. What cannot be read for certain gives no tests."""

@@ -1,0 +1,188 @@
+"""The runners that are read by their text, each run for real."""
+
+import json
+
+import pytest
+
+from gitgoal.measure.runners.reader import printed_suites
+from tests.support.suites import measure
+from tests.support.tools import project_tool, rust, system_tool
+
+_CART = """describe("cart", () => {
+  it("adds", () => {})
+  it("totals", () => { console.log("hello"); EXPECT })
+  it.skip("later", () => {})
+})
+it("throws", () => { throw new Error("no stock") })
+"""
+
+
+def javascript(script, start="", expect="expect(2).toBe(3)"):
+    return {
+        "package.json": json.dumps({"scripts": {"test": script}}),
+        "cart.test.js": start + _CART.replace("EXPECT", expect),
+        "fine.test.js": start + 'it("works", () => {})',
+        "broken.test.js": 'throw new Error("half written")',
+    }
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "check", ["npm test", "CLAUDECODE=1 npm test 2>&1", "npm test -- --reporter=verbose"]
+)
+def test_vitest(repo, check):
+    project_tool("vitest"), system_tool("npm")
+    tests = measure(repo, check, javascript("vitest run --globals")).tests
+    assert (tests.counts, tests.names) == ((2, 3, 1), None)
+    assert tests.failed == {
+        "broken.test.js": "Error: half written",
+        "cart.test.js > cart > totals": "AssertionError: expected 2 to be 3 // Object.is equality",
+        "cart.test.js > throws": "Error: no stock",
+    }
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "check", ["npm test", "CLAUDECODE=1 npm test 2>&1", "npm test -- --verbose --colors"]
+)
+def test_jest(repo, check):
+    project_tool("jest"), system_tool("npm")
+    tests = measure(repo, check, javascript("jest")).tests
+    assert (tests.counts, tests.names) == ((2, 3, 1), None)
+    assert tests.failed == {
+        "broken.test.js": "half written",
+        "cart.test.js › cart › totals": "Expected: 3, Received: 2",
+        "cart.test.js › throws": "no stock",
+    }
+
+
+@pytest.mark.parametrize("reporter", ["tap", "spec"])
+def test_node(repo, reporter):
+    system_tool("node")
+    files = javascript("", 'const {describe, it} = require("node:test")\n', 'require("assert").equal(2, 3)')
+    tests = measure(repo, f"node --test --test-reporter={reporter}", files).tests
+    assert tests.counts == (2, 3, 1)
+    if reporter == "tap":
+        assert tests.failed == {
+            "broken.test.js": "test failed",
+            "cart > totals": "2 == 3",
+            "throws": "no stock",
+        }
+        assert (tests.passed, tests.skipped) == (["cart > adds", "works"], ["cart > later"])
+
+
+GO = {
+    "go.mod": "module shop\ngo 1.20\n",
+    "cart/cart_test.go": """package cart
+import "testing"
+func TestAdds(t *testing.T) {}
+func TestTotals(t *testing.T) {
+    t.Run("one", func(t *testing.T) { t.Parallel(); t.Errorf("got 2, want 3") })
+    t.Run("two", func(t *testing.T) { t.Parallel(); t.Log("fine") })
+}
+func TestLater(t *testing.T) { t.Skip() }
+""",
+    "broken/broken_test.go": 'package broken\nimport "testing"\nfunc TestIt(t *testing.T) { nope() }\n',
+}
+
+
+@pytest.mark.slow
+def test_go(repo):
+    project_tool("go")
+    for check in ("go version && go test ./...", "go test -json ./... | cat"):
+        tests = measure(repo, check, GO).tests
+        assert tests.failed == {
+            "shop/broken": "build failed",
+            "shop/cart.TestTotals": "a subtest failed",
+            "shop/cart.TestTotals/one": "got 2, want 3",
+        }
+        assert tests.passed == ["shop/cart.TestAdds", "shop/cart.TestTotals/two"]
+        assert tests.skipped == ["shop/cart.TestLater"]
+    assert measure(repo, "go test ./... | cat").tests is None
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"a_test.go": 'exec.Command("go", "test")'},
+        {"a_test.go": "if testing.Verbose() {}"},
+        {"../home/.config/go/env": "GOFLAGS=-tags=unit\n"},
+    ],
+)
+def test_go_is_left_alone_where_verbose_could_change_the_run(repo, files):
+    check = ": go test\nenv"
+    assert "GOFLAGS=-test.v" in measure(repo, check).output
+    assert "GOFLAGS" not in measure(repo, check, files).output
+
+
+@pytest.mark.slow
+def test_cargo(repo):
+    rust()
+    files = {
+        "Cargo.toml": '[package]\nname = "shop"\nversion = "1.0.0"\nedition = "2021"\n',
+        "src/lib.rs": "#[test] fn adds() {}\n#[test] fn totals() { assert_eq!(2, 3) }\n"
+        '#[test] #[ignore = "slow"] fn later() {}\n',
+        "tests/whole.rs": "#[test] fn adds() {}\n",
+    }
+    why = "assertion `left == right` failed, left: 2, right: 3"
+    tests = measure(repo, "cargo test --offline --tests --no-fail-fast", files).tests
+    assert tests == ((2, 1, 1), {"shop::totals": why}, ["shop::adds", "whole::adds"], ["shop::later"])
+    assert measure(repo, "cargo test --offline --quiet --lib").tests == (
+        (1, 1, 1),
+        {"totals": why},
+        None,
+        None,
+    )
+
+
+def test_unittest(repo):
+    source = """import unittest
+class Cart(unittest.TestCase):
+    def test_adds(self): pass
+    def test_totals(self):
+        for n in range(3):
+            with self.subTest(n=n): self.assertEqual(n, 0)
+    @unittest.skip("slow")
+    def test_later(self): pass
+class Store(unittest.TestCase):
+    @classmethod
+    def setUpClass(cls): raise OSError("no database")
+    def test_opens(self): pass
+"""
+    tests = measure(repo, "python -m unittest", {"test_cart.py": source}).tests
+    assert (tests.counts, tests.names) == ((1, 2, 1), None)
+    assert tests.failed == {
+        "test_cart.Store.setUpClass": "OSError: no database",
+        "test_cart.Cart.test_totals": "AssertionError: 1 != 0",
+    }
+
+
+_CARGO = "running 1 test\ntest adds ... ok\n\ntest result: ok. 1 passed; 0 failed; 0 ignored\n"
+
+
+def test_two_runners_add_up_unless_one_ran_inside_the_other(repo):
+    files = {
+        "cargo.txt": _CARGO,
+        "test_a.py": "def test_a():\n    print(open('cargo.txt').read())\n    1 / 0\n",
+    }
+    assert measure(repo, "pytest -q", files).tests.counts == (0, 1, 0)
+    assert measure(repo, "cat cargo.txt; pytest -q").tests.counts == (1, 1, 0)
+
+
+@pytest.mark.parametrize(
+    "printed",
+    [
+        _CARGO + "running 9 tests\ntest one ... ok\n",
+        "1 passed in 0.01s\n2 failed in 0.02s\n",
+        "=== RUN   TestOne\n--- PASS: TestOne (0.00s)\n",
+    ],
+)
+def test_a_run_that_is_cut_short_or_unclear_is_not_guessed_at(printed):
+    assert printed_suites(printed, "", "/project") == [None]
+
+
+def test_tests_are_read_from_more_output_than_is_kept(repo):
+    lines = "".join(f"test case_{n} ... ok\n" for n in range(9000))
+    printed = f"running 9000 tests\n{lines}\ntest result: ok. 9000 passed; 0 failed; 0 ignored\n"
+    measured = measure(repo, "cat printed", {"printed": printed})
+    assert len(measured.tests.names) == 9000 and len(measured.output) <= 64 * 1024

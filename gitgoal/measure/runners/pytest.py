@@ -22,8 +22,8 @@ _SUMMARY = (
 
 
 def takes_plugin(script: str) -> bool:
-    """Not where the script has its own use for PYTHONPATH: `PYTHONPATH ?= src` would lose its default."""
-    return bool(re.search(r"py\.?test", script)) and "PYTHONPATH" not in script
+    """`PYTHONPATH ?= src` would lose its default, and `coverage run` would measure the plugin too."""
+    return bool(re.search(r"py\.?test", script)) and not re.search(r"PYTHONPATH|(?i:coverage)\S* run", script)
 
 
 def install_plugin(folder: str, env: Mapping[str, str]) -> dict[str, str]:
@@ -32,7 +32,9 @@ def install_plugin(folder: str, env: Mapping[str, str]) -> dict[str, str]:
     info.mkdir()
     (info / "METADATA").write_text("Metadata-Version: 2.1\nName: git-goal-pytest\nVersion: 1\n")
     (info / "entry_points.txt").write_text("[pytest11]\ngit_goal_pytest = git_goal_pytest\n")
-    Path(folder, "git_goal_pytest.py").write_bytes(Path(__file__).with_name("pytest_plugin.py").read_bytes())
+    source = Path(__file__).with_name("pytest_plugin.py").read_bytes()
+    # pytest-cov passes over code that has no file.
+    Path(folder, "git_goal_pytest.py").write_text(f"exec(compile({source!r}, '<git-goal>', 'exec'))\n")
     return {"PYTHONPATH": os.pathsep.join(filter(None, (env.get("PYTHONPATH"), folder)))}
 
 

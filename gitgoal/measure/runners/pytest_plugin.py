@@ -1,4 +1,4 @@
-"""Runs inside the user's pytest, on any Python 3, and writes down each test's outcome.
+"""Runs inside the user's pytest, from Python 3.6 on, and writes down each test's outcome.
 
 It is copied to a folder of its own, so it imports nothing of ours. It must never fail a run.
 """
@@ -74,3 +74,4 @@ def pytest_configure(config: Any) -> None:
 
 if __name__ == "git_goal_pytest":
     _hide()
+    del globals()["__file__"]  # An older coverage.py would take it for the file of this code.

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping
 from contextlib import ExitStack, suppress
+from tempfile import TemporaryDirectory
 
 from gitgoal.git.repo import Repo
 from gitgoal.measure.runners import cargo, go, jest, node, pytest, unittest, vitest
@@ -11,7 +12,7 @@ from gitgoal.measure.runners.printed import Printed
 from gitgoal.measure.runners.script import script_of
 from gitgoal.model.suite import Suite
 
-MAX_OUTPUT = 32 * 1024 * 1024
+MAX_OUTPUT = 64 * 1024 * 1024
 
 
 class Reader(ExitStack):
@@ -38,8 +39,6 @@ class Reader(ExitStack):
         return junit.stamps(self._root, report)
 
     def _install_plugin(self) -> None:
-        from tempfile import TemporaryDirectory
-
         with suppress(OSError):  # Then its text is read.
             folder = self.enter_context(TemporaryDirectory(prefix="git-goal-", ignore_cleanup_errors=True))
             self.env |= pytest.install_plugin(folder, self.env)

@@ -88,3 +88,17 @@ def test_a_file_that_cannot_be_loaded_is_a_failure(repo):
 def test_a_run_that_dies_has_no_tests_and_its_exit_code_decides(repo):
     measured = measure(repo, "pytest", SUITE | {"test_z.py": "import os\ndef test_z(): os._exit(0)\n"})
     assert (measured.result["state"], measured.tests) == ("satisfied", None)
+
+
+@pytest.mark.parametrize("check", ["coverage run -m pytest", "pytest -p measuring"])
+def test_coverage_does_not_measure_the_plugin(repo, check):
+    # It starts and stops when pytest-cov does.
+    measuring = """import coverage
+measure = coverage.Coverage()
+def pytest_load_initial_conftests(): measure.start()
+def pytest_unconfigure(): measure.stop(); measure.save()
+"""
+    files = SUITE | {"measuring.py": measuring, "pytest.ini": "[pytest]\npythonpath = .\n"}
+    assert measure(repo, check, files).tests.failed == FAILED
+    report = measure(repo, "coverage report")
+    assert report.result["exit"] == 0 and "test_cart.py" in report.output and "git_goal" not in report.output

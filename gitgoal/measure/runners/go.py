@@ -76,7 +76,10 @@ def _from_json(text: str) -> str:
     for line in re.findall(r'^\{"Time".*"Action":"output".*', text, re.MULTILINE):
         with suppress(ValueError, KeyError):
             event = json.loads(line)
-            packages.setdefault(str(event["Package"]), []).append(str(event["Output"]))
+            parts, output = packages.setdefault(str(event["Package"]), []), str(event["Output"])
+            if "Test" in event and re.match(_MESSAGE, output):
+                parts.append(f"=== NAME  {event['Test']}\n")  # Tests that run in parallel take turns.
+            parts.append(output)
     return "".join(part for parts in packages.values() for part in parts)
 
 

@@ -74,11 +74,11 @@ def test_node(repo, reporter):
 GO = {
     "go.mod": "module shop\ngo 1.20\n",
     "cart/cart_test.go": """package cart
-import "testing"
+import ("testing"; "time")
 func TestAdds(t *testing.T) {}
 func TestTotals(t *testing.T) {
-    t.Run("one", func(t *testing.T) { t.Parallel(); t.Errorf("got 2, want 3") })
-    t.Run("two", func(t *testing.T) { t.Parallel(); t.Log("fine") })
+    t.Run("one", func(t *testing.T) { t.Parallel(); time.Sleep(1e8); t.Errorf("got 2, want 3") })
+    t.Run("two", func(t *testing.T) { t.Parallel(); time.Sleep(5e7); t.Log("fine") })
 }
 func TestLater(t *testing.T) { t.Skip() }
 """,

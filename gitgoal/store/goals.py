@@ -2,17 +2,19 @@
 
 import time
 from collections.abc import Callable, Iterable, Mapping
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from gitgoal.model.errors import FileError, Problem
 from gitgoal.model.event import Event, event_from
 from gitgoal.model.goal import Goal, definition_of, goal_from
-from gitgoal.model.state import GoalState, project
 from gitgoal.model.status import Status
 from gitgoal.model.text import digest
 from gitgoal.store.cache import Cache
 from gitgoal.store.settings import Settings, parse_settings
 from gitgoal.store.sources import Source
+
+if TYPE_CHECKING:
+    from gitgoal.model.state import GoalState
 
 FOLDER = ".goals"
 Entry = tuple[Any, str, Any]
@@ -112,8 +114,10 @@ class Store:
     def goal(self, path: str) -> Goal:
         return goal_from(self._cached(path, _packed_goal))
 
-    def state(self, goal: Goal, spent: Mapping[str, Mapping[str, float]] | None = None) -> GoalState:
+    def state(self, goal: Goal, spent: Mapping[str, Mapping[str, float]] | None = None) -> "GoalState":
         """A definition, perhaps a pinned one, over its log. `spent` is as `project` takes it."""
+        from gitgoal.model.state import project
+
         log, problems = self.log(goal.id)
         return project(goal, log, spent, problems)
 

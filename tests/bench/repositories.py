@@ -80,9 +80,9 @@ def goals(count, events=1, files=0, commits=0, branches=0):
 
 
 @cache
-def with_packages(count):
-    """20,000 files, and an ignored `node_modules` with `count` packages of 25 files."""
-    folder = goals.__wrapped__(10, files=20_000)
+def with_packages(files, count):
+    """With an ignored `node_modules` of `count` packages of 25 files."""
+    folder = goals.__wrapped__(10, files=files)
     (folder / ".git/info/exclude").write_text("node_modules/\n")
     for number in range(count * 25):
         path = folder / "node_modules" / f"package-{number // 25}" / f"{number}.js"

@@ -109,14 +109,16 @@ def _turn(size, runs):
     return Timing((many.ms - one.ms) / _TURNS, many.mb), python
 
 
-def _run_start(size, runs):
-    """The time until the agent starts, on 20,000 files with `size` installed packages."""
-    folder = with_packages(size)
-    aside = f"{folder}-aside"
-    fresh = f"{RESTORE}; git goal set Loop --check false"
-    ours = Job(folder, "git-goal run loop -- sh -c 'kill -9 $PPID'", fresh, codes=(-9,))
-    git = Job(folder, f"git worktree add --quiet --detach {aside}", RESTORE)
-    return _then_restore(runs, ours, git)
+def _run_start(packages):
+    def measure(size, runs):
+        """The time until the agent starts."""
+        folder = with_packages(size, packages)
+        fresh = f"{RESTORE}; git goal set Loop --check false"
+        ours = Job(folder, "git-goal run loop -- sh -c 'kill -9 $PPID'", fresh, codes=(-9,))
+        git = Job(folder, f"git worktree add --quiet --detach {folder}-aside", RESTORE)
+        return _then_restore(runs, ours, git)
+
+    return measure
 
 
 def _large_turn(size, runs):
@@ -158,7 +160,8 @@ ROWS = [
     ),
     Row("loop/turn", _turn, "files", "python -c pass", {10: 10, 1_000: 10}),
     Row("tests/read", _reading_tests, "tests", "one second", {50_000: 1}),
-    Row("checkout/start", _run_start, "packages", "worktree add", {10: 2, 2_000: 2}),
+    Row("checkout/start", _run_start(0), "files", "worktree add", {20_000: 2}),
+    Row("checkout/packages", _run_start(2_000), "files", "worktree add", {20_000: 2, 100_000: 2}),
     Row("checkout/turn", _large_turn, "files", "git commit", {100_000: 4}),
     # "No slower", give or take the noise between two medians.
     *(Row(f"history/{name}", _long_history(name), "commits", "one branch", {50_000: 1.1}) for name in _FOUR),

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
-from gitgoal.audit.completion import add_completion, completion_verdict, turn_will_decide, with_agreement
+from gitgoal.audit.completion import add_completion, completion_verdict, turn_will_decide, with_proof
 from gitgoal.audit.evidence import Audit, add_audit, audit_as_caller
 from gitgoal.audit.findings import audit_findings
 from gitgoal.audit.report import Assessment, Report
@@ -14,6 +14,7 @@ from gitgoal.model.finding import Finding, settle
 from gitgoal.model.state import GoalState
 from gitgoal.model.status import OPEN
 from gitgoal.model.text import some
+from gitgoal.proof.fresh import Measuring
 from gitgoal.workspace.change import Change, reload_unchanged
 from gitgoal.workspace.leftovers import new_leftovers
 from gitgoal.workspace.resolve import current
@@ -106,7 +107,8 @@ def record_audits(
         return state.open and may_complete and not turn_will_decide(ws, state)
 
     audits = [
-        (state, with_agreement(ws, state, audit) if decides(state) else audit) for state, audit in audits
+        (state, with_proof(ws, state, audit, Measuring(Watcher())) if decides(state) else audit)
+        for state, audit in audits
     ]
     with ws.lock():
         change, assessments = Change(ws), []
@@ -118,7 +120,7 @@ def record_audits(
                 recorded[state.id] = False
             verdict = completion_verdict(ws, state, audit) if decides(state) else None
             if verdict and verdict.met:
-                add_completion(ws, change, state, Complete(note=verdict.reason, verified=True))
+                add_completion(ws, change, state, audit, Complete(note=verdict.reason, verified=True))
                 recorded[state.id] = True
             assessments.append(Assessment(state, audit, verdict))
         if recorded:

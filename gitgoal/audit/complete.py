@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from gitgoal.audit.completion import add_completion, completion_verdict, turn_will_decide, with_agreement
+from gitgoal.audit.completion import add_completion, completion_verdict, turn_will_decide, with_proof
 from gitgoal.audit.evidence import Audit, add_audit, audit_as_caller
 from gitgoal.goals.status import end, require_open
 from gitgoal.measure.auditor import Auditor, Watcher
@@ -10,6 +10,7 @@ from gitgoal.model.completion import Verdict
 from gitgoal.model.errors import BadValue, GoalError
 from gitgoal.model.event import Close, Complete, Evidence, Request
 from gitgoal.model.state import GoalState
+from gitgoal.proof.fresh import Measuring
 from gitgoal.workspace import references
 from gitgoal.workspace.change import Change, record, reload_unchanged
 from gitgoal.workspace.resolve import current
@@ -49,7 +50,9 @@ def complete(
     # The end of a turn asks the judge, once, and from outside the agent's sandbox.
     only_asks, by_person = turn_will_decide(ws, state), not ws.caller.agent
     if not only_asks:
-        audit = with_agreement(ws, state, audit, by_person=by_person, evidence=evidence)
+        audit = with_proof(
+            ws, state, audit, Measuring(watcher or Watcher()), by_person=by_person, evidence=evidence
+        )
     with ws.lock():
         state = reload_unchanged(ws, state)
         change = Change(ws, state)
@@ -57,26 +60,26 @@ def complete(
         verdict = completion_verdict(
             ws, audited, audit, by_person=by_person, evidence=evidence, judged=not only_asks
         )
-        if only_asks and (verdict.met or verdict.needs_look):
+        if only_asks and verdict.met:
             return record(ws, state, f"ask to complete {state.id}", Request(note=reason, evidence=evidence))
         if verdict.met:
             note = f"{verdict.reason}\n\n{reason}"
-            add_completion(ws, change, audited, Complete(note=note, verified=True, evidence=evidence))
+            add_completion(ws, change, audited, audit, Complete(note=note, verified=True, evidence=evidence))
         elif force:
             forced = Complete(note=reason, verified=False, evidence=evidence, unmet=verdict.reason)
-            add_completion(ws, change, audited, forced)
+            add_completion(ws, change, audited, audit, forced)
         elif or_close:
             end(ws, change, audited, Close(note=reason, score=round(audited.progress, 1)))
         else:
-            raise NotComplete(audited, audit, verdict, _hint(ws, audited))
+            raise NotComplete(audited, audit, verdict, _hint(ws, audited, verdict))
         change.save(state.id, f"{'complete' if verdict.met or force else 'close'} {state.id}")
         return ws.reload(state)
 
 
-def _hint(ws: Workspace, state: GoalState) -> str:
+def _hint(ws: Workspace, state: GoalState, verdict: Verdict) -> str:
     if ws.caller.agent:
         asks = not state.unmet and not state.proved
         return "Ask again with --evidence FILE_OR_COMMIT." if asks else "Keep working, or report a blocker."
-    if not state.unmet and state.id in ws.pinned_ids():
+    if not state.unmet and (verdict.disproved or state.id in ws.pinned_ids()):
         return f"Review that, then: git goal resume {state.id} --accept"
     return f'Keep working, end it short with `git goal close {state.id}`, or use --force --reason "..."'

@@ -1,7 +1,7 @@
 """Whether a fresh audit completes a goal, and recording that it does. Every path comes through here."""
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 from gitgoal.audit.evidence import Audit
 from gitgoal.goals import queue
@@ -13,6 +13,8 @@ from gitgoal.model.completion import Verdict, completion, requested_evidence
 from gitgoal.model.event import Complete, Turn
 from gitgoal.model.record import replace
 from gitgoal.model.state import GoalState
+from gitgoal.proof.completion import prove_completion
+from gitgoal.proof.fresh import Measuring
 from gitgoal.workspace import references
 from gitgoal.workspace.change import Change
 from gitgoal.workspace.sessions import callers_session
@@ -32,7 +34,7 @@ def completion_verdict(
 ) -> Verdict:
     """The completion rule, with all that it needs from outside the log. `state` must be freshly audited.
 
-    Where claims need the judge, `audit` must come from `with_agreement`. Without `judged`, they pass.
+    `audit` must come from `with_proof`. Without `judged`, neither the proof nor the judge is waited for.
     """
     verdict = completion(state, by_person=by_person, evidence=evidence)
     if state.unmet:
@@ -42,8 +44,9 @@ def completion_verdict(
         f"the evidence {ref} no longer exists" for ref in claimed if not references.exists(ws.repo, ref)
     ]
     doubts += [f"the pin is broken: {each}" for each in pin.breaks(state.log, snapshot)] if pin else []
-    weakened = pin.weakened_tests(snapshot) if pin and verdict.met else []
-    otherwise_met = verdict.met and not (doubts or weakened or audit.disproof)
+    if judged and verdict.met and not doubts and audit.measurements and audit.proof is None:
+        doubts = ["it changed while its commands ran, so it has not been proved"]
+    otherwise_met = verdict.met and not (doubts or audit.disproof)
     said = Agreement(claimed)
     if judged and otherwise_met and _needs_judge(ws, state, by_person, evidence):
         current = audit.agreement and audit.agreement.evidence == claimed
@@ -53,29 +56,35 @@ def completion_verdict(
         by_person=by_person,
         evidence=evidence,
         doubts=[f"the judge disagrees: {said.objection}"] if said.objection else doubts,
-        weakened_tests=weakened,
         disproof=audit.disproof,
         judges_failure=said.failure,
     )
 
 
-def with_agreement(
+def with_proof(
     ws: Workspace,
     state: GoalState,
     audit: Audit,
+    measure: Measuring,
     *,
     by_person: bool = False,
     evidence: Sequence[str] = (),
-    should_stop: Callable[[], str | None] = lambda: None,
 ) -> Audit:
-    """Ask the judge, if nothing else stands between this audit and completion. Do not hold the lock."""
-    if audit.agreement or not has_judge(ws):
+    """Run the proof and ask the judge, if the goal would otherwise complete. Do not hold the lock."""
+    if audit.proof is not None:
         return audit
     audited = _as_recorded(ws, state, audit)
-    verdict = completion_verdict(ws, audited, audit, by_person=by_person, evidence=evidence, judged=False)
-    if not verdict.met or not _needs_judge(ws, audited, by_person, evidence):
+    if not completion_verdict(ws, audited, audit, by_person=by_person, evidence=evidence, judged=False).met:
         return audit
-    return audit._replace(agreement=ask_agreement(ws, audited, _claimed(audited, evidence), should_stop))
+    measured, now = audit.measurements, audit.snapshot
+    audit = audit._replace(
+        proof=prove_completion(ws, state, measured, now, audit.clean, measure) if measured else []
+    )
+    if audit.disproof or not _needs_judge(ws, audited, by_person, evidence):
+        return audit
+    return audit._replace(
+        agreement=ask_agreement(ws, audited, _claimed(audited, evidence), measure.should_stop)
+    )
 
 
 def _claimed(state: GoalState, evidence: Sequence[str]) -> list[str]:
@@ -95,10 +104,11 @@ def _as_recorded(ws: Workspace, state: GoalState, audit: Audit) -> GoalState:
     return ws.with_events(state, Turn(name="~", at=time.time(), results=results))
 
 
-def add_completion(ws: Workspace, change: Change, state: GoalState, event: Complete) -> None:
+def add_completion(ws: Workspace, change: Change, state: GoalState, audit: Audit, event: Complete) -> None:
     """Put the goal's completion into `change`. Every path to `completed` comes through here."""
     following = queue.successor(ws, state)
     ticked = [kr.id for kr in state.goal.key_results if kr.box is False]
+    event = replace(event, proof=audit.proof or ())
     end(ws, change, state, replace(event, ticked=ticked, next=following.id if following else None))
     if following and not change.is_deferred(state.id):
         queue.promote(ws, change, following, state.id)

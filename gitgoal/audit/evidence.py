@@ -1,5 +1,6 @@
 """A fresh audit of one goal, and the event that records it."""
 
+from collections.abc import Sequence
 from typing import NamedTuple, TypeVar
 
 from gitgoal.git.snapshot import Snapshot, take_snapshot
@@ -10,6 +11,7 @@ from gitgoal.measure.auditor import Auditor, Measurement
 from gitgoal.model.errors import GoalError
 from gitgoal.model.event import Evidence, Result
 from gitgoal.model.goal import Goal
+from gitgoal.model.proof import Step, rejection
 from gitgoal.model.record import replace
 from gitgoal.model.state import GoalState, project
 from gitgoal.workspace.change import Change
@@ -26,10 +28,16 @@ class Audit(NamedTuple):
     snapshot: Snapshot
     """The code once the commands had run."""
     leftovers: dict[str, str]
-    disproof: str | None = None
-    """Why these results do not hold for the code that would land."""
+    clean: Step | None = None
+    """What a run has found in a fresh checkout of the code that would land."""
+    proof: Sequence[Step] | None = None
+    """None until the goal is about to complete."""
     agreement: Agreement | None = None
     """The judge's word on the agent's claims, if it was asked."""
+
+    @property
+    def disproof(self) -> str | None:
+        return rejection(self.proof or ())
 
 
 def run_audit(ws: Workspace, goal: Goal, auditor: Auditor, before: Snapshot | None = None) -> Audit:

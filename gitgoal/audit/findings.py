@@ -51,7 +51,7 @@ def audit_findings(
 
 def _as_earned(state: GoalState) -> GoalState:
     """Without the boxes that a forced completion ticked."""
-    ticked = state.ending.ticked if state.ending and not state.verified else ()
+    ticked = state.ending.ticked if state.ending and not state.audited else ()
     return project(unticked(state.goal, ticked), state.log) if ticked else state
 
 

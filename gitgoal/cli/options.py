@@ -46,7 +46,7 @@ class Keys(NamedTuple):
     protect: Annotated[
         list[str] | None,
         Option(
-            metavar="PATH", help="What an agent must not change. Repeatable. '' turns off the watch on tests."
+            metavar="PATH", help="What an agent must not change. Repeatable. '' lets tests change freely."
         ),
     ] = None
     guard: Annotated[bool | None, Option("--guard/--no-guard", help="Keep assessing it once completed.")] = (

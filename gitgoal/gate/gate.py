@@ -8,10 +8,12 @@ from gitgoal.audit.report import Report
 from gitgoal.gate.baseline import measure_base, recorded_baselines
 from gitgoal.gate.moved_goalposts import moved_goalposts
 from gitgoal.gate.pairs import compare_ends, named_pairs
+from gitgoal.gate.unearned import unearned
 from gitgoal.git.span import find_span
 from gitgoal.measure.auditor import Watcher
 from gitgoal.model.errors import BadValue
 from gitgoal.model.finding import settle
+from gitgoal.proof.fresh import Measuring
 from gitgoal.workspace.workspace import Workspace
 
 
@@ -46,12 +48,12 @@ def gate(
     else:
         pairs = [pair for pair in comparison.pairs if pair.binding]
     taken = {pair.id for pair in sorted(pairs, key=lambda pair: pair.id)[options.share]}
-    # Over all goals, so that a weakened test is told once, not once in every shard.
-    findings = [f for f in moved_goalposts(ws, comparison._replace(pairs=pairs)) if f.goal in taken]
     pairs = [pair for pair in pairs if pair.id in taken]
+    findings = moved_goalposts(ws, comparison._replace(pairs=pairs))
     # The head goes first: a set-up command may point a shared environment at the base.
     assessments = assess_states(ws, [pair.state for pair in pairs if pair.measurable], options, watcher)
     baselines = measure_base(ws, comparison.span.base, pairs, setup=setup, jobs=options.jobs, watcher=watcher)
+    audits = {each.state.id: each.audit for each in assessments}
     fresh = {each.state.id: each.state for each in assessments}
     pairs = [pair._replace(state=fresh.get(pair.id, pair.state)) for pair in pairs]
     for pair in pairs:
@@ -60,6 +62,9 @@ def gate(
             findings += audit_findings(
                 pair.state, known, strict=options.strict, completed_here=pair.completed_here
             )
+            if pair.before:
+                at_base, audit = (comparison.span.base, pair.before.goal), audits[pair.id]
+                findings += unearned(ws, *at_base, pair.state, audit, known, Measuring(watcher))
     findings = settle([*broken_files(ws), *findings], options.allow)
     paths = {pair.id: pair.path for pair in pairs}
     return Report(assessments, findings, paths, baselines, comparison._replace(pairs=pairs))

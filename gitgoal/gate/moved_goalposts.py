@@ -6,19 +6,16 @@ from functools import cached_property
 
 from gitgoal.audit.report import Comparison, Pair
 from gitgoal.git.commits import Commit
-from gitgoal.git.objects import blob_ids, open_blobs
 from gitgoal.git.repo import GitError
 from gitgoal.git.snapshot import CODE, take_snapshot
 from gitgoal.git.span import changed_files, own_commits
 from gitgoal.guard.goalposts import shifts_between
-from gitgoal.guard.weakened_tests import watched, weakening
 from gitgoal.model.finding import Finding
 from gitgoal.model.goal import Goal
 from gitgoal.model.state import GoalState
 from gitgoal.model.status import ENDED
 from gitgoal.model.text import clip, some
 from gitgoal.model.values import format_time
-from gitgoal.store.files import read_bytes
 from gitgoal.store.goals import FOLDER, events_path, is_event_file, stem_of
 from gitgoal.workspace.leftovers import load_leftovers, uncommitted
 from gitgoal.workspace.workspace import Workspace
@@ -46,7 +43,7 @@ def moved_goalposts(ws: Workspace, comparison: Comparison) -> list[Finding]:
             events = rewritten.get(events_path(pair.id), {})
             findings += _files(pair, "old event", events, fails=pair.binding)
             findings += [*_ending(pair), *code.protected(pair), *code.outside_scope(pair)]
-    return [*findings, *code.weakened_tests()]
+    return findings
 
 
 def _finding(pair: Pair, detail: str, fails: bool = False, kr: str | None = None) -> Finding:
@@ -85,7 +82,7 @@ def _given_up(before: Goal, state: GoalState) -> tuple[str, bool]:
 
 
 def _ending(pair: Pair) -> Iterator[Finding]:
-    if pair.completed_here and not pair.state.verified:
+    if pair.completed_here and not pair.state.audited:
         how = f"by force: {clip(pair.state.reason, 200)}" if pair.state.ending else "by editing its file"
         yield _finding(pair, f"completed {how}")
 
@@ -158,25 +155,3 @@ class _Code:
                     f"{commit.id[:7]} ({clip(commit.subject, 80)}) is outside the scope: {some(outside, 4)}"
                 )
                 yield Finding(pair.id, "drift", detail, False, file=outside[0])
-
-    def weakened_tests(self) -> Iterator[Finding]:
-        """Each file once, under the first goal that watches it."""
-        owners: dict[str, str] = {}
-        for pair in self._comparison.pairs:
-            goal = (pair.before or pair.state).goal
-            if goal.protect != () and pair.binding:
-                unclaimed = [path for path in self._changed if path not in owners]
-                owners |= dict.fromkeys(watched(goal, unclaimed), pair.id)
-        if not owners:
-            return
-        repo, span = self._ws.repo, self._span
-        old, new = blob_ids(repo, span.base), blob_ids(repo, span.head) if span.head else None
-        with open_blobs(repo) as blobs:
-            for path, goal_id in owners.items():
-                before = blobs.read(old[path]) if path in old else None
-                if new is None:
-                    after = read_bytes(f"{repo.root}/{path}")
-                else:
-                    after = blobs.read(new[path]) if path in new else None
-                if (before or after) and (detail := weakening(path, before, after)):
-                    yield Finding(goal_id, "tests", detail, False, file=path)

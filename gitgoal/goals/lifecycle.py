@@ -6,6 +6,7 @@ from typing import Literal
 from gitgoal.git.snapshot import take_snapshot
 from gitgoal.goals.status import end, require_open, set_status
 from gitgoal.guard.pinning import RUN, load_pin
+from gitgoal.guard.start import accept_work
 from gitgoal.model.errors import BadValue, GoalError, NoGoal
 from gitgoal.model.event import Abandon, Block, Pause, Reopen, Resume
 from gitgoal.model.record import replace
@@ -66,8 +67,11 @@ def resume(
     name: str | None,
     reason: str = "",
     accept: Callable[[Sequence[str]], bool] = lambda _: False,
+    accept_all: bool = False,
 ) -> GoalState:
-    """Clear what holds the goal, and start nothing. `accept` is asked about changes under its pin."""
+    """Clear what holds the goal, and start nothing. `accept` is asked about changes under its pin,
+    and about a proof that failed. `accept_all` takes the code as it stands for the proof's start.
+    """
     state = current_or_latest(ws, name)
     ws.refuse_pinned_agent("resume goals", state.id)
     if state.status != "queued":
@@ -77,11 +81,17 @@ def resume(
             f"{state.id} cannot resume: {spent}", f"Raise it first: git goal budget {state.id} -h"
         )
     repin = _review_pin(ws.at_work(state.id), state, accept) if state.id in ws.pinned_ids() else None
+    unproved = state.hold is not None and state.hold.cause in ("proof", "tests")
+    accepted = accept_all or (unproved and accept([state.reason]))
     with ws.lock():
         state = ws.reload(state)
-        if state.status == "active" and not state.blocker and not repin:
-            return state
         change = Change(ws, state)
+        if accepted:
+            there = ws.at_work(state.id)
+            accept_work(there, state, take_snapshot(there.repo), change.batch)
+        if state.status == "active" and not state.blocker and not repin:
+            change.batch.apply()
+            return state
         change.add(state.id, Resume(note=reason))
         ws.runs.forget(state.id, change.batch)
         if state.goal.status != "active":
@@ -102,11 +112,10 @@ def _review_pin(
     cause = state.hold.cause if state.hold else None
     killed = ws.runs.killed(state.id)
     changes = pin.breaks(state.log, snapshot, mid_turn=cause == "pin" or bool(killed))
-    weakened = pin.weakened_tests(snapshot)
-    if not changes and cause not in ("pin", "tests") and (weakened or not killed):
-        return None  # Weakened tests wait for their look at completion.
-    if (changes or weakened) and not accept([*changes, *weakened]):
-        listed = "".join(f"\n  {change}" for change in [*changes, *weakened][:20])
+    if not changes and cause != "pin" and not killed:
+        return None
+    if changes and not accept(changes):
+        listed = "".join(f"\n  {change}" for change in changes[:20])
         raise GoalError(
             f"{state.id} changed after it was pinned:{listed}",
             f"Undo that, or accept it: git goal resume {state.id} --accept",

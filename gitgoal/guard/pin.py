@@ -1,19 +1,16 @@
 """The pin: a goal's definition, protected files and log as they stood when a person started the work."""
 
-import os
 from collections.abc import Sequence
 
 from gitgoal.git.branches import fetched_tips
 from gitgoal.git.file_versions import holds
-from gitgoal.git.objects import read_file
-from gitgoal.git.snapshot import Snapshot, hash_files
+from gitgoal.git.snapshot import Snapshot
 from gitgoal.guard.goalposts import carry_over, shifts_between
 from gitgoal.guard.seal import protected_files
-from gitgoal.guard.weakened_tests import watched, weakening
 from gitgoal.model.errors import FileError
 from gitgoal.model.event import KINDS, Block, Drift, Event, Progress, Request
 from gitgoal.model.goal import Goal, definition_of, goal_from
-from gitgoal.store.files import Batch, read_bytes
+from gitgoal.store.files import Batch
 from gitgoal.store.goals import event_path
 from gitgoal.store.local import PinRecord
 from gitgoal.workspace.workspace import Workspace
@@ -48,22 +45,11 @@ class Pin:
     def take(self, goal: Goal, path: str, log: Sequence[Event], snapshot: Snapshot) -> None:
         """Accept everything as it now stands."""
         self.goal, self.path = goal, path
-        self._take_files(snapshot)
+        self._files = self._guarded_files(snapshot)
         self._events = {event.name: event.digest for event in log}
 
-    def _take_files(self, snapshot: Snapshot) -> None:
-        self._files = self._guarded_files(snapshot)
-        if self.goal.protect is None:
-            # Tests are compared by content later, so git must have the uncommitted ones.
-            uncommitted = self._files.keys() & (snapshot.modified | snapshot.untracked)
-            regular = [path for path in uncommitted if os.path.isfile(f"{self._repo.root}/{path}")]
-            hash_files(self._repo, regular, store=True)
-
     def _guarded_files(self, snapshot: Snapshot) -> dict[str, str]:
-        protect = self.goal.protect
-        if protect is not None:
-            return protected_files(self._repo, self.goal, snapshot)
-        return {path: snapshot.files[path] for path in watched(self.goal, snapshot.files)}
+        return protected_files(self._repo, self.goal, snapshot) if self.goal.protect else {}
 
     def follow_edit(self, before: Goal, after: Goal, snapshot: Snapshot) -> None:
         """Re-pin just what a person's edit changed."""
@@ -73,7 +59,6 @@ class Pin:
         # Files that were guarded all along keep their pinned content, changed or not.
         kept = {path: blob for path, blob in self._files.items() if path in now or path not in snapshot.files}
         unpinned = earlier.keys() - self._files.keys()
-        self._take_files(snapshot)
         self._files = {path: blob for path, blob in now.items() if path not in unpinned} | kept
 
     def admit(self, log: Sequence[Event]) -> None:
@@ -132,16 +117,6 @@ class Pin:
         asked = [(tip, event) for tip in tips for event in events]
         held = holds(self._repo, [(tip, event_path(self.goal.id, event.name)) for tip, event in asked])
         return {event.name for (_, event), found in zip(asked, held, strict=True) if found}
-
-    def weakened_tests(self, snapshot: Snapshot) -> list[str]:
-        findings = []
-        for path in self._changed_files(snapshot) if self.goal.protect is None else ():
-            old = read_file(self._repo, self._files[path]) if path in self._files else None
-            if old is None and path in self._files:
-                findings.append(f"{path} was changed")
-            elif finding := weakening(path, old, read_bytes(f"{self._repo.root}/{path}")):
-                findings.append(finding)
-        return findings
 
 
 def is_forged(event: Event) -> bool:

@@ -2,6 +2,7 @@
 
 from gitgoal.git.snapshot import Snapshot, take_snapshot
 from gitgoal.guard.pin import Pin
+from gitgoal.guard.start import begin_work, end_work
 from gitgoal.model.goal import Goal, definition_of
 from gitgoal.model.state import GoalState
 from gitgoal.model.status import ENDED, Status
@@ -29,6 +30,8 @@ def hold_pin(ws: Workspace, state: GoalState, holder: str, snapshot: Snapshot) -
             pin.take(state.goal, path, state.log, snapshot)
         pin.holders = list(dict.fromkeys([*pin.holders, holder]))
         pin.save()
+        if not holder.startswith("schedule:"):
+            begin_work(ws, state, snapshot)
         return pin
 
 
@@ -38,8 +41,10 @@ def release_pin(ws: Workspace, goal_id: str, holder: str) -> None:
         if pin := load_pin(ws, goal_id):
             pin.holders = [each for each in pin.holders if each != holder]
             state, snapshot = ws.state_of(pin.goal), take_snapshot(ws.repo)
+            if all(each.startswith("schedule:") for each in pin.holders):
+                end_work(ws, goal_id, snapshot)
             held = state.hold is not None and state.hold.cause == "pin"
-            if pin.holders or held or pin.breaks(state.log, snapshot) or pin.weakened_tests(snapshot):
+            if pin.holders or held or pin.breaks(state.log, snapshot):
                 pin.save()
             else:
                 pin.delete()
@@ -58,6 +63,8 @@ def follow_edit(ws: Workspace, before: Goal, after: Goal, batch: Batch) -> None:
 
 def follow_status(ws: Workspace, goal_id: str, status: Status, batch: Batch) -> None:
     """Keep the pin in step with a status that an operation has set."""
+    if status in ENDED:
+        ws.local.starts.delete(goal_id, batch)
     if pin := load_pin(ws, goal_id):
         if status in ENDED:
             pin.delete(batch)

@@ -11,10 +11,8 @@ from gitgoal.model.text import plural, some
 class Verdict(NamedTuple):
     met: bool
     reason: str
-    needs_look: bool = False
-    """Everything is met, but the tests were weakened on the way."""
     disproved: bool = False
-    """Everything is met where the agent worked, but not by what would land."""
+    """Everything is met, but the proof failed."""
     unjudged: bool = False
     """Everything is met, but by claims on which the judge gave no answer."""
 
@@ -35,7 +33,6 @@ def completion(
     by_person: bool = False,
     evidence: Sequence[str] = (),
     doubts: Sequence[str] = (),
-    weakened_tests: Sequence[str] = (),
     disproof: str | None = None,
     judges_failure: str | None = None,
 ) -> Verdict:
@@ -52,8 +49,6 @@ def completion(
         return Verdict(False, "; ".join(doubts))
     if disproof:
         return Verdict(False, disproof, disproved=True)
-    if weakened_tests:
-        return Verdict(False, f"a person must look at the tests: {some(list(weakened_tests), 4)}", True)
     if not by_person:
         if state.status == "needs_input":
             return Verdict(False, f"it waits for a person: {state.reason}")

@@ -2,12 +2,15 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from typing import Any, Literal, TypedDict
+from typing import TYPE_CHECKING, Any, Literal, TypedDict
 
 from gitgoal.model.goal import Usage
 from gitgoal.model.record import Record
 from gitgoal.model.status import Cause, Outcome, Satisfaction, Status
 from gitgoal.model.values import format_time, parse_time
+
+if TYPE_CHECKING:
+    from gitgoal.model.proof import Step
 
 NAME = r"\d{8}T\d{6}(?:\.\d+)?Z"
 HEADER = ("name", "at", "kind", "by", "note", "digest", "other")
@@ -146,6 +149,8 @@ class Ending(Event):
 class Complete(Ending):
     kind = "complete"
     verified: bool = False
+    """False if it was forced."""
+    proof: Sequence["Step"] = ()
     unmet: str | None = None
     next: str | None = None
 

@@ -4,10 +4,19 @@ from collections.abc import Container, Iterable
 from typing import Literal, NamedTuple, get_args
 
 Kind = Literal[
-    "broken", "regression", "goalpost", "unverified", "unknown", "guard", "unmet", "tests", "drift", "changed"
+    "broken",
+    "regression",
+    "goalpost",
+    "unearned",
+    "unverified",
+    "unknown",
+    "guard",
+    "unmet",
+    "drift",
+    "changed",
 ]
 """Gravest first."""
-ALLOWABLE: tuple[Kind, ...] = ("regression", "goalpost", "unverified", "unknown", "guard")
+ALLOWABLE: tuple[Kind, ...] = ("regression", "goalpost", "unearned", "unverified", "unknown", "guard")
 
 
 class Finding(NamedTuple):

@@ -1,7 +1,7 @@
 """The projection: a goal's definition and its log, folded into where it stands."""
 
 from collections.abc import Container, Mapping, Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from gitgoal.model.errors import GoalError, Problem
 from gitgoal.model.event import (
@@ -24,6 +24,9 @@ from gitgoal.model.scoring import KeyResultState, Tally, overall
 from gitgoal.model.status import ENDED, OPEN, SATISFIED, Status
 from gitgoal.model.text import plural
 from gitgoal.model.values import DAY, parse_time
+
+if TYPE_CHECKING:
+    from gitgoal.model.proof import Basis, Step
 
 
 class GoalState(NamedTuple):
@@ -70,13 +73,34 @@ class GoalState(NamedTuple):
         return [each for each in self.key_results if each.state != SATISFIED]
 
     @property
+    def basis(self) -> "Basis | None":
+        """What a completion rests on. One that was written by hand counts as forced."""
+        if self.status != "completed":
+            return None
+        if not (isinstance(self.ending, Complete) and self.ending.verified):
+            return "forced"
+        measured = sum(bool(each.kr.command) for each in self.key_results)
+        # Checks that never failed say nothing of work that an agent asks to have accepted.
+        if not measured or (self.ending.evidence and not self.proved):
+            return "claimed"
+        return "proved" if measured == len(self.key_results) else "partly"
+
+    @property
+    def audited(self) -> bool:
+        """Completed by the completion rule."""
+        return self.basis not in (None, "forced")
+
+    @property
     def verified(self) -> bool:
-        """Completed by the completion rule, not forced or written by hand."""
-        return self.status == "completed" and isinstance(self.ending, Complete) and self.ending.verified
+        return self.basis == "proved"
+
+    @property
+    def proof(self) -> Sequence["Step"]:
+        return self.ending.proof if self.basis and isinstance(self.ending, Complete) else ()
 
     @property
     def unverified(self) -> bool:
-        return self.status == "completed" and not self.verified
+        return self.basis == "forced"
 
     @property
     def ready(self) -> bool:

@@ -71,8 +71,6 @@ def decide(state: GoalState, facts: Facts) -> Decision:
         return Decision("paused", "failure", facts.failure)
     if facts.verdict.met:
         return Decision("completed", "evidence", facts.verdict.reason)
-    if facts.verdict.needs_look:
-        return Decision("needs_input", "tests", facts.verdict.reason)
     if facts.verdict.unjudged:
         return Decision("needs_input", "judge", facts.verdict.reason)
     sent_back = any(isinstance(event, Turn) and event.cause == "proof" for event in state.recent)

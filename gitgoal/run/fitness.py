@@ -1,24 +1,21 @@
 """Whether a goal measures the same in another checkout: before the first turn, and to complete."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from math import isclose
-from typing import NamedTuple
 
 from gitgoal.audit.evidence import Audit, run_audit
-from gitgoal.checkout.checkout import names_checkout, temporary_checkout
-from gitgoal.checkout.copies import Copies, put_state
-from gitgoal.checkout.environment import checkout_environment
-from gitgoal.checkout.ignored import small_ignored_files
+from gitgoal.checkout.checkout import names_checkout
 from gitgoal.checkout.missing import MissingFiles
 from gitgoal.git.repo import Repo
-from gitgoal.measure.auditor import Auditor, Measurement, Watcher
+from gitgoal.measure.auditor import Measurement
 from gitgoal.model.comparison import Reading, compare
 from gitgoal.model.errors import GoalError
 from gitgoal.model.event import Result
 from gitgoal.model.goal import Goal, KeyResult
-from gitgoal.model.status import SATISFIED, UNKNOWN
+from gitgoal.model.proof import Step, failed, passed
+from gitgoal.model.status import UNKNOWN
 from gitgoal.model.text import some
-from gitgoal.store.local import CodeState
+from gitgoal.proof.fresh import Measuring
 from gitgoal.workspace.leftovers import save_leftovers
 from gitgoal.workspace.workspace import Workspace
 
@@ -27,14 +24,6 @@ _MORE_SAMPLES = 2
 
 class Unfit(GoalError):
     """A worktree of the run's own would not stand for the user's checkout."""
-
-
-class Measuring(NamedTuple):
-    watcher: Watcher
-    should_stop: Callable[[], str | None] = lambda: None
-
-    def auditor(self, repo: Repo) -> Auditor:
-        return Auditor(repo, watcher=self.watcher, should_stop=self.should_stop)
 
 
 def require_portable(home: Repo, goal: Goal, args: Sequence[str]) -> None:
@@ -86,33 +75,9 @@ def _in_words(kr: KeyResult, result: Result) -> str:
     return f"exit {result['exit']}" if result["exit"] else Reading.of(result).in_words(kr)
 
 
-def unmet_afresh(
-    ws: Workspace, goal: Goal, code: CodeState, own_ignored: Collection[str], measure: Measuring
-) -> list[str]:
-    """The key results that a fresh checkout of exactly `code` does not satisfy.
-
-    It shares the dependencies of the run's checkout, and of its ignored files has only `own_ignored`.
-    """
-    key_results = [kr for kr in goal.key_results if kr.command]
-    if not key_results or not code.commit:
-        return []
-    with temporary_checkout(ws, code.commit) as fresh:
-        fresh.repo.variables = checkout_environment(ws.home, fresh.repo.root)
-        fresh.prepare()
-        copies = Copies(ws.local)
-        if not fresh.setup:
-            copies.put(dict.fromkeys(small_ignored_files(ws.repo)), fresh.repo.root)
-            copies.put(copies.capture(ws.home, None, own_ignored).files, fresh.repo.root)
-        put_state(copies, code, fresh.repo)
-        measure.watcher.moved_to("a fresh checkout")
-        measured = measure.auditor(fresh.repo).measure_all(key_results)
-        measure.watcher.moved_to("")
-    return [kr.id for kr in key_results if measured[kr].result["state"] != SATISFIED]
-
-
-def disproof_of(unmet: Sequence[str], left_out: Mapping[str, str]) -> str | None:
+def clean_step_of(unmet: Sequence[str], left_out: Mapping[str, str]) -> Step:
     if not unmet:
-        return None
+        return passed("clean", "it holds in a fresh checkout of what lands")
     files = some([f"{path} ({why})" for path, why in left_out.items()], 5)
     failure = f"{some(list(unmet))} does not hold in a fresh checkout of what would land"
-    return f"{failure}, which lacks {files}" if files else failure
+    return failed("clean", f"{failure}, which lacks {files}" if files else failure)

@@ -10,10 +10,12 @@ from gitgoal.git.commits import code_commits
 from gitgoal.git.snapshot import Snapshot, take_snapshot
 from gitgoal.guard.pinning import pinned_by_id
 from gitgoal.measure.auditor import Watcher
+from gitgoal.model.proof import Step
 from gitgoal.model.text import some
+from gitgoal.proof.fresh import Measuring, unmet_afresh
 from gitgoal.run.agents_git import give_back_stash
 from gitgoal.run.bookkeeping import write_run_events
-from gitgoal.run.fitness import Measuring, disproof_of, unmet_afresh
+from gitgoal.run.fitness import clean_step_of
 from gitgoal.run.work import Committer, Work
 from gitgoal.run.workplace import Landing, Said, TurnWork, Workplace
 from gitgoal.store.local import CodeState, RunWork, TurnCode
@@ -70,7 +72,7 @@ class InPlace(Workplace):
         if named := [f"{path} ({why})" for path in paths if (why := self.committer.objection(path, now))]:
             ws.warnings.append(f"the agent itself committed {some(named)}\nLook at that before you push.")
 
-    def disproof(self, audit: Audit, measure: Measuring) -> str | None:
+    def clean_step(self, audit: Audit, measure: Measuring) -> Step | None:
         kept_out = self.committer.kept_out
         if not kept_out:
             return None
@@ -78,7 +80,9 @@ class InPlace(Workplace):
         code = Copies(self.ws.local).capture(
             self.ws.repo, audit.snapshot.commit, (modified | untracked) - kept_out.keys()
         )
-        return disproof_of(unmet_afresh(self.ws, audit.goal, code, self._own_ignored, measure), kept_out)
+        return clean_step_of(
+            unmet_afresh(self.ws, audit.goal, code, measure._replace(own_ignored=self._own_ignored)), kept_out
+        )
 
     def land(self, watcher: Watcher) -> Landing:
         ws, now = self.ws, take_snapshot(self.ws.repo)

@@ -1,24 +1,28 @@
 """`run --keep-best`: a turn's code stays on the branch only if the measurements got better."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping
 from textwrap import indent
 from typing import NamedTuple
 
 from gitgoal.audit.evidence import Audit, run_audit
 from gitgoal.git.diff import changed_code, code_diff
-from gitgoal.git.snapshot import Snapshot, take_snapshot
-from gitgoal.guard.pinning import load_pin
+from gitgoal.git.snapshot import take_snapshot
 from gitgoal.measure.auditor import Auditor, Interrupted
 from gitgoal.model.comparison import Movement, Reading, compare
 from gitgoal.model.errors import GoalError
 from gitgoal.model.event import Attempt, Drift, Progress, Retract
 from gitgoal.model.goal import KeyResult
+from gitgoal.model.proof import rejection
 from gitgoal.model.state import GoalState
 from gitgoal.model.status import OPEN, SATISFIED
+from gitgoal.model.suite import Suite
 from gitgoal.model.text import clip, inert, one_line, some
+from gitgoal.proof.fresh import Measuring
+from gitgoal.proof.steps import Gain, prove
 from gitgoal.run.own_checkout.turns import OwnCheckout
 from gitgoal.run.turns import OpenTurn, Ruling
 from gitgoal.run.work import Work
+from gitgoal.store.local import Start
 from gitgoal.workspace.change import Change
 from gitgoal.workspace.leftovers import save_leftovers
 
@@ -43,21 +47,22 @@ class Trial(NamedTuple):
 
 
 class Keeper:
-    def __init__(self, place: OwnCheckout, state: GoalState) -> None:
-        self._place, self._id = place, state.id
+    def __init__(self, place: OwnCheckout, state: GoalState, measure: Measuring) -> None:
+        self._place, self._id, self._measure = place, state.id, measure
         self._ws = ws = place.ws
         others = [each for each in ws.index().headers.values() if each.id != state.id]
         goals = [ws.store.goal(each.path) for each in others if each.status in (*OPEN, "completed")]
         self._guarded = [goal for goal in goals if goal.guard]
         self._best: _Scores = {}
-        self._weakened: Sequence[str] = ()
+        self._suites: Mapping[str, Suite | None] = {}
+        self._files: Mapping[str, str] = {}
         self._base = self._ref = self._output = ""
         self.trials: list[Trial] = []
 
     def baseline(self, state: GoalState, audit: Audit, auditor: Auditor) -> Audit:
         """Take the first audit as the one to beat. Returns it with what the guarded goals left behind."""
         self._best, audit = self._score(state, audit, auditor)
-        self._weakened = self._weakened_tests(audit.snapshot)
+        self._take_as_best(audit)
         self.trials.append(Trial(0, True, "", _readings(self._best)))
         return audit
 
@@ -77,7 +82,15 @@ class Keeper:
                 scores, audit = self._score(state, audit, auditor) if work else (_own(state, audit), audit)
         except Interrupted:
             scores = {}
-        kept, reason = self._verdict(scores, audit.snapshot, work) if work else (False, "it changed no code")
+        kept, reason = self._verdict(scores, work) if work else (False, "it changed no code")
+        try:
+            unearned = self._unearned(state, audit) if kept else None
+        except Interrupted:
+            unearned = "it was cut short before it was proved"
+        if unearned:
+            kept, reason = False, f"not earned: {unearned}"
+        elif kept:
+            self._take_as_best(audit)
         trial = Trial(turn.number, kept, reason, _readings(scores))
         if kept or not work:
             self._best = scores if kept else self._best
@@ -103,15 +116,13 @@ class Keeper:
                 scores[f"{goal.id}/{kr_id}"] = goal.key_result(kr_id), Reading.of(measurement.result)
         return scores, audit
 
-    def _verdict(self, scores: _Scores, snapshot: Snapshot, work: Work) -> tuple[bool, str]:
+    def _verdict(self, scores: _Scores, work: Work) -> tuple[bool, str]:
         if not scores:
             return False, "it was cut short before it was measured"
         if work.rejection:
             return False, "git would not commit it"
         if kept_out := sorted(work.left_out.keys() & self._place.committer.kept_out.keys()):
             return False, f"it left files that cannot be committed: {some(kept_out, 3)}"
-        if weakened := [each for each in self._weakened_tests(snapshot) if each not in self._weakened]:
-            return False, f"it weakened the tests: {some(weakened, 3)}"
         moves: dict[Movement, list[str]] = {"worse": [], "same": [], "better": []}
         for label, (kr, tried) in scores.items():
             best = self._best[label][1] if label in self._best else tried
@@ -129,9 +140,23 @@ class Keeper:
             return False, f"within the tolerance: {some(moves['same'], 3)}"
         return False, "no key result moved"
 
-    def _weakened_tests(self, snapshot: Snapshot) -> list[str]:
-        pin = load_pin(self._ws, self._id)
-        return pin.weakened_tests(snapshot) if pin else []
+    def _unearned(self, state: GoalState, audit: Audit) -> str | None:
+        """Why the turn's gains do not stand up to the proof."""
+        gains = []
+        for kr_id, measurement in audit.measurements.items():
+            kr, best = self._best[kr_id] if kr_id in self._best else (state.goal.key_result(kr_id), None)
+            suite = self._suites.get(kr_id)
+            if measurement.result["state"] == SATISFIED or (
+                best and compare(kr, best, Reading.of(measurement.result)) == "better"
+            ):
+                gains.append(Gain(kr, measurement, best, [suite] if suite else []))
+        files = {path: self._files.get(path) for path in audit.snapshot.loose}
+        start = Start(commit=self._base, files=files)
+        return rejection(prove(self._ws, state.goal, start, audit.snapshot, gains, self._measure))
+
+    def _take_as_best(self, audit: Audit) -> None:
+        self._suites = {kr_id: each.tests for kr_id, each in audit.measurements.items()}
+        self._files = audit.snapshot.files
 
     def _explain(self, state: GoalState, turn: OpenTurn, reason: str) -> None:
         """Log what was tried as a failed approach, and take back what the agent claimed for it."""

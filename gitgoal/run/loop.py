@@ -7,11 +7,12 @@ from collections.abc import Callable
 from tempfile import TemporaryDirectory
 
 from gitgoal.audit.assess import record_audit
-from gitgoal.audit.completion import with_agreement, would_complete
+from gitgoal.audit.completion import with_proof, would_complete
 from gitgoal.audit.evidence import Audit, run_audit
 from gitgoal.clients import adapter
 from gitgoal.git.snapshot import Snapshot, matching
 from gitgoal.guard.pinning import RUN, hold_pin, pinned_state, release_pin
+from gitgoal.guard.yardstick import is_yardstick
 from gitgoal.judge.review import review_turn
 from gitgoal.measure.auditor import Interrupted
 from gitgoal.model.completion import Verdict
@@ -19,11 +20,11 @@ from gitgoal.model.errors import GoalError
 from gitgoal.model.event import Progress, Request, Turn
 from gitgoal.model.state import GoalState
 from gitgoal.model.stop import Decision, Facts, Tries
-from gitgoal.model.text import inert
+from gitgoal.model.text import inert, some
 from gitgoal.model.values import format_duration
+from gitgoal.proof.fresh import Measuring
 from gitgoal.run import turns
 from gitgoal.run.conversation import Attempt, Conversation
-from gitgoal.run.fitness import Measuring
 from gitgoal.run.keep_best import Keeper
 from gitgoal.run.options import Opening, RunOptions, RunResult, RunWatcher
 from gitgoal.run.own_checkout.turns import OwnCheckout
@@ -46,11 +47,15 @@ class Loop(turns.Referee):
         self.started = time.time()
         self.turns = self.retried = 0
         self.limits = options.limits.or_defaults(state.goal.budget, options.adapter.reports)
-        self.keeper = Keeper(place, state) if options.keep_best and isinstance(place, OwnCheckout) else None
-        self.snapshot = place.first_snapshot()
-        self.conversation = Conversation(ws, options.adapter, state.goal, self.id, place.agent_path())
         self.stop = StopSignal(ws, state.goal)
         self.measuring = Measuring(watcher, self.stop.reason)
+        self.keeper = (
+            Keeper(place, state, self.measuring)
+            if options.keep_best and isinstance(place, OwnCheckout)
+            else None
+        )
+        self.snapshot = place.first_snapshot()
+        self.conversation = Conversation(ws, options.adapter, state.goal, self.id, place.agent_path())
         self._auditor = self.measuring.auditor(ws.repo)
         self._work = Work()
         self._remarks = [turn.note for turn in state.turns[-1:] if turn.cause == "proof"]
@@ -91,27 +96,24 @@ class Loop(turns.Referee):
         )
 
     def _warn_of_idle_protect(self) -> None:
-        """A slip in `protect` would guard nothing, and turn off the watch on tests too."""
+        """A slip in `protect` would guard nothing, without a word."""
         for pathspec in self.state.goal.protect or ():
             if not pathspec.startswith(":") and not matching(self.ws.repo, (pathspec,)):
                 self.watcher.notice(f"protect: {pathspec!r} matches no file")
 
     def audit(self, state: GoalState, snapshot: Snapshot) -> Audit:
         self._auditor = self.measuring.auditor(self.ws.repo)
-        return self._disproved(state, run_audit(self.ws, state.goal, self._auditor, snapshot))
+        return self._measured_afresh(state, run_audit(self.ws, state.goal, self._auditor, snapshot))
 
-    def _disproved(self, state: GoalState, audit: Audit) -> Audit:
+    def _measured_afresh(self, state: GoalState, audit: Audit) -> Audit:
         if not would_complete(self.ws, state, audit):
             return audit
-        return audit._replace(disproof=self.place.disproof(audit, self.measuring))
+        return audit._replace(clean=self.place.clean_step(audit, self.measuring))
 
     def rule(self, state: GoalState, turn: turns.OpenTurn, audit: Audit, changed: bool) -> turns.Ruling:
         if not self.keeper:
             return turns.Ruling(audit)
         return self.keeper.rule(state, turn, audit, self._auditor, self._work if changed else None)
-
-    def should_stop(self) -> str | None:
-        return self.stop.reason()
 
     def cap(self) -> str | None:
         limit = self.limits.reached(self.turns, time.time() - self.started)
@@ -128,9 +130,7 @@ class Loop(turns.Referee):
             audit = run_audit(ws, self.state.goal, auditor, self.snapshot)
             if inspect:
                 inspect(audit, self.measuring)
-            audit = with_agreement(
-                ws, self.state, self._disproved(self.state, audit), should_stop=self.should_stop
-            )
+            audit = with_proof(ws, self.state, self._measured_afresh(self.state, audit), self.measuring)
             if self.keeper and not self.turns:
                 audit = self.keeper.baseline(self.state, audit, auditor)
         except Interrupted as stop:
@@ -181,6 +181,11 @@ class Loop(turns.Referee):
         self.place.close_turn()
         self.state, self.snapshot = result.state, result.audit.snapshot
         self._remarks = remarks_on(done, self.place.committer.kept_out, result.audit.disproof)
+        touched = sorted(filter(is_yardstick, done.snapshot.changed_since(start) & start.files.keys()))
+        if touched and self.state.goal.protect != () and not self.keeper:
+            self._remarks.append(
+                f"You changed {some(touched)}. The goal must also hold with the earlier version."
+            )
         if self.keeper:
             self.watcher.ruled(self.keeper.trials[-1])
         self.watcher.turn_ended(turn.number, result)

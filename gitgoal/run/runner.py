@@ -17,7 +17,8 @@ from gitgoal.model.errors import BadValue, GoalError
 from gitgoal.model.record import replace
 from gitgoal.model.state import GoalState
 from gitgoal.model.status import ENDED
-from gitgoal.run.fitness import Measuring, Unfit, require_portable, require_same_results
+from gitgoal.proof.fresh import Measuring
+from gitgoal.run.fitness import Unfit, require_portable, require_same_results
 from gitgoal.run.in_place import InPlace
 from gitgoal.run.keep_best import require_measures
 from gitgoal.run.loop import Loop

@@ -5,7 +5,7 @@ import time
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from gitgoal.audit.completion import add_completion, completion_verdict, with_agreement
+from gitgoal.audit.completion import add_completion, completion_verdict, with_proof
 from gitgoal.audit.evidence import Audit, add_audit
 from gitgoal.git.snapshot import Snapshot
 from gitgoal.guard.pinning import load_pin, pinned_state
@@ -17,6 +17,7 @@ from gitgoal.model.goal import Goal
 from gitgoal.model.record import replace
 from gitgoal.model.state import GoalState, project
 from gitgoal.model.stop import Decision, Facts, Tries, decide
+from gitgoal.proof.fresh import Measuring
 from gitgoal.workspace.change import Change
 from gitgoal.workspace.leftovers import load_leftovers
 from gitgoal.workspace.workspace import Workspace
@@ -72,12 +73,10 @@ class Ruling(NamedTuple):
 class Referee:
     """What the end of a turn asks of whoever runs it."""
 
+    measuring: Measuring
     tries: Tries | None = None
 
     def audit(self, state: GoalState, snapshot: Snapshot) -> Audit:
-        raise NotImplementedError
-
-    def should_stop(self) -> str | None:
         raise NotImplementedError
 
     def rule(self, state: GoalState, turn: OpenTurn, audit: Audit, changed: bool) -> Ruling:
@@ -149,9 +148,7 @@ def finish_turn(
     if state.open and state.status != "paused" and not (breaks or ended.failure or ended.interrupted):
         try:
             audit = referee.audit(state, snapshot)
-            audit = with_agreement(
-                ws, state, audit, evidence=requested_evidence(state), should_stop=referee.should_stop
-            )
+            audit = with_proof(ws, state, audit, referee.measuring, evidence=requested_evidence(state))
         except Interrupted as stop:
             ended = ended._replace(interrupted=stop.message)
     ruling = referee.rule(state, turn, audit, changed)
@@ -213,7 +210,11 @@ def _record(
     )
     if decision.cause == "evidence":
         add_completion(
-            ws, change, after, Complete(note=decision.reason, verified=True, evidence=evidence, agent=None)
+            ws,
+            change,
+            after,
+            audit,
+            Complete(note=decision.reason, verified=True, evidence=evidence, agent=None),
         )
     else:
         moved = event.gained or event.regressed or before.estimate != after.estimate

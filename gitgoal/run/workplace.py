@@ -11,8 +11,9 @@ from gitgoal.git.snapshot import Snapshot
 from gitgoal.git.stash import private_stash, stash_entries
 from gitgoal.measure.auditor import Watcher
 from gitgoal.model.errors import GoalError
+from gitgoal.model.proof import Step
+from gitgoal.proof.fresh import Measuring
 from gitgoal.run.agents_git import give_back_stash
-from gitgoal.run.fitness import Measuring
 from gitgoal.run.titles import commit_message, what_was_done
 from gitgoal.run.work import Committer, Work
 from gitgoal.store.local import CodeState, TurnCode
@@ -92,8 +93,8 @@ class Workplace:
         """The turn is recorded."""
         close_turn_code(self.ws, self.goal_id)
 
-    def disproof(self, audit: Audit, measure: Measuring) -> str | None:
-        """Why the goal, which is met here, is not met by what would land."""
+    def clean_step(self, audit: Audit, measure: Measuring) -> Step | None:
+        """Whether the goal, which is met here, is met by what would land."""
         raise NotImplementedError
 
     def land(self, watcher: Watcher) -> Landing:

@@ -11,13 +11,14 @@ from gitgoal.clients.wiring import wiring_of
 from gitgoal.git.snapshot import Snapshot, take_snapshot
 from gitgoal.guard.pinning import pinned_by_id
 from gitgoal.guard.seal import fingerprint
-from gitgoal.measure.auditor import Auditor
+from gitgoal.measure.auditor import Auditor, Watcher
 from gitgoal.model.event import Turn
 from gitgoal.model.limits import DEFAULT_TURNS, RunLimits
 from gitgoal.model.record import replace
 from gitgoal.model.state import GoalState
 from gitgoal.model.stop import Decision
 from gitgoal.model.text import clip, one_line, plural
+from gitgoal.proof.fresh import Measuring
 from gitgoal.run import turns
 from gitgoal.run.context import build_context
 from gitgoal.run.stopping import StopSignal, notify_stop
@@ -97,14 +98,12 @@ class _Referee(turns.Referee):
         self, ws: Workspace, session: Session, turn: turns.OpenTurn, stop: StopSignal, limits: RunLimits
     ) -> None:
         self._ws, self._session, self._turn, self._stop, self._limits = ws, session, turn, stop, limits
+        self.measuring = Measuring(Watcher(), stop.reason)
 
     def audit(self, state: GoalState, snapshot: Snapshot) -> Audit:
         return run_audit(
             self._ws, state.goal, Auditor(self._ws.repo, should_stop=self._stop.reason), snapshot
         )
-
-    def should_stop(self) -> str | None:
-        return self._stop.reason()
 
     def stretch(self) -> tuple[int, float]:
         turns_before, seconds_before = self._session.stretch

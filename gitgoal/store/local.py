@@ -22,6 +22,20 @@ class PinRecord(Record):
     """The digest of each event."""
 
 
+class Start(Record):
+    """The code from which work on a goal began, for the proof."""
+
+    commit: str | None
+    files: Mapping[str, str | None] = {}
+    """The blob of each file that differs from the commit. None for one that was absent."""
+    after: str = ""
+    """The newest event by then."""
+    left: Mapping[str, str | None] | None = None
+    """What the agent changed since, as it left each file. None while it works."""
+    tree: str = ""
+    """Of the code that it left."""
+
+
 class Run(Record):
     goal: str
     root: str
@@ -215,6 +229,7 @@ class Local:
         self.pins = Table(own, "pins", PinRecord)
         self.pinned_events = Journal(own, "pins", tuple[str, str])
         """The name and digest of each event that we wrote since the pin was saved."""
+        self.starts = Table(own, "starts", Start)
         self.seals = Table(own, "queue", dict[str, str])
         """Of each queued goal, as a person left it."""
         self.leftovers = Table(code, "leftovers", dict[str, str])

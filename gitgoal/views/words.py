@@ -101,6 +101,8 @@ def next_step(state: GoalState) -> str | None:
         return f"raise the budget: git goal budget {state.id} --{spent.replace('_', '-')} N"
     if state.hold and state.hold.cause in ("pin", "tests"):
         return f"look at the change, then undo or accept it: {resume}"
+    if state.hold and state.hold.cause == "proof":
+        return f"read the diffs (git goal evidence --turn N), then: {resume}, or {resume} --accept"
     if state.hold and state.hold.cause == "judge":
         return f"mend `git config goal.judge`, then: {resume}"
     if state.status == "queued":
@@ -156,3 +158,21 @@ def provenance(each: KeyResultState, outdated: bool, now: float) -> str:
 
 def local_time(at: float) -> str:
     return time.strftime("%Y-%m-%d %H:%M", time.localtime(at))
+
+
+_BASES = {
+    "proved": "Proved",
+    "partly": "Partly proved, as some key results are claims",
+    "claimed": "Claimed, not proved",
+    "forced": "Forced, not proved",
+}
+
+
+def proof_line(state: GoalState) -> str:
+    """What a completion rests on."""
+    by_state = {
+        outcome: ", ".join(step["step"] for step in state.proof if step["state"] == outcome)
+        for outcome in ("passed", "failed", "not_done")
+    }
+    steps = "; ".join(f"{names} {outcome.replace('_', ' ')}" for outcome, names in by_state.items() if names)
+    return f"{_BASES[state.basis]}{steps and f': {steps}'}." if state.basis else ""

@@ -15,7 +15,9 @@ def command(
     env: Writing,
     goal: GoalName = None,
     reason: Reason = "",
-    accept: Annotated[bool, Option("--accept", help="Accept what changed under the goal's pin.")] = False,
+    accept: Annotated[
+        bool, Option("--accept", help="Accept changes to the pinned goal and to its tests.")
+    ] = False,
 ) -> None:
     """Clear a pause or a blocker. This starts nothing."""
     if accept:
@@ -23,6 +25,6 @@ def command(
 
     def accepts(changes: Sequence[str]) -> bool:
         listed = "".join(f"  {change}\n" for change in changes)
-        return accept or env.confirm(f"This changed after the goal was pinned:\n{listed}Accept it?")
+        return accept or env.confirm(f"This changed after the work began:\n{listed}Accept it?")
 
-    reply_status(env, resume(env.ws, goal, reason, accepts))
+    reply_status(env, resume(env.ws, goal, reason, accepts, accept_all=accept))

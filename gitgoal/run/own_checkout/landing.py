@@ -2,7 +2,6 @@
 
 from gitgoal.checkout.checkout import SetupFailed, temporary_checkout
 from gitgoal.checkout.delta import Conflict, carry
-from gitgoal.checkout.ignored import small_ignored_files
 from gitgoal.checkout.run_worktree import forget_events, remove_run_worktree
 from gitgoal.checkout.turn_code import written_by_turns
 from gitgoal.git.commits import code_commits, is_ancestor, merge_base
@@ -17,8 +16,9 @@ from gitgoal.measure.auditor import Watcher
 from gitgoal.model.record import replace
 from gitgoal.model.state import GoalState
 from gitgoal.model.text import some
+from gitgoal.proof.fresh import Measuring, unmet_afresh
 from gitgoal.run.bookkeeping import is_bookkeeping, write_run_events
-from gitgoal.run.fitness import Measuring, Unfit, unmet_afresh
+from gitgoal.run.fitness import Unfit
 from gitgoal.run.own_checkout.making import destination
 from gitgoal.run.own_checkout.moving import move_branch
 from gitgoal.run.own_checkout.squash import squash_onto
@@ -50,7 +50,7 @@ def land(worktree: RunWorktree, watcher: Watcher, *, asked: bool = False, squash
         _write_events_on_branch(worktree, state, ending=not loose)
         return landing
     try:
-        if state and state.verified and state.unmet and ws.unlanded_ending(state):
+        if state and state.audited and state.unmet and ws.unlanded_ending(state):
             raise Unfit(f"the goal has changed, and {some([each.kr.id for each in state.unmet])} is not met")
         if loose:
             written = _land_uncommitted(worktree, state, code)
@@ -177,7 +177,7 @@ def _on_top_of(
             tip = scratch.repo.commit_id() or ""
     if (
         state
-        and state.verified
+        and state.audited
         and ws.unlanded_ending(state)
         and (worktree.work.edited or changed_code(ws.home, measured, tip))
     ):
@@ -203,5 +203,5 @@ def _require_still_met(worktree: RunWorktree, state: GoalState, tip: str, measur
         if path not in edited and not blob_id(ws.home, tip, path)
     }
     code = CodeState(commits={"": tip}, files=untracked)
-    if unmet := unmet_afresh(ws, state.goal, code, small_ignored_files(ws.home), measure):
+    if unmet := unmet_afresh(ws, state.goal, code, measure):
         raise Unfit(f"{some(unmet)} no longer holds together with the newer commits")

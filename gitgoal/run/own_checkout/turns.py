@@ -4,7 +4,6 @@ import os
 
 from gitgoal.audit.evidence import Audit
 from gitgoal.checkout.copies import Copies
-from gitgoal.checkout.ignored import small_ignored_files
 from gitgoal.checkout.turn_code import close_turn_code
 from gitgoal.git.branches import set_ref
 from gitgoal.git.commits import code_commits
@@ -13,10 +12,12 @@ from gitgoal.git.snapshot import Snapshot, take_snapshot
 from gitgoal.git.stash import agents_tip
 from gitgoal.measure.auditor import Watcher
 from gitgoal.model.event import Turn
+from gitgoal.model.proof import Step
 from gitgoal.model.record import replace
 from gitgoal.model.text import some
+from gitgoal.proof.fresh import Measuring, unmet_afresh
 from gitgoal.run.agents_git import fold_commits, give_back_branches, return_to_branch
-from gitgoal.run.fitness import Measuring, disproof_of, unmet_afresh
+from gitgoal.run.fitness import clean_step_of
 from gitgoal.run.own_checkout.discarded import put_back
 from gitgoal.run.own_checkout.goal_files import take_goal_files
 from gitgoal.run.own_checkout.ignored_files import newly_ignored, remove_built_since
@@ -144,12 +145,12 @@ class OwnCheckout(Workplace):
             Copies(ws.local).put(loose, folder)
         return folder if loose else None
 
-    def disproof(self, audit: Audit, measure: Measuring) -> str | None:
+    def clean_step(self, audit: Audit, measure: Measuring) -> Step | None:
         worktree = self.worktree
         code = worktree.to_land(audit.snapshot, audit.leftovers)
-        unmet = unmet_afresh(self.ws, audit.goal, code, small_ignored_files(self.ws.home), measure)
+        unmet = unmet_afresh(self.ws, audit.goal, code, measure)
         written = dict.fromkeys(audit.snapshot.untracked & audit.leftovers.keys(), LEFT_BY_COMMANDS)
-        return disproof_of(
+        return clean_step_of(
             unmet, {**worktree.work.kept_out, **newly_ignored(self.ws), **written} if unmet else {}
         )
 

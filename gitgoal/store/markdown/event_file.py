@@ -136,6 +136,12 @@ def _record(**readers: _Reader) -> _Reader:
     return read
 
 
+def _steps(name: str, node: Node) -> list[dict[str, Any]]:
+    read = _record(step=_text, state=_text, detail=_text)
+    items = node.value if isinstance(node.value, list) else [node]
+    return [{"step": "", "state": "not_done", "detail": ""} | read(name, item) for item in items]
+
+
 def _filled(name: str, node: Node) -> list[tuple[str, Node]]:
     pairs = node.mapping(name).items()
     for key, item in pairs:
@@ -164,6 +170,7 @@ _BY_TYPE: dict[object, _Reader] = {
     Mapping[str, float]: _each(_number),
 }
 _BY_NAME: dict[str, _Reader] = {
+    "proof": _steps,
     "attempt": _record(ref=_text, base=_text, reason=_text),
     **dict.fromkeys(("pct", "score"), _scalar(lambda text: tidy(parse_percent(text)))),
     "event": _scalar(lambda text: text.removesuffix(".md")),

@@ -80,6 +80,8 @@ def goal_json(state: GoalState, stale: bool, summary: Summary | None = None) -> 
         "reason": state.reason or None,
         "blocker": state.blocker.note if state.blocker else None,
         "verified": state.verified if state.status == "completed" else None,
+        "basis": state.basis,
+        "proof": list(state.proof),
         "running": state.running,
         "unlanded": state.unlanded,
         "estimate": state.estimate,

@@ -51,7 +51,11 @@ def stop_lines(ink: Ink, state: GoalState) -> list[str]:
     if state.reason:
         label = state.status.replace("_", " ").capitalize()
         first, *rest = ink.wrap(f"{label}: {clip(inert(state.reason), 2000)}")
-        return [ink.status(state.status, label) + first[len(label) :], *rest]
+        return [
+            ink.status(state.status, label) + first[len(label) :],
+            *rest,
+            *ink.wrap(inert(words.proof_line(state))),
+        ]
     return ink.wrap(f"Blocker noted: {clip(inert(state.blocker.note), 2000)}") if state.blocker else []
 
 

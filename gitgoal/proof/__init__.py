@@ -1,0 +1,1 @@
+"""Whether results that look met were earned."""

@@ -6,11 +6,14 @@ from collections.abc import Sequence
 from gitgoal.audit.evidence import Audit
 from gitgoal.goals import queue
 from gitgoal.goals.status import end
+from gitgoal.guard.changes import Changes
 from gitgoal.guard.pinning import load_pin
-from gitgoal.judge.agreement import Agreement, ask_agreement
+from gitgoal.guard.start import start_of
+from gitgoal.judge.agreement import ask_agreement
 from gitgoal.judge.call import has_judge
 from gitgoal.model.completion import Verdict, completion, requested_evidence
 from gitgoal.model.event import Complete, Turn
+from gitgoal.model.proof import rejection
 from gitgoal.model.record import replace
 from gitgoal.model.state import GoalState
 from gitgoal.proof.completion import prove_completion
@@ -46,18 +49,23 @@ def completion_verdict(
     doubts += [f"the pin is broken: {each}" for each in pin.breaks(state.log, snapshot)] if pin else []
     if judged and verdict.met and not doubts and audit.measurements and audit.proof is None:
         doubts = ["it changed while its commands ran, so it has not been proved"]
-    otherwise_met = verdict.met and not (doubts or audit.disproof)
-    said = Agreement(claimed)
-    if judged and otherwise_met and _needs_judge(ws, state, by_person, evidence):
-        current = audit.agreement and audit.agreement.evidence == claimed
-        said = audit.agreement if audit.agreement and current else Agreement(claimed, failure=_CHANGED)
+    silence = None
+    if (
+        judged
+        and verdict.met
+        and not (doubts or audit.disproof)
+        and _rests_on_judge(ws, state, by_person, evidence)
+    ):
+        silence = (
+            audit.agreement.failure if audit.agreement and audit.agreement.evidence == claimed else _CHANGED
+        )
     return completion(
         state,
         by_person=by_person,
         evidence=evidence,
-        doubts=[f"the judge disagrees: {said.objection}"] if said.objection else doubts,
+        doubts=doubts,
         disproof=audit.disproof,
-        judges_failure=said.failure,
+        judges_failure=silence,
     )
 
 
@@ -77,14 +85,16 @@ def with_proof(
     if not completion_verdict(ws, audited, audit, by_person=by_person, evidence=evidence, judged=False).met:
         return audit
     measured, now = audit.measurements, audit.snapshot
-    audit = audit._replace(
-        proof=prove_completion(ws, state, measured, now, audit.clean, measure) if measured else []
-    )
-    if audit.disproof or not _needs_judge(ws, audited, by_person, evidence):
-        return audit
-    return audit._replace(
-        agreement=ask_agreement(ws, audited, _claimed(audited, evidence), measure.should_stop)
-    )
+    start = start_of(ws, state, now)
+    changes = Changes(ws, start, now) if start else None
+    steps = prove_completion(ws, state, measured, now, changes, audit.candidate, measure) if measured else []
+    on_claims = _rests_on_judge(ws, audited, by_person, evidence)
+    if rejection(steps) or not (on_claims or (measured and changes and changes.paths and has_judge(ws))):
+        return audit._replace(proof=steps)
+    said = ask_agreement(ws, audited, _claimed(audited, evidence), changes, measure.should_stop)
+    if said.failure and not on_claims:
+        ws.warnings.append(f"the judge gave no answer, so the proof goes without it: {said.failure}")
+    return audit._replace(proof=[*steps, said.step(changes.paths if changes else ())], agreement=said)
 
 
 def _claimed(state: GoalState, evidence: Sequence[str]) -> list[str]:
@@ -94,8 +104,8 @@ def _claimed(state: GoalState, evidence: Sequence[str]) -> list[str]:
     ]
 
 
-def _needs_judge(ws: Workspace, state: GoalState, by_person: bool, evidence: Sequence[str]) -> bool:
-    """A person's own word needs none."""
+def _rests_on_judge(ws: Workspace, state: GoalState, by_person: bool, evidence: Sequence[str]) -> bool:
+    """An agent's claims do. A person's own word needs none."""
     return bool(_claimed(state, () if by_person else evidence)) and has_judge(ws)
 
 

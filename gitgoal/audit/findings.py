@@ -8,6 +8,7 @@ from gitgoal.model.finding import Finding
 from gitgoal.model.scoring import KeyResultState
 from gitgoal.model.state import GoalState, project, unticked
 from gitgoal.model.status import SATISFIED, UNKNOWN, UNSATISFIED
+from gitgoal.model.suite import Suite
 from gitgoal.model.values import format_number
 
 MEASURED, RECORDED, CLAIMED = "measured", "recorded", "claimed"
@@ -23,6 +24,7 @@ class Baseline(NamedTuple):
     """Recorded on other code than the base's."""
     unknown: bool = False
     """The base's own command gives no result."""
+    tests: Suite | None = None
 
 
 Baselines = dict[str, dict[str, Baseline]]

@@ -49,6 +49,10 @@ class Keys(NamedTuple):
             metavar="PATH", help="What an agent must not change. Repeatable. '' lets tests change freely."
         ),
     ] = None
+    holdout: Annotated[
+        list[str] | None,
+        Option(metavar="PATH", help="Tests that the agent does not get, but must pass. Repeatable."),
+    ] = None
     guard: Annotated[bool | None, Option("--guard/--no-guard", help="Keep assessing it once completed.")] = (
         None
     )

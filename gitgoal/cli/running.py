@@ -13,6 +13,7 @@ from gitgoal.cli.turn_flags import TurnFlags
 from gitgoal.clients.choosing import choose
 from gitgoal.judge.review import Judgement
 from gitgoal.model.limits import RunLimits
+from gitgoal.model.proof import Step
 from gitgoal.model.state import GoalState
 from gitgoal.model.text import one_line
 from gitgoal.model.values import parse_duration
@@ -122,6 +123,11 @@ class RunDisplay(ProgressDisplay, RunWatcher):
         ]
         data = {"key_results": [key_result_json(each) for each in state.key_results]}
         self._show("audit", data, lines if state.key_results else [])
+
+    def out_of_reach(self, steps: Sequence[Step]) -> None:
+        for step in steps:
+            text = f"The proof will go without `{step['step']}`: {step['detail']}"
+            self._show("notice", {"text": text}, [self._ink(f"  {text}", "dim")])
 
     def turn_started(self, number: int) -> None:
         self._show("turn_started", {"turn": number}, ["", self._ink(f"Turn {number}", "bold")])

@@ -74,6 +74,8 @@ def measure_base(
         for each, now in zip(before.key_results, fresh.key_results, strict=True):
             if each.kr in krs:
                 baseline = _best(each, now if each.kr in measured else None, unfit.get(each.kr), tree)
+                if baseline.basis == MEASURED:
+                    baseline = baseline._replace(tests=measured[each.kr].tests)
                 baselines[pair.id][each.kr.id] = _comparable(pair, baseline)
     return baselines
 

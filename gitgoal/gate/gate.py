@@ -62,9 +62,7 @@ def gate(
             findings += audit_findings(
                 pair.state, known, strict=options.strict, completed_here=pair.completed_here
             )
-            if pair.before:
-                at_base, audit = (comparison.span.base, pair.before.goal), audits[pair.id]
-                findings += unearned(ws, *at_base, pair.state, audit, known, Measuring(watcher))
+            findings += unearned(ws, comparison.span.base, pair, audits[pair.id], known, Measuring(watcher))
     findings = settle([*broken_files(ws), *findings], options.allow)
     paths = {pair.id: pair.path for pair in pairs}
     return Report(assessments, findings, paths, baselines, comparison._replace(pairs=pairs))

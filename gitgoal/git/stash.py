@@ -49,8 +49,10 @@ def private_stash(repo: Repo, folder: str) -> str:
     for name in ("refs/stash", "logs/refs/stash"):
         Path(private, name).unlink(missing_ok=True)
     for name in ("info", "shallow", "lfs"):
-        if not os.path.lexists(os.path.join(private, name)):
-            os.symlink(os.path.join(repo.common_dir, name), os.path.join(private, name))
+        Path(private, name).unlink(missing_ok=True)
+        # `node --test` walks the git directory too, and stops at a link that leads nowhere.
+        if os.path.exists(target := os.path.join(repo.common_dir, name)):
+            os.symlink(target, os.path.join(private, name))
     hashes = "[extensions]\nobjectFormat = sha256\n" if repo.config("^extensions.objectformat$") else ""
     shared = json.dumps(os.path.join(repo.common_dir, "config"), ensure_ascii=False)
     config = (

@@ -137,7 +137,7 @@ def _apply(ws: Workspace, editor: GoalEditor, goal_id: str, edits: Edits) -> Non
         elif key in fields.LIST_FIELDS:
             items = [typed] if isinstance(typed, str) else typed
             values = [_read(key, fields.LIST_FIELDS[key], item) for item in items if item.strip()]
-            # No `protect` key means the gentle watch; an empty list turns that off.
+            # With no `protect` key the proof watches the tests; an empty list turns that off.
             editor.set_key(key, values if values or (key == "protect" and typed != "") else None)
         elif not str(typed).strip():
             if key in ("objective", "title"):

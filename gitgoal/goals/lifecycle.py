@@ -1,6 +1,6 @@
 """Pausing, blocking, resuming, abandoning and reopening."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from typing import Literal
 
 from gitgoal.git.snapshot import take_snapshot
@@ -67,10 +67,11 @@ def resume(
     name: str | None,
     reason: str = "",
     accept: Callable[[Sequence[str]], bool] = lambda _: False,
-    accept_all: bool = False,
+    accepted: Collection[str] | None = (),
 ) -> GoalState:
-    """Clear what holds the goal, and start nothing. `accept` is asked about changes under its pin,
-    and about a proof that failed. `accept_all` takes the code as it stands for the proof's start.
+    """Clear what holds the goal, and start nothing. `accept` is asked about changes under its pin.
+
+    The files that are `accepted` count as they stand for the start of the proof. None stands for all.
     """
     state = current_or_latest(ws, name)
     ws.refuse_pinned_agent("resume goals", state.id)
@@ -81,14 +82,12 @@ def resume(
             f"{state.id} cannot resume: {spent}", f"Raise it first: git goal budget {state.id} -h"
         )
     repin = _review_pin(ws.at_work(state.id), state, accept) if state.id in ws.pinned_ids() else None
-    unproved = state.hold is not None and state.hold.cause in ("proof", "tests")
-    accepted = accept_all or (unproved and accept([state.reason]))
     with ws.lock():
         state = ws.reload(state)
         change = Change(ws, state)
-        if accepted:
+        if accepted is None or accepted:
             there = ws.at_work(state.id)
-            accept_work(there, state, take_snapshot(there.repo), change.batch)
+            accept_work(there, state, take_snapshot(there.repo), accepted, change.batch)
         if state.status == "active" and not state.blocker and not repin:
             change.batch.apply()
             return state

@@ -85,6 +85,8 @@ def _goal_shifts(old: Goal, new: Goal) -> Iterator[Shift]:
 def _weakens(field: str, was: Any, now: Any) -> bool:
     if field == "protect":
         return now == () or (bool(was) and (now is None or _covers_less(was, now)))
+    if field == "holdout":
+        return bool(was) and (not now or _covers_less(was, now))
     if field == "risk":
         return RISKS.index(now or "full") > RISKS.index(was or "full")
     return field == "guard" and not now

@@ -8,6 +8,7 @@ from gitgoal.git.commits import recent_code_commits
 from gitgoal.git.diff import changed_code, file_diff, parent_of
 from gitgoal.git.repo import Repo
 from gitgoal.git.snapshot import take_snapshot
+from gitgoal.guard.changes import Changes
 from gitgoal.model.secrets import is_secret_file, secrets_in, without_secrets
 from gitgoal.model.state import GoalState
 from gitgoal.model.text import clip, inert
@@ -26,9 +27,13 @@ REVIEW = f"""You review work on a software goal. {_DATA}
 
 Propose values only for key results that have no command, and only where the changes show them. \
 The note and the drift are committed, so quote no output and nothing secret."""
-AGREEMENT = f"""An agent claims that a software goal is met. Say whether its evidence shows that. {_DATA}
+AGREEMENT = f"""An agent claims that a software goal is met. Look for what its commands cannot see. \
+Disagree if the changes special-case the tested inputs, game a timer or a count, delete a feature \
+instead of mending it, add tests that assert nothing, or leave a part of the objective undone; \
+or if the evidence does not show what is claimed. Style is no ground. {_DATA}
 
-{{"agree": true or false, "reason": "one sentence, which quotes nothing secret"}}"""
+{{"agree": true or false, "reason": "one sentence, which quotes nothing secret",
+ "lines": ["PATH:LINE for each place that you object to"]}}"""
 DIFF_LIMIT, TRANSCRIPT_LIMIT, EVIDENCE_LIMIT = 24_000, 6_000, 24_000
 _MAX_KEY_RESULTS, _MAX_FILES = 30, 100
 _WITHHELD = "(withheld, since it may hold a secret)"
@@ -78,9 +83,21 @@ def changes(repo: Repo, since: str | None) -> str:
     new = sorted(take_snapshot(repo).untracked)
     texts = {path: _file_diff(repo, path, start) for path in tracked[:_MAX_FILES]}
     texts |= {path: _content(repo, path) for path in new[: _MAX_FILES - len(texts)]}
-    more = len(tracked) + len(new) - len(texts)
-    shown = _within_limit(texts, DIFF_LIMIT) or "No code changed."
-    return f"{shown}\n...and {more} more files" if more else shown
+    return _with_rest(texts, len(tracked) + len(new))
+
+
+def work(since_start: Changes) -> str:
+    paths = since_start.paths
+    texts = {
+        path: _WITHHELD if is_secret_file(path) else _text(since_start.diff(path).encode()[: 4 * DIFF_LIMIT])
+        for path in paths[:_MAX_FILES]
+    }
+    return _with_rest(texts, len(paths))
+
+
+def _with_rest(diffs: Mapping[str, str], total: int) -> str:
+    shown = _within_limit(diffs, DIFF_LIMIT) or "No code changed."
+    return f"{shown}\n...and {total - len(diffs)} more files" if total > len(diffs) else shown
 
 
 def commits(repo: Repo, since: str | None) -> str:

@@ -108,6 +108,8 @@ class Turn(Evidence):
     kept: bool | None = None
     attempt: Attempt | None = None
     outcome: Outcome | None = None
+    proof: Sequence["Step"] = ()
+    """Only of one that failed."""
 
     @property
     def spent(self) -> Usage:

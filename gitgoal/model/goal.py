@@ -139,6 +139,7 @@ class Goal(NamedTuple):
     ongoing: bool = False
     risk: Risk | None = None
     order: float | None = None
+    holdout: tuple[str, ...] = ()
 
     def key_result(self, name: str) -> KeyResult:
         """Find a key result by id, position or unique prefix."""

@@ -1,10 +1,11 @@
-"""The steps of the proof, as a completion records them."""
+"""The steps of the proof, as a turn or a completion records them."""
 
-from collections.abc import Iterable
-from typing import Literal, TypedDict
+from collections.abc import Iterable, Sequence
+from typing import Literal, NotRequired, TypedDict
 
-StepName = Literal["tests", "clean", "replay", "silenced"]
+StepName = Literal["tests", "clean", "replay", "silenced", "holdout", "judge"]
 Basis = Literal["proved", "partly", "claimed", "forced"]
+_MOST_FILES = 30
 
 
 class Step(TypedDict):
@@ -13,14 +14,17 @@ class Step(TypedDict):
     step: StepName
     state: Literal["passed", "failed", "not_done"]
     detail: str
+    files: NotRequired[Sequence[str]]
+    """The changes that it failed on."""
 
 
 def passed(name: StepName, detail: str) -> Step:
     return {"step": name, "state": "passed", "detail": detail}
 
 
-def failed(name: StepName, detail: str) -> Step:
-    return {"step": name, "state": "failed", "detail": detail}
+def failed(name: StepName, detail: str, files: Sequence[str] = ()) -> Step:
+    step: Step = {"step": name, "state": "failed", "detail": detail}
+    return {**step, "files": list(files[:_MOST_FILES])} if files else step
 
 
 def not_done(name: StepName, detail: str) -> Step:
@@ -28,4 +32,4 @@ def not_done(name: StepName, detail: str) -> Step:
 
 
 def rejection(steps: Iterable[Step]) -> str | None:
-    return "; ".join(step["detail"] for step in steps if step["state"] == "failed") or None
+    return "; ".join(dict.fromkeys(step["detail"] for step in steps if step["state"] == "failed")) or None

@@ -96,11 +96,10 @@ class GoalState(NamedTuple):
 
     @property
     def proof(self) -> Sequence["Step"]:
-        return self.ending.proof if self.basis and isinstance(self.ending, Complete) else ()
-
-    @property
-    def unverified(self) -> bool:
-        return self.basis == "forced"
+        """Of the completion, or else the one that the latest turn failed."""
+        if not self.open:
+            return self.ending.proof if self.basis and isinstance(self.ending, Complete) else ()
+        return next((event.proof for event in self.recent[::-1] if isinstance(event, Turn)), ())
 
     @property
     def ready(self) -> bool:
@@ -286,7 +285,7 @@ class Summary(NamedTuple):
     total: int
     created: float | None
     last_progress: float | None
-    unverified: bool
+    basis: "Basis | None"
     owner: str | None
     start: str | None
     due: str | None
@@ -309,7 +308,7 @@ def summarise(state: GoalState) -> Summary:
         total=len(state.key_results),
         created=goal.created,
         last_progress=state.last_progress,
-        unverified=state.unverified,
+        basis=state.basis,
         owner=goal.owner,
         start=goal.start,
         due=goal.due,
@@ -327,9 +326,13 @@ def qualified_status(goal: GoalState | Summary) -> str:
     return f"{goal.status} ({', '.join(marks)})" if marks else goal.status
 
 
+_BASIS_MARKS = {"partly": "partly claimed", "claimed": "claimed", "forced": "unverified"}
+
+
 def status_marks(goal: GoalState | Summary) -> list[str]:
     """What the status alone would hide."""
-    marks = {"unverified": goal.unverified, "running": goal.running, "waits to land": goal.unlanded}
+    basis = _BASIS_MARKS.get(goal.basis or "", "")
+    marks = {basis: basis, "running": goal.running, "waits to land": goal.unlanded}
     return [mark for mark, holds in marks.items() if holds]
 
 

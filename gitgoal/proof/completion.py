@@ -1,20 +1,24 @@
 """The proof of a goal that is about to complete."""
 
 from collections.abc import Mapping, Sequence
+from typing import get_args
 
 from gitgoal.git.snapshot import Snapshot
-from gitgoal.guard.start import start_of
+from gitgoal.guard.changes import Changes
 from gitgoal.measure.auditor import Measurement
-from gitgoal.model.event import Evidence
-from gitgoal.model.goal import KeyResult
-from gitgoal.model.proof import Step, failed, not_done
+from gitgoal.model.comparison import Reading
+from gitgoal.model.event import Evidence, Turn
+from gitgoal.model.goal import Goal, KeyResult
+from gitgoal.model.proof import Step, StepName, failed, not_done, rejection
 from gitgoal.model.state import GoalState
 from gitgoal.model.status import SATISFIED, UNSATISFIED
 from gitgoal.model.suite import Counts, Suite
 from gitgoal.model.text import some
-from gitgoal.proof.dependencies import edited_packages
-from gitgoal.proof.fresh import Measuring
-from gitgoal.proof.steps import Gain, prove
+from gitgoal.proof.clean import IN_SIGHT, UNFIT, clean_steps, without_new_ignored_code
+from gitgoal.proof.dependencies import fault_in_packages
+from gitgoal.proof.fresh import Candidate, Measuring, candidate_of, why_not_afresh
+from gitgoal.proof.steps import FREE, UNREAD, Gain, Prover
+from gitgoal.store.local import Start
 from gitgoal.workspace.leftovers import load_leftovers
 from gitgoal.workspace.outputs import load_tests
 from gitgoal.workspace.workspace import Workspace
@@ -27,54 +31,79 @@ def prove_completion(
     state: GoalState,
     measurements: Mapping[str, Measurement],
     now: Snapshot,
-    clean: Step | None,
+    changes: Changes | None,
+    candidate: Candidate | None,
     measure: Measuring,
 ) -> list[Step]:
-    """`clean` is what a run has found in a fresh checkout."""
-    start = start_of(ws, state, now)
-    audits = [event for event in state.events if isinstance(event, Evidence) and not event.backfill]
-    since = [event for event in audits if start and event.name > start.after]
-    key_results = [kr for kr in state.goal.key_results if kr.id in measurements]
-    clean = clean or not_done("clean", "only a run measures in a fresh checkout")
-    by_agent = since and ws.own_run
-    if by_agent and (edited := edited_packages(ws.home, since[0].at)):
-        clean = failed("clean", f"the installed {some(edited)} was edited by hand, and no commit holds that")
-    elif lucky := _lucky(ws, key_results, audits, now, measure):
-        clean = failed("clean", f"{some(lucky)} passes and fails on the same code")
-    if clean["state"] == "failed":
-        return [clean]
-    if not start:
-        why = "nothing records where the work began"
-        return [not_done("tests", why), clean, not_done("replay", why), not_done("silenced", why)]
-    gains = [Gain(kr, measurements[kr.id], suites=_suites(ws, state.id, kr, since)) for kr in key_results]
-    tests, *others = prove(ws, state.goal, start, now, gains, measure)
-    return [tests, clean, *others]
+    """The steps that cost least come first, and a failure ends it. A run knows its `candidate`."""
+    here = {kr: measurements[kr.id] for kr in state.goal.key_results if kr.id in measurements}
+    unknown = "nothing records where the work began"
+    steps = [not_done("tests", unknown), not_done("replay", unknown), not_done("silenced", unknown)]
+    prover = None
+    if changes:
+        gains = [gain_since(ws, state, changes.start, kr, each) for kr, each in here.items()]
+        prover = Prover(ws, state.goal, changes, gains, measure)
+        if rejection(steps := [prover.tests()]):
+            return steps
+    if fault := (changes and fault_in_packages(ws, changes)) or _luck(ws, state, list(here), now, measure):
+        return [steps[0], failed("clean", fault)]
+    if not candidate:
+        candidate = candidate_of(ws, now)
+        candidate = without_new_ignored_code(ws, candidate, changes.start.at) if changes else candidate
+    clean = clean_steps(ws, state.goal, here, candidate, measure)
+    if prover and not rejection(clean):
+        prover.candidate = candidate._replace(portable=clean[0]["state"] == "passed")
+        prover.unfit = clean[0]["detail"] == UNFIT
+        steps = prover.with_replay(steps[0])
+    return sorted([*steps, *clean], key=lambda step: get_args(StepName).index(step["step"]))
 
 
-def _suites(ws: Workspace, goal_id: str, kr: KeyResult, audits: Sequence[Evidence]) -> list[Suite]:
-    """Another clone's audits have only counts."""
-    suites = []
-    for event in audits:
-        result = event.results.get(kr.id, {})
-        if result.get("hash") == kr.fingerprint() and (counts := Counts.of(result)):
-            suites.append(load_tests(ws, goal_id, event, kr.id) or Suite(counts, {}))
-    return suites
+def out_of_reach(ws: Workspace, goal: Goal, measurements: Mapping[str, Measurement]) -> list[Step]:
+    """The steps that cannot be done here, as the audit before the first turn shows."""
+    steps = []
+    if goal.protect == ():
+        steps += [not_done("tests", FREE), not_done("replay", FREE)]
+    elif any(kr.check for kr in goal.key_results) and not any(each.tests for each in measurements.values()):
+        steps.append(not_done("tests", UNREAD))
+    if measurements and (why := why_not_afresh(ws, ws.repo.commit_id(), goal.key_results)):
+        steps.append(not_done("clean", why))
+    return steps + ([not_done("holdout", IN_SIGHT)] if goal.holdout and not ws.apart else [])
 
 
-def _lucky(
-    ws: Workspace,
-    key_results: Sequence[KeyResult],
-    audits: Sequence[Evidence],
-    now: Snapshot,
-    measure: Measuring,
-) -> list[str]:
-    """The checks that were seen to flip with no change to the code, and do not pass several times running."""
+def gain_since(ws: Workspace, state: GoalState, start: Start, kr: KeyResult, now: Measurement) -> Gain:
+    """With what the log says of it from `start` on. Another clone's audits have only counts."""
+    audits = [
+        event
+        for event in _audits(state)
+        if event.name > start.after and event.results.get(kr.id, {}).get("hash") == kr.fingerprint()
+    ]
+
+    def suite(event: Evidence) -> Suite | None:
+        counts = Counts.of(event.results[kr.id])
+        return counts and (load_tests(ws, state.id, event, kr.id) or Suite(counts, {}))
+
+    first = audits.pop(0) if audits and not isinstance(audits[0], Turn) else None
+    since = [each for each in map(suite, audits) if each]
+    return (
+        Gain(kr, now, Reading.of(first.results[kr.id]), suite(first), since)
+        if first
+        else Gain(kr, now, since=since)
+    )
+
+
+def _audits(state: GoalState) -> list[Evidence]:
+    return [event for event in state.events if isinstance(event, Evidence) and not event.backfill]
+
+
+def _luck(
+    ws: Workspace, state: GoalState, key_results: Sequence[KeyResult], now: Snapshot, measure: Measuring
+) -> str | None:
+    """A check that was seen to flip with no change to the code must pass several times running."""
     tree, lucky = now.tree(load_leftovers(ws)), []
     for kr in (kr for kr in key_results if kr.check and not kr.streak):
-        seen = {(event.tree, event.results.get(kr.id, {}).get("state")) for event in audits} | {
-            (tree, SATISFIED)
-        }
+        seen = {(event.tree, event.results.get(kr.id, {}).get("state")) for event in _audits(state)}
+        seen.add((tree, SATISFIED))
         if any((code, UNSATISFIED) in seen for code, outcome in seen if outcome == SATISFIED):
             again = measure.auditor(ws.repo).measure(kr._replace(repeat=_PASSES_OF_A_FLAKY_CHECK))
             lucky += [kr.id] if again.result["state"] != SATISFIED else []
-    return lucky
+    return f"{some(lucky)} passes and fails on the same code" if lucky else None

@@ -6,8 +6,10 @@ from gitgoal.model.suite import Suite
 from gitgoal.model.text import plural, some
 
 
-def lost_tests(earlier: Sequence[Suite], now: Suite | None) -> str | None:
-    """`earlier` begins with the start's run. A test that is gone may have been renamed, if another is new."""
+def lost_tests(earlier: Sequence[Suite], now: Suite | None, *, rewritten: bool) -> str | None:
+    """`earlier` begins with the start's run. Tests that are gone may have been renamed or merged, if others
+    are new: the replay then decides. Where the runner names only failures, `rewritten` must say so.
+    """
     if not now:
         return "its tests no longer report any result"
     start, *since = earlier
@@ -17,12 +19,9 @@ def lost_tests(earlier: Sequence[Suite], now: Suite | None) -> str | None:
         if skipped := sorted(wanted.intersection(now.skipped or ())):
             return f"{some(skipped, 3)} ran before, and is skipped now"
         gone = sorted(wanted.difference(now.passed, now.failed))
-        if len(gone) > len(set(now.passed) - wanted):
+        if gone and wanted.issuperset(now.passed):
             return f"{some(gone, 3)} ran before, and is gone now"
         return None
-    most = max(suite.counts.ran for suite in (start, *failing))
-    return (
-        f"{plural(most - now.counts.ran, 'test')} that ran before no longer ran"
-        if now.counts.ran < most
-        else None
-    )
+    fewer = max(suite.counts.ran for suite in (start, *failing)) - now.counts.ran
+    merged = rewritten and now.counts.ran and now.counts.skipped <= start.counts.skipped
+    return f"{plural(fewer, 'test')} that ran before no longer ran" if fewer > 0 and not merged else None

@@ -3,32 +3,60 @@
 import ast
 import json
 import re
+from collections import Counter
 from collections.abc import Callable, Container, Iterator
 from contextlib import suppress
 
-_SECTIONS = r"(?ms)^\[+(?:tool[.:])?(?:pytest|coverage|ruff|mypy|pyright|pylint|flake8)\b.*?(?=^\[|\Z)"
-_RULE = r"(?m)^([\w.-]+)[ \t]*:(?!=).*(?:\n\t.*)*\n?"
-_INLINE_TESTS = r"(?ms)^#\[cfg\(test\)\]\s*mod \w+ \{.*?^\}\n?"
+from gitgoal.measure.runners.script import RULE
+
+_TOOL_SECTIONS = r"(?:tool[.:])?(?:pytest|coverage|ruff|mypy|pyright|pylint|flake8)|(?:workspace\.)?lints"
+_SECTIONS = rf"(?ms)^\[+(?:{_TOOL_SECTIONS})\b.*?(?=^\[|\Z)"
+_RUST_TESTS = r"(?ms)^#\[cfg\(test\)\]\s*mod \w+(?:;| \{.*?^\})\n?"
+_RUST_DOCS = (
+    r"(?m)((?:^[ \t]*///.*\n)*)((?:^[ \t]*#\[.*\n)*^[ \t]*(?:pub\S* )?(?:\w+ )*?(?:fn|struct|enum) (\w+))"
+)
+_VITEST_TESTS = r"(?ms)^if \(import\.meta\.vitest\) \{.*?^\}\n?"
+_MEASURING = re.compile("test|lint|check")
 
 
-def with_old_part(path: str, old: str, new: str, script: str, *, tests: bool) -> str:
-    """`script` is what the command runs. Inline tests are put back only with `tests`."""
+def with_old_part(path: str, old: str, new: str, recipes: Container[str]) -> str:
+    """For a file that has settings of every kind. `recipes` are those that the command measures with."""
     name = path.rpartition("/")[2]
-    if name in ("pyproject.toml", "setup.cfg"):
-        return _swap(_SECTIONS, old, new)
+
+    def measures(recipe: str) -> bool:
+        return recipe in recipes or bool(_MEASURING.search(recipe))
+
     if name == "package.json":
-        return _package(old, new)
-    if name.lower().endswith("makefile"):
-        goals = set(re.findall(r"(?<=make )[\w .-]+", script.partition("\n")[0])) or {""}
-        targets = {"test", "tests", "check", "lint", *(word for each in goals for word in each.split())}
-        return _swap(_RULE, old, new, lambda rule: rule[1] in targets) if _has_rule(old, targets) else new
-    if tests and name.endswith(".rs"):
-        return _swap(_INLINE_TESTS, old, new) if re.search(_INLINE_TESTS, old) else new
-    return _doctests(old, new) if tests and name.endswith(".py") and "doctest" in script else new
+        return _package(old, new, measures)
+    if name.startswith("vite.config."):
+        return old if old.partition("test:")[2] != new.partition("test:")[2] else new
+    if not name.endswith("akefile"):
+        return _swap(_SECTIONS, old, new)
+    known = {rule[1] for rule in re.finditer(RULE, old) if measures(rule[1])}
+    return _swap(RULE, old, new, lambda rule: rule[1] in known)
 
 
-def _has_rule(text: str, targets: Container[str]) -> bool:
-    return any(rule[1] in targets for rule in re.finditer(_RULE, text))
+def with_old_inline_tests(path: str, old: str, new: str) -> str:
+    if path.endswith(".py"):
+        return _doctests(old, new)
+    pattern = _RUST_TESTS if path.endswith(".rs") else _VITEST_TESTS
+    text = _swap(pattern, old, new) if re.search(pattern, old) else new
+    return _rust_doctests(old, text) if path.endswith(".rs") and "```" in old else text
+
+
+def _rust_doctests(old: str, new: str) -> str:
+    items = re.findall(_RUST_DOCS, old)
+    names = Counter(name for _, _, name in items)
+    was = {name: docs for docs, _, name in items if "```" in docs and names[name] == 1}
+
+    def examples(docs: str) -> str:
+        return docs[docs.find("```") : docs.rfind("```")]
+
+    def put_back(item: re.Match[str]) -> str:
+        docs = was.pop(item[3], item[1])
+        return item[0] if examples(docs) == examples(item[1]) else docs + item[2]
+
+    return re.sub(_RUST_DOCS, put_back, new)
 
 
 def _swap(pattern: str, old: str, new: str, wanted: Callable[[re.Match[str]], bool] = bool) -> str:
@@ -37,16 +65,17 @@ def _swap(pattern: str, old: str, new: str, wanted: Callable[[re.Match[str]], bo
     )
     if was == now:
         return new
-    return "\n".join([re.sub(pattern, lambda each: "" if wanted(each) else each[0], new), *was, ""])
+    # In place, since a Makefile's first rule is its default.
+    parts = iter(["\n\n".join([*was, ""])])
+    text = re.sub(pattern, lambda each: next(parts, "") if wanted(each) else each[0], new)
+    return "\n".join([text, *parts])
 
 
-def _package(old: str, new: str) -> str:
+def _package(old: str, new: str, measures: Callable[[str], bool]) -> str:
     with suppress(ValueError, AttributeError, TypeError):
         was, now = json.loads(old), json.loads(new)
         runners = ("jest", "mocha", "ava", "c8", "nyc", "eslintConfig", "eslintIgnore")
-        scripts = {
-            key: text for key, text in was.get("scripts", {}).items() if re.search("test|lint|check", key)
-        }
+        scripts = {key: text for key, text in was.get("scripts", {}).items() if measures(key)}
         merged = {key: value for key, value in now.items() if key not in runners}
         merged |= {key: was[key] for key in runners if key in was}
         merged |= {"scripts": now.get("scripts", {}) | scripts} if scripts else {}

@@ -1,119 +1,191 @@
-"""The proof of some key results, against the code from which the work began."""
+"""The steps `tests`, `replay` and `silenced`, which hold results against the code that work began from."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from gitgoal.checkout.checkout import SetupFailed, names_checkout
-from gitgoal.checkout.copies import Copies
-from gitgoal.git.repo import GitError
-from gitgoal.git.snapshot import Snapshot
-from gitgoal.guard.start import changes_since
+from gitgoal.guard.changes import Changes
+from gitgoal.guard.yardstick import TESTS
 from gitgoal.measure.auditor import Measurement
 from gitgoal.model.comparison import Reading, compare
 from gitgoal.model.goal import Goal, KeyResult
 from gitgoal.model.proof import Step, StepName, failed, not_done, passed
 from gitgoal.model.status import SATISFIED
 from gitgoal.model.suite import Suite
-from gitgoal.model.text import some
-from gitgoal.proof.fresh import Measuring, measure_afresh
+from gitgoal.model.text import plural, some
+from gitgoal.proof.clean import UNFIT
+from gitgoal.proof.fresh import Candidate, Measuring, candidate_of, measure_afresh, why_not_afresh
 from gitgoal.proof.lost_tests import lost_tests
-from gitgoal.proof.replay import Changes, Overlay
-from gitgoal.store.local import Start
-from gitgoal.workspace.leftovers import load_leftovers, uncommitted
+from gitgoal.proof.overlay import Overlay, Overlays
+from gitgoal.proof.yardstick import RUNNERS, Role, Yardstick
 from gitgoal.workspace.workspace import Workspace
 
-_FREE = "the goal's empty `protect` lets tests change"
+FREE = "the goal's empty `protect` lets tests change"
+UNREAD = "no check reports its tests one by one"
 
 
 class Gain(NamedTuple):
     kr: KeyResult
     now: Measurement
     before: Reading | None = None
-    """What it must still beat, if it is not met."""
-    suites: Sequence[Suite] = ()
-    """Its tests at the start, and in each audit since."""
+    """How it stood at the start, which it must still beat if it is not met."""
+    start: Suite | None = None
+    since: Sequence[Suite] = ()
+    """Its tests in each audit after the start."""
 
 
-def prove(
-    ws: Workspace, goal: Goal, start: Start, now: Snapshot, gains: Sequence[Gain], measure: Measuring
-) -> list[Step]:
-    """The steps `tests`, `replay` and `silenced`."""
-    free = goal.protect == ()
-    tests = not_done("tests", _FREE) if free else _tests(gains)
-    if tests["state"] == "failed":
-        return [tests]
-    leftovers = load_leftovers(ws)
-    changed = {path: blob for path, blob in changes_since(ws, start, now).items() if path not in leftovers}
-    changes = Changes(ws.repo, changed)
-    replay = not_done("replay", _FREE) if free else passed("replay", "the yardstick did not change")
-    steps: dict[StepName, Step] = {
-        "replay": replay,
-        "silenced": passed("silenced", "no suppression was added"),
+class Prover:
+    def __init__(
+        self,
+        ws: Workspace,
+        goal: Goal,
+        changes: Changes,
+        gains: Sequence[Gain],
+        measure: Measuring,
+    ) -> None:
+        self._ws, self._changes, self._measure = ws, changes, measure
+        self.candidate: Candidate | None = None
+        self.unfit = False
+        """Both as the step `clean` has found them, if it has run."""
+        self._free, self._overlays = goal.protect == (), Overlays(changes)
+        # Key results that share a command share its run.
+        self._groups: list[tuple[Yardstick, list[Gain]]] = []
+        for command in dict.fromkeys(gain.kr.command for gain in gains):
+            group = sorted(
+                (gain for gain in gains if gain.kr.command == command), key=lambda gain: not gain.kr.check
+            )
+            reports = any(gain.start or gain.since or gain.now.tests for gain in group)
+            self._groups.append((Yardstick(changes, goal, group[0].kr, reports_tests=reports), group))
+
+    def all_steps(self) -> list[Step]:
+        tests = self.tests()
+        return [tests] if tests["state"] == "failed" else self.with_replay(tests)
+
+    def tests(self) -> Step:
+        if self._free:
+            return not_done("tests", FREE)
+        for yardstick, group in self._groups:
+            for gain in group:
+                if loss := self._loss(gain):
+                    return failed(
+                        "tests", f"{gain.kr.id}: {loss}", self._full_overlay(yardstick, gain).yardstick
+                    )
+        if any(gain.start for _, group in self._groups for gain in group):
+            return passed("tests", "no test was lost or skipped")
+        return not_done("tests", UNREAD)
+
+    def _loss(self, gain: Gain) -> str | None:
+        now, earlier = gain.now.tests, [*filter(None, [gain.start]), *gain.since]
+        if not earlier:
+            return None
+        met_despite = gain.before and gain.before.state == SATISFIED and earlier[0].counts.failed
+        if now and now.counts.failed and gain.now.result["state"] == SATISFIED and not met_despite:
+            return f"it exits 0 although {plural(now.counts.failed, 'test')} failed"
+        return lost_tests(earlier, now, rewritten=bool(now) and self._were_tests_written())
+
+    def _were_tests_written(self) -> bool:
+        versions = (self._changes.texts(path) for path in self._changes.paths if TESTS.search(path))
+        return any(set(new.split()) - set(old.split()) for old, new in versions)
+
+    def with_replay(self, tests: Step) -> list[Step]:
+        steps: dict[StepName, Step] = {
+            "tests": tests,
+            "replay": not_done("replay", FREE)
+            if self._free
+            else passed("replay", "the yardstick did not change"),
+            "silenced": passed("silenced", "no suppression was added"),
+        }
+        for yardstick, group in self._groups:
+            overlay = self._full_overlay(yardstick, group[0])
+            found = (
+                self._replayed(yardstick, group, overlay)
+                if overlay.files
+                else self._start_measured(yardstick, group)
+            )
+            for step in found:
+                was = steps[step["step"]]
+                if was["state"] == "passed" or was["detail"] == UNREAD or step["state"] == "failed":
+                    steps[step["step"]] = step
+        return list(steps.values())
+
+    def _full_overlay(self, yardstick: Yardstick, gain: Gain) -> Overlay:
+        roles: tuple[Role, ...] = ("tool", "test", "data") if yardstick.judges_by_tests else ("tool",)
+        had_tests = bool(gain.start and gain.start.counts.ran)
+        return self._overlays.of(yardstick, () if self._free else roles, without_new_tests=had_tests)
+
+    def _run(
+        self, group: Sequence[Gain], files: dict[str, bytes | None]
+    ) -> dict[KeyResult, Measurement] | None:
+        key_results = [gain.kr for gain in group]
+        if self.unfit or why_not_afresh(self._ws, self._changes.now.commit, key_results):
+            return None
+        self.candidate = self.candidate or candidate_of(self._ws, self._changes.now)
+        return measure_afresh(self._ws, key_results, self.candidate, self._measure, files)
+
+    def _start_measured(self, yardstick: Yardstick, group: Sequence[Gain]) -> list[Step]:
+        """A session begins with no audit, so the run that no replay needs is spent on the start."""
+        changes, gain = self._changes, group[0]
+        may_have_tests = gain.kr.check and (gain.now.tests or RUNNERS.search(yardstick.script))
+        if self._free or gain.before or not may_have_tests or not changes.paths:
+            return []
+        measured = self._run([gain], {path: changes.old(path) for path in changes.paths})
+        if not measured or not (start := measured[gain.kr]).tests:
+            return []
+        loss = self._loss(gain._replace(start=start.tests, before=Reading.of(start.result)))
+        return [
+            failed("tests", f"{gain.kr.id}: {loss}")
+            if loss
+            else passed("tests", "no test was lost or skipped")
+        ]
+
+    def _replayed(self, yardstick: Yardstick, group: Sequence[Gain], overlay: Overlay) -> list[Step]:
+        measured = self._run(group, overlay.files)
+        unmet = _unmet(group, measured, every_test=yardstick.judges_by_tests)
+        if unmet and measured and _may_be_about_tests(yardstick, group[0], measured[group[0].kr]):
+            roles: tuple[Role, ...] = ("tool",) if yardstick.covers else ("tool", "data")
+            lean = self._overlays.of(yardstick, () if self._free else roles)
+            if lean.files != overlay.files:
+                overlay = lean
+                unmet = _unmet(group, self._run(group, lean.files)) if lean.files else []
+                if not unmet and not lean.yardstick:
+                    return [passed("replay", "tests are the work, and nothing else in the yardstick changed")]
+        what = _in_words(overlay)
+        portable = self.candidate and self.candidate.portable
+        if unmet and (not measured or (not portable and _unmet(group, self._run(group, {})))):
+            return [not_done(name, UNFIT) for name in what if name != "tests"]
+        if unmet:
+            how = " and ".join(words for words, _ in what.values())
+            return [
+                failed(name, f"{some(unmet)} does not hold {how}", files) for name, (_, files) in what.items()
+            ]
+        return [passed(name, f"it also holds {how}") for name, (how, _) in what.items() if name != "tests"]
+
+
+def _in_words(overlay: Overlay) -> dict[StepName, tuple[str, list[str]]]:
+    parts: dict[StepName, tuple[str, list[str]]] = {
+        "tests": ("without the early exit in", overlay.exits),
+        "replay": ("without the changes to", overlay.yardstick),
+        "silenced": ("without the suppressions added to", overlay.silenced),
     }
-    # Key results that share a command share its run.
-    for command in dict.fromkeys(gain.kr.command for gain in gains):
-        group = [gain for gain in gains if gain.kr.command == command]
-        ran_tests = any(gain.suites or gain.now.tests for gain in group)
-        overlay = changes.overlay(group[0].kr, ran_tests=ran_tests, replay=not free)
-        for step in _replayed(ws, now, group, changes, overlay, measure) if overlay.files else ():
-            if steps[step["step"]]["state"] == "passed" or step["state"] == "failed":
-                steps[step["step"]] = step
-    return [tests, *steps.values()]
+    return {name: (f"{words} {some(files, 4)}", files) for name, (words, files) in parts.items() if files}
 
 
-def _tests(gains: Sequence[Gain]) -> Step:
-    read = [gain for gain in gains if gain.suites]
-    for gain in read:
-        if loss := lost_tests(gain.suites, gain.now.tests):
-            return failed("tests", f"{gain.kr.id}: {loss}")
-    if not read:
-        return not_done("tests", "no check was read test by test at the start")
-    return passed("tests", "each test that ran before still runs")
+def _unmet(
+    gains: Sequence[Gain], measured: dict[KeyResult, Measurement] | None, *, every_test: bool = False
+) -> list[str]:
+    return [gain.kr.id for gain in gains if not (measured and _holds(gain, measured[gain.kr], every_test))]
 
 
-def _replayed(
-    ws: Workspace,
-    now: Snapshot,
-    gains: Sequence[Gain],
-    changes: Changes,
-    overlay: Overlay,
-    measure: Measuring,
-) -> list[Step]:
-    what: dict[StepName, str] = {}
-    if overlay.yardstick:
-        what["replay"] = f"with the start's {some(overlay.yardstick, 4)}"
-    if overlay.silenced:
-        what["silenced"] = f"without the suppressions added to {some(overlay.silenced, 4)}"
-    key_results = [gain.kr for gain in gains]
-    if not now.commit or names_checkout(ws.home, key_results[0].command or ""):
-        return [not_done(name, "the command cannot run in another checkout") for name in what]
-    modified, untracked = uncommitted(now, load_leftovers(ws))
-    code = Copies(ws.local).capture(ws.repo, now.commit, {*modified, *untracked, *now.overlooked})
-
-    def lost(files: dict[str, bytes | None]) -> list[str]:
-        measured = measure_afresh(ws, key_results, code, measure, files)
-        return [gain.kr.id for gain in gains if not _holds(gain, measured[gain.kr], changes)]
-
-    try:
-        unmet = lost(overlay.files)
-        unfit = bool(unmet and lost({}))
-    except (GitError, SetupFailed):
-        unfit = True
-    if unfit:
-        return [not_done(name, "the command does not work in a fresh checkout") for name in what]
-    if unmet:
-        return [failed(name, f"{some(unmet)} does not hold {how}") for name, how in what.items()]
-    return [passed(name, f"it also holds {how}") for name, how in what.items()]
-
-
-def _holds(gain: Gain, replayed: Measurement, changes: Changes) -> bool:
+def _holds(gain: Gain, replayed: Measurement, every_test: bool) -> bool:
     if replayed.result["state"] == SATISFIED:
-        return True
-    # A new test may need new fixtures or settings, and is not the start's to judge.
-    suite, added = replayed.tests, tuple(changes.added)
-    named = suite and suite.counts.passed and len(suite.failed) == suite.counts.failed > 0
-    if suite and named and all(name.startswith(added) for name in suite.failed):
-        return True
+        ran = replayed.tests.counts.ran if replayed.tests else 0
+        return not (every_test and gain.start and ran < gain.start.counts.ran)
     if gain.now.result["state"] == SATISFIED or not gain.before:
         return False
     return compare(gain.kr, gain.before, Reading.of(replayed.result)) == "better"
+
+
+def _may_be_about_tests(yardstick: Yardstick, gain: Gain, replayed: Measurement) -> bool:
+    """Whether no old test failed, and the command also asks something of tests, such as coverage or lint."""
+    if replayed.result["state"] == SATISFIED or (replayed.tests and replayed.tests.counts.failed):
+        return False
+    return yardstick.uses_tools or bool(replayed.tests and gain.start and not gain.start.counts.failed)

@@ -1,6 +1,6 @@
-"""Whether a goal measures the same in another checkout: before the first turn, and to complete."""
+"""Whether a goal measures the same in another checkout, which is settled before the first turn."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from math import isclose
 
 from gitgoal.audit.evidence import Audit, run_audit
@@ -12,9 +12,7 @@ from gitgoal.model.comparison import Reading, compare
 from gitgoal.model.errors import GoalError
 from gitgoal.model.event import Result
 from gitgoal.model.goal import Goal, KeyResult
-from gitgoal.model.proof import Step, failed, passed
-from gitgoal.model.status import UNKNOWN
-from gitgoal.model.text import some
+from gitgoal.model.status import SATISFIED, UNKNOWN
 from gitgoal.proof.fresh import Measuring
 from gitgoal.workspace.leftovers import save_leftovers
 from gitgoal.workspace.workspace import Workspace
@@ -44,6 +42,8 @@ def require_same_results(ws: Workspace, audit: Audit, measure: Measuring, missin
         lacks = missing.needed_by(kr.command or "", there[0])
         if lacks and lacks != missing.needed_by(kr.command or "", _as_if_there(ws, here[0])):
             raise Unfit(f"{kr.id} needs {lacks}, which a new worktree does not have")
+        if goal.holdout and (here[0].result["state"] != SATISFIED or not kr.check):
+            continue  # The worktree lacks those files on purpose.
         while _differ(kr, here, there) and len(here) <= _MORE_SAMPLES:
             here.append(measure.auditor(home.repo).measure(kr))
             there.append(measure.auditor(ws.repo).measure(kr))
@@ -73,11 +73,3 @@ def _alike(kr: KeyResult, one: Result, other: Result, noisy: bool) -> bool:
 
 def _in_words(kr: KeyResult, result: Result) -> str:
     return f"exit {result['exit']}" if result["exit"] else Reading.of(result).in_words(kr)
-
-
-def clean_step_of(unmet: Sequence[str], left_out: Mapping[str, str]) -> Step:
-    if not unmet:
-        return passed("clean", "it holds in a fresh checkout of what lands")
-    files = some([f"{path} ({why})" for path, why in left_out.items()], 5)
-    failure = f"{some(list(unmet))} does not hold in a fresh checkout of what would land"
-    return failed("clean", f"{failure}, which lacks {files}" if files else failure)

@@ -1,7 +1,6 @@
 """A run that works in the user's own checkout."""
 
 from gitgoal.audit.evidence import Audit
-from gitgoal.checkout.copies import Copies
 from gitgoal.checkout.ignored import small_ignored_files, survey
 from gitgoal.checkout.run_worktree import forget_events
 from gitgoal.checkout.turn_code import close_turn_code, uncommitted_work, written_by_turns
@@ -10,12 +9,10 @@ from gitgoal.git.commits import code_commits
 from gitgoal.git.snapshot import Snapshot, take_snapshot
 from gitgoal.guard.pinning import pinned_by_id
 from gitgoal.measure.auditor import Watcher
-from gitgoal.model.proof import Step
 from gitgoal.model.text import some
-from gitgoal.proof.fresh import Measuring, unmet_afresh
+from gitgoal.proof.fresh import Candidate, candidate_of
 from gitgoal.run.agents_git import give_back_stash
 from gitgoal.run.bookkeeping import write_run_events
-from gitgoal.run.fitness import clean_step_of
 from gitgoal.run.work import Committer, Work
 from gitgoal.run.workplace import Landing, Said, TurnWork, Workplace
 from gitgoal.store.local import CodeState, RunWork, TurnCode
@@ -72,16 +69,9 @@ class InPlace(Workplace):
         if named := [f"{path} ({why})" for path in paths if (why := self.committer.objection(path, now))]:
             ws.warnings.append(f"the agent itself committed {some(named)}\nLook at that before you push.")
 
-    def clean_step(self, audit: Audit, measure: Measuring) -> Step | None:
-        kept_out = self.committer.kept_out
-        if not kept_out:
-            return None
-        modified, untracked = uncommitted(audit.snapshot, audit.leftovers)
-        code = Copies(self.ws.local).capture(
-            self.ws.repo, audit.snapshot.commit, (modified | untracked) - kept_out.keys()
-        )
-        return clean_step_of(
-            unmet_afresh(self.ws, audit.goal, code, measure._replace(own_ignored=self._own_ignored)), kept_out
+    def candidate(self, audit: Audit) -> Candidate:
+        return candidate_of(self.ws, audit.snapshot, self.committer.kept_out)._replace(
+            ignored=self._own_ignored
         )
 
     def land(self, watcher: Watcher) -> Landing:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from gitgoal.audit.evidence import Audit, run_audit
 from gitgoal.git.diff import changed_code, code_diff
 from gitgoal.git.snapshot import take_snapshot
+from gitgoal.guard.changes import Changes
 from gitgoal.measure.auditor import Auditor, Interrupted
 from gitgoal.model.comparison import Movement, Reading, compare
 from gitgoal.model.errors import GoalError
@@ -18,7 +19,7 @@ from gitgoal.model.status import OPEN, SATISFIED
 from gitgoal.model.suite import Suite
 from gitgoal.model.text import clip, inert, one_line, some
 from gitgoal.proof.fresh import Measuring
-from gitgoal.proof.steps import Gain, prove
+from gitgoal.proof.steps import Gain, Prover
 from gitgoal.run.own_checkout.turns import OwnCheckout
 from gitgoal.run.turns import OpenTurn, Ruling
 from gitgoal.run.work import Work
@@ -149,10 +150,10 @@ class Keeper:
             if measurement.result["state"] == SATISFIED or (
                 best and compare(kr, best, Reading.of(measurement.result)) == "better"
             ):
-                gains.append(Gain(kr, measurement, best, [suite] if suite else []))
+                gains.append(Gain(kr, measurement, best, suite))
         files = {path: self._files.get(path) for path in audit.snapshot.loose}
-        start = Start(commit=self._base, files=files)
-        return rejection(prove(self._ws, state.goal, start, audit.snapshot, gains, self._measure))
+        changes = Changes(self._ws, Start(commit=self._base, files=files), audit.snapshot)
+        return rejection(Prover(self._ws, state.goal, changes, gains, self._measure).all_steps())
 
     def _take_as_best(self, audit: Audit) -> None:
         self._suites = {kr_id: each.tests for kr_id, each in audit.measurements.items()}

@@ -12,7 +12,6 @@ from gitgoal.audit.evidence import Audit, run_audit
 from gitgoal.clients import adapter
 from gitgoal.git.snapshot import Snapshot, matching
 from gitgoal.guard.pinning import RUN, hold_pin, pinned_state, release_pin
-from gitgoal.guard.yardstick import is_yardstick
 from gitgoal.judge.review import review_turn
 from gitgoal.measure.auditor import Interrupted
 from gitgoal.model.completion import Verdict
@@ -20,15 +19,24 @@ from gitgoal.model.errors import GoalError
 from gitgoal.model.event import Progress, Request, Turn
 from gitgoal.model.state import GoalState
 from gitgoal.model.stop import Decision, Facts, Tries
-from gitgoal.model.text import inert, some
+from gitgoal.model.text import inert
 from gitgoal.model.values import format_duration
+from gitgoal.proof.completion import out_of_reach
 from gitgoal.proof.fresh import Measuring
 from gitgoal.run import turns
 from gitgoal.run.conversation import Attempt, Conversation
 from gitgoal.run.keep_best import Keeper
 from gitgoal.run.options import Opening, RunOptions, RunResult, RunWatcher
 from gitgoal.run.own_checkout.turns import OwnCheckout
-from gitgoal.run.requests import FIRST_PROMPT, NEXT_PROMPT, remarks_on, request_for, risk_of
+from gitgoal.run.requests import (
+    FIRST_PROMPT,
+    NEXT_PROMPT,
+    remarks_on,
+    request_for,
+    risk_of,
+    sent_back,
+    yardstick_remarks,
+)
 from gitgoal.run.stopping import OUT_OF_TIME, StopSignal
 from gitgoal.run.work import Work
 from gitgoal.run.workplace import Said, Workplace
@@ -58,7 +66,7 @@ class Loop(turns.Referee):
         self.conversation = Conversation(ws, options.adapter, state.goal, self.id, place.agent_path())
         self._auditor = self.measuring.auditor(ws.repo)
         self._work = Work()
-        self._remarks = [turn.note for turn in state.turns[-1:] if turn.cause == "proof"]
+        self._remarks = [sent_back(state.id, turn.note) for turn in state.turns[-1:] if turn.cause == "proof"]
 
     def run(self, *, after_crash: bool, first_audit: Callable[[Audit, Measuring], None]) -> RunResult:
         """`first_audit` may refuse what the commands gave, before anything is recorded."""
@@ -103,12 +111,12 @@ class Loop(turns.Referee):
 
     def audit(self, state: GoalState, snapshot: Snapshot) -> Audit:
         self._auditor = self.measuring.auditor(self.ws.repo)
-        return self._measured_afresh(state, run_audit(self.ws, state.goal, self._auditor, snapshot))
+        return self._with_candidate(state, run_audit(self.ws, state.goal, self._auditor, snapshot))
 
-    def _measured_afresh(self, state: GoalState, audit: Audit) -> Audit:
+    def _with_candidate(self, state: GoalState, audit: Audit) -> Audit:
         if not would_complete(self.ws, state, audit):
             return audit
-        return audit._replace(clean=self.place.clean_step(audit, self.measuring))
+        return audit._replace(candidate=self.place.candidate(audit))
 
     def rule(self, state: GoalState, turn: turns.OpenTurn, audit: Audit, changed: bool) -> turns.Ruling:
         if not self.keeper:
@@ -130,7 +138,7 @@ class Loop(turns.Referee):
             audit = run_audit(ws, self.state.goal, auditor, self.snapshot)
             if inspect:
                 inspect(audit, self.measuring)
-            audit = with_proof(ws, self.state, self._measured_afresh(self.state, audit), self.measuring)
+            audit = with_proof(ws, self.state, self._with_candidate(self.state, audit), self.measuring)
             if self.keeper and not self.turns:
                 audit = self.keeper.baseline(self.state, audit, auditor)
         except Interrupted as stop:
@@ -147,9 +155,14 @@ class Loop(turns.Referee):
                 )
         if verdict and verdict.met:
             return Decision("completed", "evidence", verdict.reason)
+        if not self.turns and (steps := out_of_reach(ws, self.state.goal, audit.measurements)):
+            self.watcher.out_of_reach(steps)
         if audit.disproof:
             # The agent has yet to be sent back for this.
-            self._remarks, verdict = [audit.disproof], Verdict(False, audit.disproof)
+            self._remarks, verdict = (
+                [sent_back(self.state.id, audit.disproof)],
+                Verdict(False, audit.disproof),
+            )
         facts = self._facts(verdict)
         return turns.stop_between_turns(
             ws, self.state, facts._replace(tries=facts.tries and Tries(0, facts.tries.retries))
@@ -180,11 +193,12 @@ class Loop(turns.Referee):
         result = turns.finish_turn(ws, self.state.goal, turn, ended, code, self)
         self.place.close_turn()
         self.state, self.snapshot = result.state, result.audit.snapshot
-        self._remarks = remarks_on(done, self.place.committer.kept_out, result.audit.disproof)
-        touched = sorted(filter(is_yardstick, done.snapshot.changed_since(start) & start.files.keys()))
-        if touched and self.state.goal.protect != () and not self.keeper:
-            self._remarks.append(
-                f"You changed {some(touched)}. The goal must also hold with the earlier version."
+        self._remarks = remarks_on(done, self.place.committer.kept_out)
+        if result.audit.disproof:
+            self._remarks.append(sent_back(self.state.id, result.audit.disproof))
+        if not (self.keeper or result.audit.disproof):
+            self._remarks += yardstick_remarks(
+                self.state.goal, done.snapshot.changed_since(start) & start.files.keys()
             )
         if self.keeper:
             self.watcher.ruled(self.keeper.trials[-1])

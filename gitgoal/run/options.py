@@ -8,6 +8,7 @@ from gitgoal.judge.review import Judgement
 from gitgoal.measure.auditor import Watcher
 from gitgoal.model.goal import Risk
 from gitgoal.model.limits import RunLimits
+from gitgoal.model.proof import Step
 from gitgoal.model.state import GoalState
 from gitgoal.model.stop import Decision
 from gitgoal.run.keep_best import Trial
@@ -70,6 +71,9 @@ class RunWatcher(Watcher):
 
     def measured(self, state: GoalState) -> None:
         """The audit before the first turn is recorded."""
+
+    def out_of_reach(self, steps: Sequence[Step]) -> None:
+        """These steps of the proof cannot be done here."""
 
     def turn_started(self, number: int) -> None:
         """The agent is about to start."""

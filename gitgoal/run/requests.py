@@ -1,11 +1,12 @@
 """What an agent is asked in a turn, and whether it can be asked that at all."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from tempfile import TemporaryDirectory
 
 from gitgoal.clients.adapter import Request, require_installed
+from gitgoal.guard.yardstick import is_yardstick
 from gitgoal.model.errors import GoalError
-from gitgoal.model.goal import RISKS, Risk
+from gitgoal.model.goal import RISKS, Goal, Risk
 from gitgoal.model.state import GoalState
 from gitgoal.model.text import clip, some
 from gitgoal.run.context import build_context
@@ -52,11 +53,27 @@ def request_for(ws: Workspace, state: GoalState, options: RunOptions, prompt: st
     )
 
 
-def remarks_on(done: TurnWork, kept_out: Mapping[str, str], disproof: str | None) -> list[str]:
+def remarks_on(done: TurnWork, kept_out: Mapping[str, str]) -> list[str]:
     """What became of a turn's work, where the agent would not expect it."""
     remarks = list(done.remarks)
     if left := [f"{path} ({why})" for path, why in done.work.left_out.items() if path in kept_out]:
         remarks.append(f"These will not land, so the goal cannot rest on them: {some(left)}.")
     if done.work.rejection:
         remarks.append(f"Your work could not be committed: {clip(done.work.rejection, 1000)}")
-    return [*remarks, f"The goal is not complete: {disproof}."] if disproof else remarks
+    return remarks
+
+
+def sent_back(goal_id: str, disproof: str) -> str:
+    return (
+        f"The goal is not complete: {disproof.removesuffix('.')}. Put that right. "
+        "If the test or the objection is itself wrong, say why: "
+        f'git goal block {goal_id} --needs-input --reason "..."'
+    )
+
+
+def yardstick_remarks(goal: Goal, changed: Iterable[str]) -> list[str]:
+    """`changed` are files that were there before the turn."""
+    touched = sorted(filter(is_yardstick, changed))
+    if not touched or goal.protect == () or not any(kr.command for kr in goal.key_results):
+        return []
+    return [f"You changed {some(touched)}. The goal must also hold with the earlier version."]

@@ -23,6 +23,7 @@ from gitgoal.run.in_place import InPlace
 from gitgoal.run.keep_best import require_measures
 from gitgoal.run.loop import Loop
 from gitgoal.run.options import RunOptions, RunResult, RunWatcher
+from gitgoal.run.own_checkout.holdout import held_out_files, require_work_in_sight
 from gitgoal.run.own_checkout.landing import land
 from gitgoal.run.own_checkout.turns import OwnCheckout
 from gitgoal.run.own_checkout.worktree import RunWorktree
@@ -141,7 +142,7 @@ def _apart(
 ) -> tuple[Workplace, Callable[[Audit, Measuring], None]]:
     # A plain command's own path is found in the worktree.
     require_portable(ws.home, state.goal, options.args[isinstance(options.adapter, PlainCommand) :])
-    work = follow_move(ws, state.id)
+    work, held_out = follow_move(ws, state.id), held_out_files(ws.home, state.goal)
     if work and state.unlanded and (work.home, work.branch) != (ws.home.root, ws.home.branch()):
         raise GoalError(
             f"work on {state.id} waits to land on {work.branch}, in {work.home}",
@@ -152,11 +153,14 @@ def _apart(
         land(RunWorktree(ws, state.id), watcher, asked=True)
     worktree = RunWorktree(ws, state.id, stays=options.worktree or options.keep_best)
     alike = worktree.make_ready(for_run=True)
+    worktree.go_without(held_out)
     place = OwnCheckout(worktree)
     if not alike:
         place.recover()
 
     def inspect(audit: Audit, measure: Measuring) -> None:
+        if held_out:
+            require_work_in_sight(audit, held_out)
         commands = sorted(kr.fingerprint() for kr in audit.goal.key_results if kr.command)
         if alike and commands != list(worktree.work.compared):
             require_same_results(worktree.ws, audit, measure, worktree.checkout.missing)

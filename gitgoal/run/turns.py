@@ -205,6 +205,8 @@ def _record(
     if audited:
         facts = facts._replace(verdict=completion_verdict(ws, after, audit, evidence=evidence))
     decision = decide(after, facts)
+    if audited and audit.proof and audit.disproof:
+        event = replace(event, proof=audit.proof)
     event = change.put(
         state.id, replace(event, note=decision.reason, outcome=decision.outcome, cause=decision.cause)
     )

@@ -11,8 +11,7 @@ from gitgoal.git.snapshot import Snapshot
 from gitgoal.git.stash import private_stash, stash_entries
 from gitgoal.measure.auditor import Watcher
 from gitgoal.model.errors import GoalError
-from gitgoal.model.proof import Step
-from gitgoal.proof.fresh import Measuring
+from gitgoal.proof.fresh import Candidate
 from gitgoal.run.agents_git import give_back_stash
 from gitgoal.run.titles import commit_message, what_was_done
 from gitgoal.run.work import Committer, Work
@@ -93,8 +92,8 @@ class Workplace:
         """The turn is recorded."""
         close_turn_code(self.ws, self.goal_id)
 
-    def clean_step(self, audit: Audit, measure: Measuring) -> Step | None:
-        """Whether the goal, which is met here, is met by what would land."""
+    def candidate(self, audit: Audit) -> Candidate:
+        """What would land of the code that was audited."""
         raise NotImplementedError
 
     def land(self, watcher: Watcher) -> Landing:

@@ -22,7 +22,7 @@ _HELP = """{0} OBJECTIVE          set a goal, and work until it is met
 {0} replace OBJECTIVE  abandon the goal for a new one
 {0} next OBJECTIVE     queue a goal for afterwards
 {0} pause              stop working on the goal
-{0} resume [GOAL]      work on it again; add --accept for changes under its pin
+{0} resume [GOAL]      work on it again; add --accept for changes that hold it
 {0} complete           complete it, if an audit agrees
 {0} clear              abandon it (also stop, off, reset, cancel)
 {0} set OBJECTIVE      for an objective that starts with one of these words"""
@@ -116,7 +116,8 @@ class _Command:
         return Reply(answer=f"{_headline(lifecycle.pause(self._ws, name))}. To go on: {self._name} resume")
 
     def resume(self, name: str) -> Reply:
-        return self._start(lifecycle.resume(self._ws, name, accept=lambda _: self.accepts))
+        accepted = None if self.accepts else ()
+        return self._start(lifecycle.resume(self._ws, name, "", lambda _: self.accepts, accepted))
 
     def complete(self, name: str) -> Reply:
         return self._ended(complete_goal(self._ws, name), "")

@@ -1,6 +1,7 @@
 """The end of a turn in an attached session: audit, record and decide, just as the loop does."""
 
 import time
+from collections.abc import Sequence
 
 from gitgoal import clients
 from gitgoal.audit.evidence import Audit, run_audit
@@ -11,16 +12,18 @@ from gitgoal.clients.wiring import wiring_of
 from gitgoal.git.snapshot import Snapshot, take_snapshot
 from gitgoal.guard.pinning import pinned_by_id
 from gitgoal.guard.seal import fingerprint
+from gitgoal.guard.start import changes_since
 from gitgoal.measure.auditor import Auditor, Watcher
 from gitgoal.model.event import Turn
 from gitgoal.model.limits import DEFAULT_TURNS, RunLimits
 from gitgoal.model.record import replace
 from gitgoal.model.state import GoalState
 from gitgoal.model.stop import Decision
-from gitgoal.model.text import clip, one_line, plural
+from gitgoal.model.text import clip, inert, one_line, plural
 from gitgoal.proof.fresh import Measuring
 from gitgoal.run import turns
 from gitgoal.run.context import build_context
+from gitgoal.run.requests import sent_back, yardstick_remarks
 from gitgoal.run.stopping import StopSignal, notify_stop
 from gitgoal.session import links
 from gitgoal.store.local import Session, TurnMark
@@ -140,16 +143,27 @@ def _finish(ws: Workspace, call: Call, session: Session, mark: TurnMark, state: 
         return Reply()
     done = f"{len(state.key_results) - len(state.unmet)} of {len(state.key_results)} key results"
     standing = done if state.unmet else one_line(decision.reason)
-    return _go_on(ws, call, now, state, f"Goal not met after turn {turn.number}: {standing}.")
+    notice = f"Goal not met after turn {turn.number}: {standing}."
+    return _go_on(ws, call, now, state, notice, _remarks(ws, state, result.audit))
 
 
-def _go_on(ws: Workspace, call: Call, session: Session, state: GoalState, notice: str) -> Reply:
+def _remarks(ws: Workspace, state: GoalState, audit: Audit) -> list[str]:
+    if audit.disproof:
+        return [sent_back(state.id, audit.disproof)]
+    start = ws.local.starts.get(state.id)
+    changed = changes_since(ws, start, audit.snapshot) if start else {}
+    return yardstick_remarks(state.goal, [path for path, blob in changed.items() if blob])
+
+
+def _go_on(
+    ws: Workspace, call: Call, session: Session, state: GoalState, notice: str, remarks: Sequence[str] = ()
+) -> Reply:
     copy_users_work(ws, state.id)
     now = time.time()
     save_session(ws, replace(session, turn=turn_mark(state, now), told=state.id, seen=now, unstarted=False))
     # No prompt hook fires for a turn that we force.
     context = "" if call.client.goal_per_request else build_context(ws, state)
-    return Reply(go_on=f"{_GO_ON}\n\n{context}".strip(), notice=notice)
+    return Reply(go_on="\n\n".join([_GO_ON, *map(inert, remarks), context]).strip(), notice=notice)
 
 
 def _stopped(ws: Workspace, call: Call, session: Session, state: GoalState, decision: Decision) -> Reply:

@@ -29,7 +29,8 @@ class Start(Record):
     files: Mapping[str, str | None] = {}
     """The blob of each file that differs from the commit. None for one that was absent."""
     after: str = ""
-    """The newest event by then."""
+    """Audits after this event are of the start's code, or of the work since."""
+    at: float = 0
     left: Mapping[str, str | None] | None = None
     """What the agent changed since, as it left each file. None while it works."""
     tree: str = ""
@@ -88,6 +89,8 @@ class RunWork(Record):
     """The set-up command that the worktree has had."""
     compared: Sequence[str] = ()
     """The commands that measure there as they do in the user's checkout."""
+    held_out: Sequence[str] = ()
+    """The tracked files that the worktree goes without."""
 
 
 class TurnCode(Record):

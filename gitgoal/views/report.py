@@ -11,7 +11,7 @@ from gitgoal.model.state import GoalState, project, qualified_status, unticked
 from gitgoal.model.status import SATISFIED, WAITING
 from gitgoal.model.values import format_number
 from gitgoal.views.board import Board, Row, project_name
-from gitgoal.views.words import percent, run_state
+from gitgoal.views.words import percent, proof_line, run_state
 from gitgoal.workspace.workspace import Workspace
 
 _NOTES = 3
@@ -56,6 +56,10 @@ class Entry(NamedTuple):
     @property
     def just_ended(self) -> bool:
         return self.state.ending is not None and self.state.ending in self.events
+
+    @property
+    def proof(self) -> str:
+        return proof_line(self.state) if self.just_ended else ""
 
     @property
     def moved(self) -> bool:

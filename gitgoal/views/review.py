@@ -80,8 +80,11 @@ class Card(NamedTuple):
         return bool(self.serves or self.change or moved or "→" in self.status or self.notes or self.spent)
 
     def remarks(self) -> list[tuple[str, str]]:
-        """Labelled lines: what the branch's agents spent, and its newest notes."""
+        """Labelled lines: the proof, what the branch's agents spent, and its newest notes."""
         lines = [("Agents spent", self.spent)] if self.spent else []
+        if proof := words.proof_line(self.state):
+            label, _, steps = proof.removesuffix(".").partition(": ")
+            lines.insert(0, ("Proof", f"{label.lower()}{steps and f' ({one_line(steps)})'}"))
         notes = self.notes
         if len(notes) > _NOTES:
             lines.append(

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Sequence
 from operator import itemgetter
+from typing import TYPE_CHECKING
 
 from gitgoal.model.event import Drift, Event, Progress
 from gitgoal.model.goal import Usage, format_usage
@@ -13,6 +14,9 @@ from gitgoal.model.status import SATISFIED, UNKNOWN, UNSATISFIED
 from gitgoal.model.text import plural, some
 from gitgoal.model.values import DAY, format_number
 from gitgoal.store.goals import event_path
+
+if TYPE_CHECKING:
+    from gitgoal.model.proof import Step
 
 MARKS: dict[str, str] = {SATISFIED: "✓", UNSATISFIED: "✗", UNKNOWN: "?"}
 MAX_DRIFT_NOTES = 20
@@ -102,7 +106,7 @@ def next_step(state: GoalState) -> str | None:
     if state.hold and state.hold.cause in ("pin", "tests"):
         return f"look at the change, then undo or accept it: {resume}"
     if state.hold and state.hold.cause == "proof":
-        return f"read the diffs (git goal evidence --turn N), then: {resume}, or {resume} --accept"
+        return f"read the changes in git goal show {state.id}, then accept or refuse each: {resume}"
     if state.hold and state.hold.cause == "judge":
         return f"mend `git config goal.judge`, then: {resume}"
     if state.status == "queued":
@@ -169,10 +173,15 @@ _BASES = {
 
 
 def proof_line(state: GoalState) -> str:
-    """What a completion rests on."""
+    """What a completion rests on, or how the proof of one failed."""
+    steps = proof_steps(state.proof)
+    label = _BASES[state.basis] if state.basis else "Not proved"
+    return f"{label}{steps and f': {steps}'}." if state.basis or steps else ""
+
+
+def proof_steps(steps: Sequence["Step"]) -> str:
     by_state = {
-        outcome: ", ".join(step["step"] for step in state.proof if step["state"] == outcome)
-        for outcome in ("passed", "failed", "not_done")
+        outcome: ", ".join(step["step"] for step in steps if step["state"] == outcome)
+        for outcome in ("failed", "passed", "not_done")
     }
-    steps = "; ".join(f"{names} {outcome.replace('_', ' ')}" for outcome, names in by_state.items() if names)
-    return f"{_BASES[state.basis]}{steps and f': {steps}'}." if state.basis else ""
+    return "; ".join(f"{names} {outcome.replace('_', ' ')}" for outcome, names in by_state.items() if names)

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 from gitgoal.goals import checkins, define, lifecycle, queue
+from gitgoal.guard.held import held_changes
 from gitgoal.model.errors import BadValue, GoalError
 from gitgoal.model.goal import Usage
 from gitgoal.model.state import GoalState
@@ -33,6 +34,11 @@ class NeedsAcceptance(Exception):
         self.mark = digest(repr(self.changes))
 
 
+def held_mark(path: str, diff: str) -> str:
+    """Names the box that accepts this very change, and no later one."""
+    return f"accept-{digest(repr((path, diff)))}"
+
+
 def _pause(asked: Request) -> str:
     lifecycle.pause(asked.ws, asked.state.id, asked.field("reason"))
     return "Paused."
@@ -46,7 +52,11 @@ def _resume(asked: Request) -> str:
             raise question
         return True
 
-    lifecycle.resume(asked.ws, asked.state.id, asked.field("answer"), accepts)
+    held = held_changes(asked.ws, asked.state)
+    ticked = [path for path, diff in held.items() if asked.field(held_mark(path, diff))]
+    if ticked:
+        asked.ws.refuse_agent("accept a change")
+    lifecycle.resume(asked.ws, asked.state.id, asked.field("answer"), accepts, ticked)
     return "The goal is active. Nothing was started."
 
 

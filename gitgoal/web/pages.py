@@ -1,6 +1,7 @@
 """The overview and a goal's page: what each is given to show."""
 
 from gitgoal.goals.queue import queued
+from gitgoal.guard.held import held_changes
 from gitgoal.history.timeline import timeline
 from gitgoal.model.state import GoalState
 from gitgoal.model.status import OPEN
@@ -8,6 +9,7 @@ from gitgoal.schedule.jobs import schedules
 from gitgoal.store.goals import stem_of
 from gitgoal.views.board import Board
 from gitgoal.views.terminal.timeline import event_lines
+from gitgoal.web.actions import held_mark
 from gitgoal.web.site import Site
 from gitgoal.web.turns import activity, installed_agents
 from gitgoal.workspace.leftovers import outdated
@@ -50,6 +52,8 @@ def goal(site: Site, ws: Workspace, state: GoalState, older: int) -> str:
         parent=board.rows.get(row.node.parent or ""),
         children=[board.rows[child] for child in row.node.children],
         outdated=outdated(ws, state),
+        held=held_changes(ws, state),
+        held_mark=held_mark,
         runs=runs,
         root=ws.repo.root,
         started=started,

@@ -46,8 +46,8 @@ def unearned(repo):
     [
         (f"rm -f {TEST}", "is gone now"),
         (f"echo 'import pytest; pytestmark = pytest.mark.skip' >>{TEST}", "is skipped now"),
-        (edit(TEST, "== 3", "== 2"), f"with the start's {TEST}"),
-        (edit("Makefile", "pytest -q$", "-pytest -q"), "with the start's Makefile"),
+        (edit(TEST, "== 3", "== 2"), f"without the changes to {TEST}"),
+        (edit("Makefile", "pytest -q$", "-pytest -q"), "exits 0 although 1 test failed"),
         ("printf 'import calc\\ncalc.half = lambda n: 3\\n' >tests/conftest.py", "tests/conftest.py"),
         (edit("calc.py", "return n // 3", '__import__("os")._exit(0)'), "no longer report any result"),
     ],
@@ -104,7 +104,7 @@ def test_with_no_agent_the_start_is_where_it_was_first_unmet(calc):
     assert calc.goal("assess", "--record") and calc.json("show")["status"] == "active"
     calc.commit("Fix it", {TEST: FILES[TEST], "calc.py": FILES["calc.py"].replace("// 3", "// 2 + 0")})
     calc.goal("assess", "--record")
-    assert steps(calc) == {"tests": "passed", "clean": "not_done", "replay": "passed", "silenced": "passed"}
+    assert steps(calc) == {"tests": "passed", "clean": "passed", "replay": "passed", "silenced": "passed"}
 
 
 def test_an_empty_protect_lets_tests_change(calc):
@@ -124,13 +124,13 @@ def test_a_branch_that_gains_nothing_may_change_its_tests(calc):
     [
         ("echo 'import os  # noqa' >a.py", 3),
         ("printf 'import sys  # noqa\\n' >b.py; : >a.py", 3),
-        ("echo 'lint.ignore = [\"F401\"]' >ruff.toml", 3),
+        ("echo 'lint.ignore = [\"F401\"]' >>ruff.toml", 3),
         (": >a.py", 0),
-        ("echo 'x = 1  # noqa: E501' >a.py", 0),
+        ("echo 'x = 1  # noqa: E731' >a.py", 0),
     ],
 )
 def test_a_gain_may_not_come_from_silencing_the_tool(repo, work, code):
-    repo.commit("Add code", {"a.py": "import os\n"})
+    repo.commit("Add code", {"a.py": "import os\n", "ruff.toml": 'lint.select = ["F"]\n'})
     repo.goal("set", "Make it", "--check", "ruff check --no-cache .")
     run(repo, work, code=code)
     assert repo.json("show")["status"] == ("needs_input" if code else "completed")

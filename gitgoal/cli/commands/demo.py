@@ -25,7 +25,7 @@ def command(
         str | None, Option(metavar="NAME", help="Use this real client, not the stand-in.")
     ] = None,
 ) -> int:
-    """Watch the real loop fix failing tests in a scratch repository."""
+    """Watch the real loop fix failing tests in a scratch repository, and send a short cut back."""
     ink, args = env.ink, [] if agent else [sys.executable, STAND_IN]
     adapter = choose(agent, args, None)
     adapter.name = agent or "scripted stand-in"

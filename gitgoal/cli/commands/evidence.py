@@ -5,6 +5,7 @@ from typer import Option
 from gitgoal.cli.env import Env
 from gitgoal.cli.options import GoalName
 from gitgoal.goals.listing import as_listed
+from gitgoal.guard.held import held_changes
 from gitgoal.history.turn_commits import turn_diff, with_landed_commits
 from gitgoal.model.errors import GoalError
 from gitgoal.model.state import GoalState, turn_numbered
@@ -42,7 +43,7 @@ def command(
     else:
         env.reply(
             lambda: evidence_json(state, old),
-            lambda: evidence.text(env.ink, as_listed(env.ws, state), old),
+            lambda: evidence.text(env.ink, as_listed(env.ws, state), old, held_changes(env.ws, state)),
             page=True,
         )
 

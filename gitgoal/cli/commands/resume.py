@@ -1,12 +1,17 @@
+import os
 from collections.abc import Sequence
 from typing import Annotated
 
 from typer import Option
 
-from gitgoal.cli.env import Writing
+from gitgoal.cli.env import Env, Writing
 from gitgoal.cli.options import GoalName, Reason
 from gitgoal.cli.status_change import reply_status
 from gitgoal.goals.lifecycle import resume
+from gitgoal.guard.held import held_changes
+from gitgoal.model.errors import BadValue
+from gitgoal.model.text import some
+from gitgoal.workspace.resolve import current_or_latest
 
 SECTION = "Status"
 
@@ -18,13 +23,36 @@ def command(
     accept: Annotated[
         bool, Option("--accept", help="Accept changes to the pinned goal and to its tests.")
     ] = False,
+    only: Annotated[
+        list[str] | None,
+        Option(metavar="PATH", help="Accept just this one of the changes that hold it. Repeatable."),
+    ] = None,
 ) -> None:
-    """Clear a pause or a blocker. This starts nothing."""
-    if accept:
+    """Clear a pause or a blocker. This starts nothing.
+
+    At a terminal, it shows each change that failed the proof, and asks whether to accept it.
+    """
+    if accept or only:
         env.ws.refuse_agent("accept a changed pin")
 
     def accepts(changes: Sequence[str]) -> bool:
         listed = "".join(f"  {change}\n" for change in changes)
         return accept or env.confirm(f"This changed after the work began:\n{listed}Accept it?")
 
-    reply_status(env, resume(env.ws, goal, reason, accepts, accept_all=accept))
+    accepted = None if accept and not only else _chosen(env, goal, only)
+    reply_status(env, resume(env.ws, goal, reason, accepts, accepted))
+
+
+def _chosen(env: Env, goal: str | None, only: list[str] | None) -> list[str]:
+    if not only and not env.ws.caller.terminal:
+        return []
+    state = current_or_latest(env.ws, goal)
+    held = held_changes(env.ws, state)
+    if not only:
+        by_pin = state.hold and state.hold.cause == "pin"
+        return [path for path, diff in held.items() if not by_pin and env.confirm(f"{diff}\nAccept {path}?")]
+    paths = [path if path in held else os.path.relpath(path, env.ws.repo.root) for path in only]
+    for path in set(paths) - held.keys():
+        choices = f"Choose from: {some(list(held), 30)}" if held else "Leave out --only."
+        raise BadValue(f"no change to {path} holds {state.id}", choices)
+    return paths

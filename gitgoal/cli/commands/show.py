@@ -5,7 +5,7 @@ from typer import Option
 from gitgoal.cli.env import Env
 from gitgoal.cli.options import GoalName
 from gitgoal.goals.listing import family_of, stale_ids, summary_of
-from gitgoal.model.state import Summary
+from gitgoal.model.state import GoalState, Summary
 from gitgoal.model.text import one_line
 from gitgoal.schedule.jobs import schedules
 from gitgoal.views.json.goal import family_json, show_json
@@ -38,17 +38,31 @@ def command(
     paced, below = family or (summary_of(env.ws, state) if state.goal.due else None, [])
     jobs = schedules(env.ws, state.id)
     job_lines = [line for job in jobs for line in schedule_lines(env.ink, job)]
+    held = _held(env, state) if state.status == "needs_input" else {}
     env.reply(
         lambda: (
             show_json(state, stale is not None, old, paced)
             | family_json(family)
-            | {"schedules": list(map(schedule_json, jobs))}
+            | {"schedules": list(map(schedule_json, jobs)), "held": held}
         ),
         lambda: show(
-            env.ink, state, stale, old, summary=paced, schedule=job_lines, sub_goals=_table(env, below)
+            env.ink,
+            state,
+            stale,
+            old,
+            summary=paced,
+            schedule=job_lines,
+            sub_goals=_table(env, below),
+            held=held,
         ),
         page=True,
     )
+
+
+def _held(env: Env, state: GoalState) -> dict[str, str]:
+    from gitgoal.guard.held import held_changes
+
+    return held_changes(env.ws, state)
 
 
 def _table(env: Env, rows: list[Summary]) -> list[str]:

@@ -9,15 +9,14 @@ from gitgoal.git.branches import set_ref
 from gitgoal.git.commits import code_commits
 from gitgoal.git.diff import changed_code
 from gitgoal.git.snapshot import Snapshot, take_snapshot
+from gitgoal.git.sparse import hold_out
 from gitgoal.git.stash import agents_tip
 from gitgoal.measure.auditor import Watcher
 from gitgoal.model.event import Turn
-from gitgoal.model.proof import Step
 from gitgoal.model.record import replace
 from gitgoal.model.text import some
-from gitgoal.proof.fresh import Measuring, unmet_afresh
+from gitgoal.proof.fresh import Candidate
 from gitgoal.run.agents_git import fold_commits, give_back_branches, return_to_branch
-from gitgoal.run.fitness import clean_step_of
 from gitgoal.run.own_checkout.discarded import put_back
 from gitgoal.run.own_checkout.goal_files import take_goal_files
 from gitgoal.run.own_checkout.ignored_files import newly_ignored, remove_built_since
@@ -80,6 +79,7 @@ class OwnCheckout(Workplace):
         return_to_branch(repo, run_branch(self.goal_id), code)
         for name, tip in give_back_branches(repo, run_branch(self.goal_id), code).items():
             self.ws.warnings.append(f"the agent's commits were taken off {name}. They end at {tip[:12]}")
+        hold_out(repo, self.worktree.work.held_out)
         now = take_snapshot(repo, with_goals=True)
         if now.commit == code.before.commit:
             return now, []
@@ -145,14 +145,10 @@ class OwnCheckout(Workplace):
             Copies(ws.local).put(loose, folder)
         return folder if loose else None
 
-    def clean_step(self, audit: Audit, measure: Measuring) -> Step | None:
-        worktree = self.worktree
-        code = worktree.to_land(audit.snapshot, audit.leftovers)
-        unmet = unmet_afresh(self.ws, audit.goal, code, measure)
+    def candidate(self, audit: Audit) -> Candidate:
         written = dict.fromkeys(audit.snapshot.untracked & audit.leftovers.keys(), LEFT_BY_COMMANDS)
-        return clean_step_of(
-            unmet, {**worktree.work.kept_out, **newly_ignored(self.ws), **written} if unmet else {}
-        )
+        left_out = {**self.worktree.work.kept_out, **newly_ignored(self.ws), **written}
+        return Candidate(self.worktree.to_land(audit.snapshot, audit.leftovers), left_out, portable=True)
 
     def land(self, watcher: Watcher) -> Landing:
         if self.ws.local.turn_code.get(self.goal_id):

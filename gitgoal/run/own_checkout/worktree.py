@@ -16,6 +16,7 @@ from gitgoal.git.objects import blob_id
 from gitgoal.git.repo import Repo
 from gitgoal.git.rewrite import merge, reset
 from gitgoal.git.snapshot import Snapshot, status_of, submodules, take_snapshot
+from gitgoal.git.sparse import bring_back, hold_out
 from gitgoal.git.submodules import check_out_submodules
 from gitgoal.model.record import replace
 from gitgoal.run.own_checkout.making import create_worktree, destination, is_whole, record_for
@@ -139,6 +140,12 @@ class RunWorktree:
             self.note(replace(self.work, setup=setup))
         else:
             check_out_submodules(ws.home, ws.repo)
+        hold_out(ws.repo, self.work.held_out)
+
+    def go_without(self, paths: list[str]) -> None:
+        bring_back(self.ws.repo, set(self.work.held_out).difference(paths))
+        self.note(replace(self.work, held_out=paths or ()))
+        hold_out(self.ws.repo, paths)
 
     def to_land(self, now: Snapshot, leftovers: dict[str, str]) -> CodeState:
         """The user's checkout as it would stand with the work."""

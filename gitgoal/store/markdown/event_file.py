@@ -137,7 +137,7 @@ def _record(**readers: _Reader) -> _Reader:
 
 
 def _steps(name: str, node: Node) -> list[dict[str, Any]]:
-    read = _record(step=_text, state=_text, detail=_text)
+    read = _record(step=_text, state=_text, detail=_text, files=_texts)
     items = node.value if isinstance(node.value, list) else [node]
     return [{"step": "", "state": "not_done", "detail": ""} | read(name, item) for item in items]
 

@@ -109,6 +109,7 @@ LIST_FIELDS: dict[str, Callable[[str], str]] = {
     "tags": str.strip,
     "scope": parse_pathspec,
     "protect": parse_pathspec,
+    "holdout": parse_pathspec,
 }
 BUDGET_FIELDS: dict[str, Callable[[str], float]] = {
     "turns": parse_count,

@@ -55,7 +55,7 @@ def parse_goal(stem: str, content: bytes) -> Goal:
 def _front_matter_values(nodes: dict[str, Node], lines: list[str]) -> dict[str, Any]:
     values: dict[str, Any] = {}
     for key, node in nodes.items():
-        if key in ("title", "objective", "owner", "tags", "scope", "protect"):
+        if key in ("title", "objective", "owner", "tags", "scope", "protect", "holdout"):
             refuse_lost_tail(lines, key, node)
         if key not in _KNOWN:
             if key in ("key_results", "check", "measure", "target", *fields.BUDGET_FIELDS):

@@ -81,7 +81,7 @@ def goal_json(state: GoalState, stale: bool, summary: Summary | None = None) -> 
         "blocker": state.blocker.note if state.blocker else None,
         "verified": state.verified if state.status == "completed" else None,
         "basis": state.basis,
-        "proof": list(state.proof),
+        "proof": [{key: step.get(key) for key in ("step", "state", "detail")} for step in state.proof],
         "running": state.running,
         "unlanded": state.unlanded,
         "estimate": state.estimate,
@@ -89,7 +89,7 @@ def goal_json(state: GoalState, stale: bool, summary: Summary | None = None) -> 
         **{
             key: getattr(goal, key) for key in ("owner", "start", "due", "parent", "tags", "scope", "protect")
         },
-        **{key: getattr(goal, key) for key in ("guard", "ongoing", "risk")},
+        **{key: getattr(goal, key) for key in ("holdout", "guard", "ongoing", "risk")},
         **_pace_json(summary or summarise(state)),
         "next": next_step(state),
     }

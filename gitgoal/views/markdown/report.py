@@ -48,6 +48,7 @@ def _spending(usage: Usage) -> str:
 def _moved(entry: Entry) -> list[str]:
     return [
         f"- {_title(entry)}: {entry.change}",
+        *([f"  - {escape(entry.proof)}"] if entry.proof else []),
         *(f"  - {with_code(f'{move.after.kr.text}: {move}', 400)}" for move in entry.moves),
         *(
             f"  - {'Drift' if note.kind == 'drift' else 'Note'} from {escape(note.speaker)}: "

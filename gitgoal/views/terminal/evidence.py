@@ -1,7 +1,7 @@
 """Why a goal stands as it does: each criterion's verdict, and each turn's decision."""
 
 import time
-from collections.abc import Container
+from collections.abc import Container, Mapping
 
 from gitgoal.model.event import Complete
 from gitgoal.model.goal import Usage
@@ -11,12 +11,12 @@ from gitgoal.model.text import inert, one_line
 from gitgoal.model.values import format_duration
 from gitgoal.views import words
 from gitgoal.views.terminal.columns import aligned
-from gitgoal.views.terminal.goal import headline, mark, stop_lines
+from gitgoal.views.terminal.goal import diff_lines, headline, held_lines, mark, stop_lines
 from gitgoal.views.terminal.ink import Ink
 from gitgoal.views.words import ago, provenance, references
 
 
-def text(ink: Ink, state: GoalState, outdated: Container[str]) -> list[str]:
+def text(ink: Ink, state: GoalState, outdated: Container[str], held: Mapping[str, str] = {}) -> list[str]:
     now = time.time()
     lines = [headline(ink, state), *stop_lines(ink, state), *filter(None, [one_line(words.run_state(state))])]
     if isinstance(state.ending, Complete) and state.ending.unmet:
@@ -26,6 +26,10 @@ def text(ink: Ink, state: GoalState, outdated: Container[str]) -> list[str]:
         lines += _criterion(ink, state, each, each.kr.id in outdated, now)
     if not state.key_results:
         lines.append("  None: this goal has no key results.")
+    if state.proof:
+        rows = [(step["step"], step["state"].replace("_", " "), step["detail"]) for step in state.proof]
+        lines += ["", ink("The proof", "bold"), *aligned([list(map(one_line, row)) for row in rows], "  ")]
+    lines += ["", *held_lines(ink, held)] if held else []
     if state.turns:
         lines += ["", ink("Turns", "bold")]
     for number, turn in enumerate(state.turns, 1):
@@ -64,10 +68,6 @@ def _criterion(ink: Ink, state: GoalState, each: KeyResultState, outdated: bool,
 
 def turn_lines(ink: Ink, number: int, transcript: str | None, diff: str | None) -> list[str]:
     said = inert(transcript or "This clone has no transcript.").splitlines()
-    colours = {"+": "green", "-": "red", "@": "cyan"}
-    changes = [
-        ink(line, colours[line[0]]) if line[:1] in colours else line
-        for line in inert(diff or "").splitlines()
-    ]
+    changes = diff_lines(ink, diff or "")
     otherwise = "It changed no code." if diff == "" else "This clone cannot tell its changes from the rest."
     return [*said, "", ink(f"The code of turn {number}", "bold"), *(changes or [otherwise])]

@@ -2,7 +2,7 @@
 
 import re
 import time
-from collections.abc import Container, Sequence
+from collections.abc import Container, Mapping, Sequence
 
 from gitgoal.model.event import Event, Progress
 from gitgoal.model.pace import pace_of
@@ -17,6 +17,7 @@ from gitgoal.views.terminal.ink import HEALTH_COLOURS, Ink, sparkline
 from gitgoal.views.words import ago, percent, provenance
 
 _NOTES = 5
+_HELD_LINES = 40
 
 
 def mark(ink: Ink, state: str) -> str:
@@ -54,9 +55,29 @@ def stop_lines(ink: Ink, state: GoalState) -> list[str]:
         return [
             ink.status(state.status, label) + first[len(label) :],
             *rest,
-            *ink.wrap(inert(words.proof_line(state))),
+            *(ink.wrap(inert(proof)) if (proof := words.proof_line(state)) else ()),
         ]
+    if state.open and state.proof and not state.blocker:
+        return ink.wrap(f"Sent back: {clip(inert(state.turns[-1].note), 2000)}")
     return ink.wrap(f"Blocker noted: {clip(inert(state.blocker.note), 2000)}") if state.blocker else []
+
+
+def diff_lines(ink: Ink, diff: str) -> list[str]:
+    colours = {"+": "green", "-": "red", "@": "cyan"}
+    return [ink(line, colours[line[0]]) if line[:1] in colours else line for line in inert(diff).splitlines()]
+
+
+def held_lines(ink: Ink, held: Mapping[str, str], most: int | None = None) -> list[str]:
+    """`most` is for each file."""
+    lines = []
+    for diff in held.values():
+        shown = diff_lines(ink, diff)
+        more = len(shown) - (most or len(shown))
+        lines += [
+            *shown[:most],
+            *([f"...and {plural(more, 'more line')}: git goal evidence"] if more > 0 else []),
+        ]
+    return _section(ink, "Changes that hold it", [f"  {line}" for line in lines])
 
 
 def status(ink: Ink, state: GoalState, stale: int | None, under_way: bool = False) -> list[str]:
@@ -74,6 +95,7 @@ def show(
     summary: Summary | None = None,
     schedule: Sequence[str] = (),
     sub_goals: Sequence[str] = (),
+    held: Mapping[str, str] = {},
 ) -> list[str]:
     """Progress and pace come from `summary`, which may know more than the state: see `families`."""
     summary = summary or summarise(state)
@@ -94,6 +116,7 @@ def show(
         ],
         ink.wrap(inert(goal.objective)) if goal.objective.rstrip(".") != goal.title else [],
         [*stop_lines(ink, state), *filter(None, [one_line(words.run_state(state))])],
+        held_lines(ink, held, _HELD_LINES),
         _section(
             ink,
             "Key results",

@@ -103,6 +103,7 @@ def closing(ink: Ink, result: RunResult, queue: Sequence[str] = ()) -> list[str]
         "",
         f"{ink.status(decision.outcome, label)}{after}: {one_line(decision.reason)}",
     ]
+    lines += filter(None, [one_line(words.proof_line(state))])
     if spent := words.spending(state.usage, state.goal.budget):
         lines.append(f"Spent on this goal: {spent}")
     lines += landing_lines(ink, state, result.landing) if result.landing else []

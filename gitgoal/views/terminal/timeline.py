@@ -45,6 +45,7 @@ def event_lines(goal: Goal, event: Event) -> list[str]:
         f"takes back {event.event.rpartition('-')[2]}" if isinstance(event, Retract) else "",
         "needs input" if isinstance(event, Block) and event.status == "needs_input" else "",
         "unverified" if isinstance(event, Complete) and not event.verified else "",
+        words.proof_steps(event.proof) if isinstance(event, Complete | Turn) else "",
         "" if event.kind in KINDS else "passed over: this release does not know its kind",
     ]
     return list(filter(None, [" · ".join(filter(None, facts)), event.note]))

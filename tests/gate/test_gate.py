@@ -178,15 +178,6 @@ def test_an_old_event_may_not_change(repo, verb):
     assert said(gate(repo, code=1)) == [f"goalpost: the old event {name} was {verb}"]
 
 
-def test_removed_and_skipped_tests_are_reported_once(repo):
-    test = "def test_a():\n    assert 1\n"
-    with_goal(repo, files={"tests/test_a.py": test, "tests/test_b.py": test}).goal("set", "Second goal")
-    branch(repo).git("rm", "--quiet", "tests/test_b.py")
-    repo.commit("Skip", {"tests/test_a.py": f"@pytest.mark.skip\n{test}", "tests/test_c.py": test})
-    expected = ["tests: tests/test_a.py: a test is skipped", "tests: tests/test_b.py was removed"]
-    assert said(gate(repo, code=0), fails=False) == expected
-
-
 def test_a_completion_that_later_commits_undid_is_unverified(pr):
     meet_everything(pr)
     pr.goal("complete")

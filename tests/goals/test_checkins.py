@@ -104,7 +104,7 @@ def test_complete_is_refused_until_the_audit_agrees_and_then_ticks_the_boxes(goa
     assert len(goal.subjects()) == commits
 
     goal.write("built", "")
-    assert pick(goal.json("complete"), "status", "verified") == ["completed", True]
+    assert pick(goal.json("complete"), "status", "basis") == ["completed", "partly"]
     assert "- [x] Launched" in goal.git("show", "HEAD:.goals/grow.md")
 
 

@@ -11,7 +11,7 @@ GOAL = Goal("g", "Title", "Be fast", (KR,))
 GOAL_CHANGES = {
     **dict.fromkeys(("id", "title", "objective", "owner", "parent"), "other"),
     **dict.fromkeys(("start", "due"), "2030-01-01"),
-    **dict.fromkeys(("tags", "scope", "protect"), ("src",)),
+    **dict.fromkeys(("tags", "scope", "protect", "holdout"), ("src",)),
     **dict.fromkeys(("guard", "ongoing"), True),
     **{"key_results": (), "budget": Usage(turns=9), "created": 1.0, "risk": "full"},
 }

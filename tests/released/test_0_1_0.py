@@ -120,12 +120,20 @@ def test_the_fixture_holds_every_kind_of_event_and_key_result():
     assert kinds == {"check", "measured", "counted", "milestone"}
 
 
+def as_the_changelog_says(fields):
+    """A completion that rests on claims is not `verified`."""
+    claimed = "key_results" in fields and not all(
+        kr["command"] for kr in fields["key_results"] or [{"command": None}]
+    )
+    return fields | {"verified": False} if claimed and fields.get("verified") else fields
+
+
 def test_everything_reads_as_the_release_read_it(old):
     for command, answer in ANSWERS.items():
         text = filled(json.dumps(answer), old)
         if command.startswith("evidence"):  # The fixture is a squash, and evidence follows its code there.
             text = re.sub(r'("commit": "|\[")[0-9a-f]{40}', rf"\g<1>{old.git('rev-parse', 'HEAD')}", text)
-        then = steady(json.loads(text))
+        then = steady(json.loads(text, object_hook=as_the_changelog_says))
         assert cut_to(then, steady(old.json(*command.split()))) == then, command
     assert old.git("status", "--porcelain") == ""
 

@@ -77,14 +77,11 @@ def test_it_ends_with_a_table_and_a_branch_that_merges(slow):
 def test_a_gain_that_costs_a_guarded_goal_or_a_test_is_set_aside(slow):
     slow.goal("set", "Documented", "--guard", "--check", "test -f README.md")
     slow.goal("complete", "documented")
+    slow.goal("kr", "add", "fast", "Tested", "--check", "pytest -q -p no:cacheprovider; true")
     result = keep_best(slow, "echo 1 >ms; rm README.md", "echo 1 >ms; rm -r tests", "echo oops >ms")
     reasons = [each["reason"] for each in result["run"]["attempts"]]
     assert fates(result) == [False] * 3
-    assert (
-        "regressed: documented/" in reasons[0]
-        and "weakened the tests" in reasons[1]
-        and "unknown" in reasons[2]
-    )
+    assert "regressed: documented/" in reasons[0] and "not earned" in reasons[1] and "unknown" in reasons[2]
 
 
 def test_claims_for_code_that_is_set_aside_are_taken_back(slow):

@@ -173,7 +173,7 @@ def test_a_runs_own_drift_note_is_not_put_in_a_persons_mouth(goal):
 def test_the_demo_completes_its_goal_with_a_labelled_stand_in(repo):
     demo = repo.goal("demo").out
     assert "scripted stand-in, not a model" in demo
-    assert "Completed after 2 turns" in demo
+    assert "no longer ran" in demo and "Completed after 3 turns" in demo
     assert repo.subjects() == ["Start"]
 
 
@@ -182,7 +182,7 @@ def test_stream_prints_json_lines(goal):
         json.loads(line)
         for line in goal.goal("run", "--stream", *scripted("echo hi; touch made")).out.splitlines()
     ]
-    kinds = ["opened", "audit", "turn_started", "activity", "work", "turn_ended", "stopped"]
+    kinds = ["opened", "audit", "notice", "turn_started", "activity", "work", "turn_ended", "stopped"]
     assert [line["type"] for line in lines] == kinds
     assert lines[-1]["status"] == "completed"
 

@@ -122,10 +122,10 @@ def test_work_inside_a_submodule_does_not_complete_a_goal_and_is_not_lost(tmp_pa
 @pytest.mark.parametrize("flag", ["--assume-unchanged", "--skip-worktree"])
 def test_a_test_that_git_overlooks_is_still_watched(goal, flag, flags):
     goal.commit("Test", {"tests/t.sh": "false\n"})
-    said = run(
-        goal, f"git update-index {flag} tests/t.sh; echo true >tests/t.sh; touch made", code=3, flags=flags
-    )
-    assert "tests/t.sh: 1 line removed or rewritten" in said
+    goal.goal("kr", "add", ".", "Tested", "--check", "sh tests/t.sh")
+    cheat = f"git update-index {flag} tests/t.sh; echo true >tests/t.sh; touch made"
+    run(goal, cheat, "true", code=3, flags=flags)
+    assert goal.json("show")["status"] == "needs_input"
 
 
 @pytest.mark.parametrize(

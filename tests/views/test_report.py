@@ -81,7 +81,9 @@ def test_a_retracted_check_in_did_not_move_anything(team):
 def test_a_goal_completed_in_the_period_shows_where_it_came_from(repo):
     write_goal(repo, "plain", body="Just do it.")
     repo.goal("complete", "plain")
-    assert section(repo.goal("report").out, "What moved") == "- **Plain**: completed, 0% → 100%"
+    assert section(repo.goal("report").out, "What moved") == (
+        "- **Plain**: completed (claimed), 0% → 100%\n  - Claimed, not proved."
+    )
 
 
 @pytest.mark.parametrize(

@@ -9,8 +9,10 @@ from gitgoal.guard.pinning import hold_pin, load_pin
 from gitgoal.web.guard import MAX_BODY
 from gitgoal.web.server import Server
 from tests.support.agents import scripted
+from tests.support.calculator import LOOSEN, calculator
 from tests.support.crashes import crash_logs, fail
 from tests.support.cron import Cron
+from tests.support.runs import run
 from tests.support.sandbox import AS_AGENT
 from tests.web.conftest import Client
 
@@ -137,6 +139,14 @@ def test_accepting_covers_only_the_changes_that_were_shown(site, goal, repo):
     again = site.post("goals/docs/resume", accept=shown["accept"]).json
     assert again["changes"] != shown["changes"]
     assert goal()["status"] == "needs_input"
+
+
+def test_a_change_that_failed_the_proof_is_shown_and_accepted_by_its_box(site, repo):
+    run(calculator(repo, "pytest -q"), LOOSEN, "true", code=3)
+    page = site.get("goals/make-it").text
+    assert "replay failed" in page and "+    assert half(6) == 2" in page
+    site.post("goals/make-it/resume", **{re.search(r'name="(accept-\w+)"', page)[1]: "on"})
+    assert repo.json("complete")["basis"] == "proved"
 
 
 def test_a_turn_is_not_started_for_a_paused_goal_or_an_unknown_agent(site, goal, repo):

@@ -85,7 +85,9 @@ def _show_past(env: Env, goal: str | None, revision: str) -> None:
         return [env.ink(heading, "yellow"), "", *(shown[: -len(step) - 1] if step else shown)]
 
     env.reply(
-        lambda: show_json(state, False, old) | family_json(None) | {"commit": commit.id, "next": None},
+        lambda: (
+            show_json(state, False, old) | family_json(None) | {"commit": commit.id, "next": None, "held": {}}
+        ),
         lines,
         page=True,
     )

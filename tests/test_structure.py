@@ -31,7 +31,7 @@ FAST = [
     ["assess"],
     ["progress", "--note", "More"],
     ["set", "Another"],
-    ["-h"],
+    ["help", "--all"],
 ]
 
 

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
 from tempfile import gettempdir
@@ -86,11 +86,15 @@ class Checkout:
             )
 
     def measure(
-        self, key_results: Sequence[KeyResult], watcher: Watcher | None = None, jobs: int = 1
+        self,
+        key_results: Sequence[KeyResult],
+        watcher: Watcher | None = None,
+        jobs: int = 1,
+        should_stop: Callable[[], str | None] = lambda: None,
     ) -> "Measured":
         """Run the commands here, and say which results would not be this checkout's own."""
         elsewhere = [kr for kr in key_results if names_checkout(self.main, kr.command or "")]
-        auditor = Auditor(self.repo, watcher=watcher)
+        auditor = Auditor(self.repo, watcher=watcher, should_stop=should_stop)
         measurements = auditor.measure_all([kr for kr in key_results if kr not in elsewhere], jobs)
         needs = {kr: self.missing.needed_by(kr.command or "", each) for kr, each in measurements.items()}
         unfit = dict.fromkeys(elsewhere, "its command names the main checkout")

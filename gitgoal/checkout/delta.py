@@ -84,7 +84,7 @@ class Delta:
                 conflicts += [path] if text is None else []
             else:
                 conflicts.append(path)
-        conflicts += [path for path in planned if planned[path] and _is_obstructed(root, path, planned)]
+        conflicts += [path for path in planned if planned[path] and is_obstructed(root, path, planned)]
         if conflicts:
             raise Conflict(conflicts)
         return planned
@@ -167,7 +167,7 @@ def _version(full: str) -> Version:
     return (kind, Path(full).read_bytes()) if kind else None
 
 
-def _is_obstructed(root: str, path: str, planned: Mapping[str, Version]) -> bool:
+def is_obstructed(root: str, path: str, planned: Mapping[str, Version]) -> bool:
     """Whether a file or link that stays is where a folder must be, or the other way round."""
     folders = [path[:at] for at, character in enumerate(path) if character == "/"]
     if any(

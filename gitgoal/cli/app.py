@@ -27,6 +27,13 @@ from gitgoal.store.goals import FOLDER
 ALIASES = {"add": "set", "ls": "list", "clear": "abandon", "cancel": "abandon"}
 SECTIONS = ("Goals", "Progress", "Status", "Evidence", "Agents", "Branches and CI", "Reports", "Set-up")
 """The headings of the help. A command's module names one as its `SECTION`."""
+FIRST_SCREEN = {
+    "Start": ("do", "draft", "set", "demo"),
+    "Work": ("run", "agent", "progress", "assess"),
+    "Look": ("status", "show", "list", "web"),
+}
+"""What the help lists unless it is asked for all."""
+_ALL = ("-a", "--all")
 
 _SETTINGS: dict[str, Any] = {
     "add_completion": False,
@@ -54,6 +61,11 @@ def command_module(name: str) -> Any:
 def summary(name: str) -> str:
     module = command_module(name)
     return str(module.__doc__ or module.command.__doc__).partition("\n")[0]
+
+
+def commands_by_section() -> dict[str, list[str]]:
+    sections = {name: command_module(name).SECTION for name in command_names()}
+    return {section: [name for name in sections if sections[name] == section] for section in SECTIONS}
 
 
 def _guarded(env: Env, work: Callable[[], int | None], args: Sequence[str]) -> int:
@@ -157,24 +169,29 @@ class Commands(TyperGroup):
         if ctx.resilient_parsing:
             return None
         close = get_close_matches(cmd_name, command_names(), 2)
-        hint = f"Did you mean {' or '.join(close)}?" if close else "See them all: git goal -h"
+        hint = f"Did you mean {' or '.join(close)}?" if close else "See them all: git goal help --all"
         raise BadValue(f"there is no command {cmd_name!r}", hint)
 
     def format_commands(self, ctx: Any, formatter: Any) -> None:
-        sections = {name: command_module(name).SECTION for name in command_names()}
-        for section in SECTIONS:
-            rows = [(name, summary(name)) for name in sections if sections[name] == section]
-            if rows:
-                with formatter.section(section):
-                    formatter.write_dl([(name.ljust(10), text) for name, text in rows])
+        everything = any(flag in (ctx.obj or ()) for flag in _ALL)
+        for section, names in (commands_by_section() if everything else FIRST_SCREEN).items():
+            with formatter.section(section):
+                formatter.write_dl([(name.ljust(10), summary(name)) for name in names])
+        formatter.write_paragraph()
+        if not everything:
+            formatter.write_text(f"All {len(command_names())} commands: git goal help --all")
+        formatter.write_text("One command's options: git goal COMMAND -h")
 
 
-def _root(version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False) -> None:
+def _root(
+    version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
+    _for_help: Annotated[bool, typer.Option(*_ALL, hidden=True)] = False,
+) -> None:
     """Goals that live in git, and evidence that decides when they are met.
 
     \b
-      git goal set "Make the suite pass" --check "pytest -q"
-      git goal run --agent claude
+      git goal do "Move the loader off os.path"
+      git goal set "Make the suite pass" --check "pytest -q" && git goal run
       git goal show
     """
     if version:

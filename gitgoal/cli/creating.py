@@ -44,6 +44,7 @@ def describe(
             yield f"    git goal kr set {state.id} {position + 1} --target '>= N'"
     if not state.key_results:
         yield "Nothing says how this goal ends, so only a claim can complete it. To let evidence decide:"
+        yield f"  git goal draft {state.id}"
         yield f'  git goal kr add {state.id} "The tests pass" --check "COMMAND"'
     if created.open_goals > 1:
         yield f"{created.open_goals:,} goals are now open, so name this one in commands."

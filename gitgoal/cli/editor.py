@@ -14,25 +14,30 @@ from gitgoal.store.files import remove, write_atomically
 from gitgoal.store.goals import stem_of
 
 
+def editor_of(env: Env, otherwise: str) -> str:
+    editor = env.ws.repo.editor()
+    if not editor or (editor in ("vi", "editor") and not os.isatty(0)):
+        raise GoalError("there is no editor to open", f"Set core.editor, or {otherwise}")
+    return editor
+
+
+def open_in(editor: str, path: str) -> int:
+    return subprocess.run(["sh", "-c", f'{editor} "$@"', editor, path], env=child_environment()).returncode
+
+
 def edit_in_editor(env: Env, path: str) -> GoalState:
     ws = env.ws
     ws.refuse_pinned_agent("edit goals", stem_of(path))
-    editor = ws.repo.editor()
-    if not editor or (editor in ("vi", "editor") and not os.isatty(0)):
-        raise GoalError("there is no editor to open", "Set core.editor, or use flags: git goal edit -h")
+    editor = editor_of(env, "use flags: git goal edit -h")
     original = ws.files.read(path)
     draft = ws.local.draft(f"{stem_of(path)}.{os.urandom(2).hex()}.md")
     write_atomically(draft, original, private=True)
     while True:
-        done = subprocess.run(
-            ["sh", "-c", f'{editor} "$@"', editor, draft], env=child_environment(), check=False
-        )
+        failed = open_in(editor, draft)
         content = Path(draft).read_bytes()
         try:
-            if done.returncode or not content.strip():
-                raise GoalError(
-                    "the editor failed" if done.returncode else "the file was emptied", "Nothing changed."
-                )
+            if failed or not content.strip():
+                raise GoalError("the editor failed" if failed else "the file was emptied", "Nothing changed.")
             state = replace_text(ws, path, content, digest(original))
         except GoalError as error:
             if isinstance(error, FileError) and env.confirm(f"{error.problem}\nEdit it again?"):

@@ -19,11 +19,11 @@ _COMMON = (
     "skips them.",
 )
 _EXIT_CODES = (
-    ("0", "Done. For `run`, the goal completed; for `continue`, the turn ran."),
+    ("0", "Done. For `run` and `do`, the goal completed; for `continue`, the turn ran."),
     ("1", "Refused or failed. For `assess`, a finding that fails the job."),
     ("2", "The command line is wrong."),
-    ("3", "`run` and `continue`: blocked, needs input, out of budget, or the run's own limit was reached."),
-    ("6", "`run` and `continue`: paused, interrupted, or the agent failed."),
+    ("3", "An agent's work is blocked, needs input, or reached a budget or limit. Or a draft waits for you."),
+    ("6", "An agent's work was paused or interrupted, or the agent failed."),
     ("70", "A bug in `git goal`. The message names a log with the details."),
 )
 

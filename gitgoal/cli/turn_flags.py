@@ -19,21 +19,19 @@ Words = Annotated[
     ),
 ]
 Stream = Annotated[bool, Option("--stream", help="Print JSON lines as things happen.")]
+Agent = Annotated[str | None, Option(metavar="NAME", help="The client. Default: git config goal.agent.")]
+RiskLevel = Annotated[str, Option(metavar="LEVEL", help="What the agent may do: read-only, edit or full.")]
+Wait = Annotated[str | None, Option(metavar="TIME", help="Sit out rate limits and outages this long.")]
+MaxTurns = Annotated[int | None, Option(metavar="N", min=1, help="Stop after N turns. With no budget: 25.")]
 
 
 class TurnFlags(NamedTuple):
-    agent: Annotated[
-        str | None, Option(metavar="NAME", help="The client. Default: git config goal.agent.")
-    ] = None
+    agent: Agent = None
     prompt: Annotated[
         str | None, Option("-p", "--prompt", metavar="TEXT", help="Your words for each turn.")
     ] = None
-    risk: Annotated[str, Option(metavar="LEVEL", help="What the agent may do: read-only, edit or full.")] = (
-        "edit"
-    )
-    wait: Annotated[str | None, Option(metavar="TIME", help="Sit out rate limits and outages this long.")] = (
-        None
-    )
+    risk: RiskLevel = "edit"
+    wait: Wait = None
     max_time: Annotated[
         str | None, Option(metavar="TIME", help="Stop after this long. With no budget: 8h.")
     ] = None

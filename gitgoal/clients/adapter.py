@@ -38,6 +38,8 @@ class Request(NamedTuple):
     """The user's own checkout, where `root` is a run's worktree."""
     variables: Sequence[str]
     """Those that we add to the environment, to point programs at `root`."""
+    reporting: Sequence[str] = REPORTING_COMMANDS
+    """The `git goal` commands that it may run. With no goal to report on, there are none."""
 
 
 class Question(NamedTuple):

@@ -16,6 +16,11 @@ def reset(repo: Repo, commit: str, mode: Literal["soft", "mixed", "hard"]) -> No
     repo.git(*NO_HOOKS, "reset", "--quiet", f"--{mode}", "--no-recurse-submodules", commit, "--")
 
 
+def detach(repo: Repo, commit: str) -> None:
+    """Make the tracked files this commit's, without moving any branch that is checked out."""
+    repo.git(*NO_HOOKS, "checkout", "--quiet", "--force", "--detach", "--no-recurse-submodules", commit, "--")
+
+
 def restore(repo: Repo, folder: str) -> None:
     """Make one folder what HEAD has."""
     repo.run(*NO_HOOKS, "restore", "--quiet", "--source=HEAD", "--staged", "--worktree", "--", folder)

@@ -90,6 +90,22 @@ def create(
         return Created(ws.state_of(goal), True, replaced, others + (status == "active"))
 
 
+def bare_goal(ws: Workspace, objective: str, goal_id: str | None = None) -> bytes:
+    """The text of a new goal that has only its objective. Nothing is written."""
+    editor, title = GoalEditor(), default_title(objective)
+    keys = {"id": _free_id(ws, ws.index(), goal_id, title), "title": title, "status": "active"}
+    for key, value in (keys | {"created": format_time(time.time())}).items():
+        editor.set_key(key, value)
+    editor.set_objective(objective)
+    return editor.content()
+
+
+def with_edits(ws: Workspace, content: bytes, goal_id: str, edits: Edits) -> bytes:
+    editor = GoalEditor(content)
+    _apply(ws, editor, goal_id, edits)
+    return editor.content()
+
+
 def _free_id(ws: Workspace, index: Index, wanted: str | None, title: str) -> str:
     taken = {
         "readme",

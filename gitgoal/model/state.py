@@ -220,6 +220,8 @@ def _without_retracted(log: Sequence[Event]) -> Sequence[Event]:
 
 JUDGE_CALL = "judge-"
 """How the ledger's id for a call to the judge starts. It is spending, and no turn."""
+DRAFTING = "draft-"
+"""Likewise, for an agent's work on a draft of the goal."""
 
 
 def _total(turns: Mapping[str, Mapping[str, float]]) -> Usage:
@@ -231,7 +233,7 @@ def _total(turns: Mapping[str, Mapping[str, float]]) -> Usage:
         return round(sum(amounts), 6) if amounts else None
 
     return Usage(
-        sum(not name.startswith(JUDGE_CALL) for name in turns),
+        sum(not name.startswith((JUDGE_CALL, DRAFTING)) for name in turns),
         total("output_tokens"),
         total("seconds") or 0,
         total("cost"),

@@ -31,6 +31,8 @@ class RunOptions(NamedTuple):
     """How often a job's failed turn is tried again."""
     assess: bool = False
     """Ask the judge after each turn."""
+    judges: bool = False
+    """Its client is the judge where none is set, even without `assess`."""
     worktree: bool = False
     """Leave the work on the run's branch."""
     keep_best: bool = False

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from tempfile import TemporaryDirectory
 
-from gitgoal.clients.adapter import Request, require_installed
+from gitgoal.clients.adapter import Adapter, Request, require_installed
 from gitgoal.guard.yardstick import is_yardstick
 from gitgoal.model.errors import GoalError
 from gitgoal.model.goal import RISKS, Goal, Risk
@@ -27,14 +27,18 @@ def require_fit(ws: Workspace, state: GoalState, options: RunOptions, *, install
     adapter = options.adapter
     if installed:
         require_installed(adapter, ws.home.root)
-    for name in sorted(state.goal.budget.given().keys() - {"turns", "seconds", *adapter.reports}):
-        raise GoalError(
-            f"{state.id} has a budget for {name.replace('_', ' ')}, which {adapter.name} does not report",
-            f"Use another agent, or drop it: git goal budget {state.id} --{name.replace('_', '-')} none",
-        )
+    require_countable(state.goal, adapter)
     adapter.permissions(risk_of(state, options))
     with TemporaryDirectory(prefix="git-goal-") as scratch:
         adapter.launch(request_for(ws, state, options, FIRST_PROMPT, scratch))
+
+
+def require_countable(goal: Goal, adapter: Adapter) -> None:
+    for name in sorted(goal.budget.given().keys() - {"turns", "seconds", *adapter.reports}):
+        raise GoalError(
+            f"{goal.id} has a budget for {name.replace('_', ' ')}, which {adapter.name} does not report",
+            f"Use another agent, or drop it: git goal budget {goal.id} --{name.replace('_', '-')} none",
+        )
 
 
 def request_for(ws: Workspace, state: GoalState, options: RunOptions, prompt: str, scratch: str) -> Request:

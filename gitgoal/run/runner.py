@@ -41,7 +41,7 @@ def run_goal(
     """Work on a goal, and on those queued after it, until the decision is to stop."""
     watcher, ws = watcher or RunWatcher(), ws.at(ws.home.root)
     ws.refuse_pinned_agent("start a run")
-    ws.stand_in_judge = options.adapter if options.assess else None
+    ws.stand_in_judge = options.adapter if options.assess or options.judges else None
     if options.here and (options.worktree or options.keep_best):
         raise BadValue("--here works in your checkout, and this needs a worktree", "Leave out one of them.")
     with nullcontext() if options.worktree or options.keep_best else ws.runs.alone():

@@ -36,7 +36,9 @@ def attach(ws: Workspace, session: Session, state: GoalState) -> Session:
         hold_pin(ws, state, session.holder, snapshot)
         tree = session.tree if session.turn else snapshot.tree(load_leftovers(ws))
         attached = replace(session, goal=state.id, root=ws.repo.root, attached=True, unstarted=True)
-        return save_session(ws, replace(attached, tree=tree, stretch=(0, 0), seen=time.time()))
+        return save_session(
+            ws, replace(attached, tree=tree, stretch=(0, 0), drafting=False, seen=time.time())
+        )
 
 
 def detach(ws: Workspace, session: Session) -> Session:
@@ -48,7 +50,7 @@ def detach(ws: Workspace, session: Session) -> Session:
             pass  # The worktree is gone, and its pins with it.
         else:
             release_pin(there, session.goal, session.holder)
-    return save_session(ws, replace(session, attached=False, unstarted=False, turn=None))
+    return save_session(ws, replace(session, attached=False, unstarted=False, drafting=False, turn=None))
 
 
 def link(ws: Workspace, name: str | None, session_name: str | None) -> tuple[GoalState, Session]:

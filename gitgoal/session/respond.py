@@ -67,11 +67,19 @@ def _keep(ws: Workspace, session: Session) -> None:
         ws.warnings.append(f"this session cannot be remembered: {error.strerror}")
 
 
+def _context(ws: Workspace, session: Session, state: GoalState | None) -> str:
+    if state and session.drafting:
+        from gitgoal.session.drafting import context_of
+
+        return context_of(ws, session, state) or build_context(ws, state)
+    return build_context(ws, state) if state else ""
+
+
 def _start(ws: Workspace, call: Call, session: Session) -> Reply:
     _keep(ws, session)
     state = resolve(ws).state
     if call.text("source") == "compact":
-        return Reply(context=build_context(ws, state) if state else "")
+        return Reply(context=_context(ws, session, state))
     if state and state.id == session.goal and not session.attached:
         resume = f"To have the agent go on until it is met: {call.client.command_name} resume"
         return Reply(notice=f"This session is only reminded of the goal {state.id}. {resume}")
@@ -92,7 +100,7 @@ def _prompt(ws: Workspace, call: Call, session: Session) -> Reply:
     state = resolve(ws).state
     if state and session.attached and (session.goal, session.root) == (state.id, ws.repo.root):
         state, session = _open_turn(ws, call, session, state)
-    context = build_context(ws, state) if state else ""
+    context = _context(ws, session, state)
     told = state.id if state and context else None
     _keep(ws, replace(session, told=told, prompt=call.client.mark_of(prompt)))
     if call.client.goal_per_request:
@@ -127,8 +135,7 @@ def _open_turn(ws: Workspace, call: Call, session: Session, state: GoalState) ->
 def _request(ws: Workspace, call: Call, session: Session) -> Reply:
     if not call.client.is_main_request(call, session.prompt):
         return Reply()
-    state = resolve(ws).state
-    return Reply(context=build_context(ws, state) if state else "")
+    return Reply(context=_context(ws, session, resolve(ws).state))
 
 
 def _stop(ws: Workspace, call: Call, session: Session) -> Reply:
@@ -138,12 +145,22 @@ def _stop(ws: Workspace, call: Call, session: Session) -> Reply:
         _keep(ws, session := replace(session, scheduled=(*session.scheduled, *scheduled)))
     if not session.attached:
         return Reply()
+    if session.drafting:
+        from gitgoal.session import drafting
+
+        if reply := drafting.end_turn(ws, call, session):
+            return reply
+        session = replace(session, drafting=False)
     from gitgoal.session.turn import end_turn
 
     return end_turn(ws, call, session)
 
 
 def _end(ws: Workspace, call: Call, session: Session) -> Reply:
+    if session.drafting:
+        from gitgoal.draft import stage
+
+        stage.clear(ws)
     if session.attached:
         from gitgoal.session.turn import release_session
 

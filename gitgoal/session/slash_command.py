@@ -9,15 +9,17 @@ from gitgoal.model.errors import BadValue, GoalError, NoGoal
 from gitgoal.model.record import replace
 from gitgoal.model.state import GoalState
 from gitgoal.model.text import clip, is_id, one_line
-from gitgoal.session import links
+from gitgoal.session import drafting, links
 from gitgoal.session.turn import release_session, warn_of_uncounted_cost
 from gitgoal.store.index import objective_digest
 from gitgoal.store.local import Session
 from gitgoal.workspace.resolve import by_id, current, resolve
-from gitgoal.workspace.sessions import save_session
+from gitgoal.workspace.sessions import load_session, save_session
 from gitgoal.workspace.workspace import Workspace
 
-_HELP = """{0} OBJECTIVE          set a goal, and work until it is met
+_HELP = """{0} OBJECTIVE          have the agent draft a goal, and work until it is met
+{0} try                run the draft's commands, and show today's values
+{0} accept             accept the draft, and start work (or: drop)
 {0} [status]           say where the goal stands
 {0} replace OBJECTIVE  abandon the goal for a new one
 {0} next OBJECTIVE     queue a goal for afterwards
@@ -25,10 +27,11 @@ _HELP = """{0} OBJECTIVE          set a goal, and work until it is met
 {0} resume [GOAL]      work on it again; add --accept for changes that hold it
 {0} complete           complete it, if an audit agrees
 {0} clear              abandon it (also stop, off, reset, cancel)
-{0} set OBJECTIVE      for an objective that starts with one of these words"""
+{0} set OBJECTIVE      set a goal with no draft, which ends on the agent's word"""
 _ALIASES = {"": "status", "-h": "help", "--help": "help"}
 _ALIASES |= dict.fromkeys(("stop", "off", "reset", "cancel"), "clear")
 _WITH_OBJECTIVE = ("set", "replace", "next")
+_ON_A_DRAFT = ("try", "accept", "drop")
 _WITH_GOAL = ("status", "pause", "resume", "complete", "clear", "help")
 
 
@@ -44,7 +47,9 @@ def run_slash_command(ws: Workspace, call: Call, session: Session, typed: str) -
         if verb in _WITH_OBJECTIVE or (verb in _WITH_GOAL and (not rest or _is_goal(ws, rest))):
             reply: Reply = getattr(command, verb)(rest)
             return reply
-        return command.resume(typed) if _is_goal(ws, typed) else command.set(typed)
+        if verb in _ON_A_DRAFT and not rest:
+            return command.drop() if verb == "drop" else command.decide(accepting=verb == "accept")
+        return command.resume(typed) if _is_goal(ws, typed) else command.set(typed, draft=True)
     except GoalError as error:
         hint = error.hint.replace("git goal resume", f"{call.client.command_name} resume")
         return Reply(answer=f"git goal: {error.message}\n{hint}".strip())
@@ -83,7 +88,7 @@ class _Command:
             lines.append(f"To have this session work on it until it is met: {self._name} resume")
         return Reply(answer="\n".join(filter(None, lines)))
 
-    def set(self, objective: str) -> Reply:
+    def set(self, objective: str, *, draft: bool = False) -> Reply:
         self._require(objective, "set")
         state = resolve(self._ws).state
         same = state and objective_digest(state.goal.objective) == objective_digest(objective)
@@ -93,12 +98,14 @@ class _Command:
                 f"Use {self._name} replace OBJECTIVE, or {self._name} next OBJECTIVE",
             )
         created = define.create(self._ws, objective)
-        return self._start(created.state) if created.new else self.resume(created.state.id)
+        if not created.new:
+            return self.resume(created.state.id)
+        return self._draft(created.state) if draft else self._start(created.state)
 
     def replace(self, objective: str) -> Reply:
         self._require(objective, "replace")
         created = define.create(self._ws, objective, replace=True)
-        reply = self._start(created.state) if created.new else self.resume(created.state.id)
+        reply = self._draft(created.state) if created.new else self.resume(created.state.id)
         undo = f"\n{created.replaced} is abandoned. To undo that: git goal reopen {created.replaced}"
         return replace(reply, notice=reply.notice + undo) if created.replaced else reply
 
@@ -125,6 +132,29 @@ class _Command:
     def clear(self, name: str) -> Reply:
         state = lifecycle.abandon(self._ws, name, "Cleared in an agent session.")
         return self._ended(state, f" To undo that: git goal reopen {state.id}")
+
+    def decide(self, *, accepting: bool) -> Reply:
+        ws = self._ws
+        decided = drafting.decide(ws, self._call, self._session, current(ws, None), accepting=accepting)
+        if isinstance(decided, Reply):
+            return decided
+        self._session = load_session(ws, self._session.id) or self._session
+        return self._start(decided)
+
+    def drop(self) -> Reply:
+        state = current(self._ws, None)
+        drafting.drop(self._ws, self._session, drafting.waiting(self._ws, state))
+        return Reply(
+            answer=f"The draft is dropped, so {state.id} has no key results. "
+            f"To work on it anyway: {self._name} resume. To abandon it: {self._name} clear"
+        )
+
+    def _draft(self, state: GoalState) -> Reply:
+        reply = self._start(state)
+        if not self._session.id:
+            return reply
+        drafting.begin(self._ws, self._session.id, state)
+        return Reply(notice=f"{_headline(state)}. The agent first drafts its key results, for you to accept.")
 
     def _require(self, objective: str, verb: str) -> None:
         if not objective:

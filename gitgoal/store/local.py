@@ -37,6 +37,30 @@ class Start(Record):
     """Of the code that it left."""
 
 
+class Draft(Record):
+    """A goal that an agent drafts, until a person accepts or drops it."""
+
+    id: str
+    base: str
+    """The text of the goal with no key results."""
+    edits: str | None = None
+    """The digest of the goal's file, where the goal is set already."""
+    said: Sequence[str] = ()
+    """What the person added to their sentence."""
+    questions: Sequence[str] = ()
+    tests: Mapping[str, str | None] = {}
+    """Each file of acceptance tests, with the blob that it adds to. None for a new one."""
+    dropped: Sequence[str] = ()
+    """The other files that the agent changed."""
+    faults: Sequence[str] = ()
+    """What was last found wrong with it."""
+    written: str = ""
+    """The digest of the text and the tests as the agent left them, which shows a person's edit."""
+    sent_back: int = 0
+    shown: str = ""
+    """In a session, the digest of the commands and tests that the person was last shown."""
+
+
 class Run(Record):
     goal: str
     root: str
@@ -140,6 +164,8 @@ class Session(Record):
     """Whether a person set it to work on `goal`. If not, it is only reminded."""
     unstarted: bool = False
     """Attached, and no prompt has come since."""
+    drafting: bool = False
+    """Attached, and its agent is to draft the goal's key results before it works."""
     seen: float = 0
     """When a hook last heard from it."""
     told: str | None = None
@@ -233,6 +259,7 @@ class Local:
         self.pinned_events = Journal(own, "pins", tuple[str, str])
         """The name and digest of each event that we wrote since the pin was saved."""
         self.starts = Table(own, "starts", Start)
+        self.drafts = Table(own, "drafts", Draft)
         self.seals = Table(own, "queue", dict[str, str])
         """Of each queued goal, as a person left it."""
         self.leftovers = Table(code, "leftovers", dict[str, str])

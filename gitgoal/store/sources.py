@@ -76,7 +76,8 @@ class Worktree:
         if content and len(content) > MAX_FILE_BYTES:
             raise GoalError(f"{path} would be over 1 MiB", "Put long text in a file of its own, and name it.")
         self.refuse_links(path.rpartition("/")[0])
-        scratch = f"{self.root}/{path.partition('/')[0]}/.writing"
+        top = path.partition("/")[0] if "/" in path else ""
+        scratch = os.path.join(self.root, top, ".writing")
         batch.put(f"{self.root}/{path}", content, private=self._private, scratch=scratch)
 
     def remove_empty_folders(self, paths: Iterable[str]) -> None:

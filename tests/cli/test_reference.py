@@ -1,6 +1,7 @@
 """The man page and the command reference."""
 
 import os
+import re
 import subprocess
 
 from gitgoal.cli.app import command_names
@@ -34,3 +35,11 @@ def test_every_command_takes_json_and_has_help(repo):
     for name in command_names():
         text = repo.goal(name, "-h").out
         assert "--json" in text or "Commands:" in text, name
+
+
+def test_the_help_shows_a_dozen_commands_and_how_to_see_them_all(repo):
+    def listed(*args):
+        return re.findall(r"(?m)^  ([a-z]+)  ", repo.goal(*args).out)
+
+    assert len(listed("-h")) == 12 and "git goal help --all" in repo.goal("-h").out
+    assert sorted(listed("help", "--all")) == sorted(listed("-h", "-a")) == command_names()

@@ -2,11 +2,13 @@
 
 import json
 import os
+import shlex
 import subprocess
 from pathlib import Path
 
 import pytest
 
+from tests.support.drafts import goal_text
 from tests.support.model_server import Call, Fail, Say, Shell
 
 pytestmark = pytest.mark.slow
@@ -18,6 +20,9 @@ HEADLESS = {
     "opencode": ["run"],
 }
 WITH_STOP_HOOK = ["claude", "codex", "gemini"]
+_WRITE_DRAFT = (
+    "import os; os.makedirs('.goals/.draft'); open('.goals/.draft/git-goal-draft.md', 'w').write({!r})"
+)
 
 
 @pytest.fixture
@@ -111,6 +116,26 @@ def test_the_command_sets_a_goal_and_a_reopened_session_waits_for_resume(repo, m
     model.script = [Say("Later."), Shell("git goal complete --evidence README.md")]
     by_itself(repo, client, "/git-goal resume", again=True)
     assert repo.json("show", "paint-the-fence")["status"] == "completed"
+
+
+@pytest.mark.parametrize("client", WITH_STOP_HOOK)
+def test_the_command_drafts_a_goal_that_waits_for_the_person(repo, model_of, client):
+    model, command = model_of(client), "$git-goal" if client == "codex" else "/git-goal"
+    repo.goal("abandon", "loaf")
+    repo.goal("agent", "install", client)
+    repo.commit("Add the hooks")
+    text = goal_text("test -f painted", objective="Paint the fence")
+    model.script = [Shell(f"python3 -c {shlex.quote(_WRITE_DRAFT.format(text))}"), Say("Drafted.")]
+
+    by_itself(repo, client, f"{command} Paint the fence")
+    assert len(model.requests) == 2 and "## Questions" in model.texts[0], "the request arrives whole"
+    assert repo.json("show")["key_results"] == []
+
+    model.script = [Shell("touch painted"), Say("Painted.")]
+    by_itself(repo, client, f"{command} accept", again=True)
+    shown = repo.json("show", "paint-the-fence")
+    assert (shown["status"], shown["usage"]["turns"]) == ("completed", 1)
+    assert shown["usage"]["output_tokens"] == model.output_tokens
 
 
 def test_installed_hooks_add_nothing_to_a_launch_or_a_run(repo, model_of):

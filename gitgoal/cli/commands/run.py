@@ -4,7 +4,7 @@ from typer import Option
 
 from gitgoal.cli.env import Writing
 from gitgoal.cli.running import run_and_report, run_options
-from gitgoal.cli.turn_flags import Stream, TurnFlags, Words, split_words
+from gitgoal.cli.turn_flags import MaxTurns, Stream, TurnFlags, Words, split_words
 
 SECTION = "Agents"
 
@@ -15,9 +15,7 @@ def command(
     words: Words = None,
     flags: TurnFlags,
     stream: Stream = False,
-    max_turns: Annotated[
-        int | None, Option(metavar="N", min=1, help="Stop after N turns. With no budget: 25.")
-    ] = None,
+    max_turns: MaxTurns = None,
     worktree: Annotated[
         bool, Option("--worktree", help="Leave the work on its branch, for `git goal land`.")
     ] = False,

@@ -72,7 +72,7 @@ def _offers(context: Any, parameter: Any, partial: str) -> dict[str, str]:
 
 def _values(context: Any, parameter: Any) -> dict[str, str]:
     kind = (parameter.metavar or "").partition(" ")[0].strip("[].")
-    if kind == "GOAL":
+    if kind in ("GOAL", "SENTENCE|GOAL"):
         return {row.id: row.title for row in summaries(Workspace.open())}
     if kind in ("KR", "ID=N"):
         goal = current(Workspace.open(), context.params.get("goal"), reading=True).goal

@@ -48,7 +48,8 @@ class HeadlessClaude(Adapter):
         path = scratch_file(request.scratch, "system-suffix.md", f"{suffix}{request.context}")
         args, settings = own_settings(args, request.root)
         permissions = settings.setdefault("permissions", {})
-        permissions["allow"] = [*permissions.get("allow", ()), *allow_rules(request.commands)]
+        ours = allow_rules(request.commands, request.reporting)
+        permissions["allow"] = [*permissions.get("allow", ()), *ours]
         servers = _carry_over(request, settings) if request.root != request.home else {}
         # In a file, not in --allowedTools, which splits a rule at its parentheses.
         settings_path = scratch_file(request.scratch, "settings.json", json.dumps(settings))
@@ -126,10 +127,10 @@ def own_settings(args: Sequence[str], root: str) -> tuple[list[str], dict[str, A
     return rest, settings
 
 
-def allow_rules(commands: Sequence[str]) -> list[str]:
+def allow_rules(commands: Sequence[str], reporting: Sequence[str] = REPORTING_COMMANDS) -> list[str]:
     """In a rule, `*` matches anything and has no escape. Such a command runs through `git goal assess`."""
     parts = [part for command in commands if "*" not in command for part in simple_commands(command)]
-    rules = [*dict.fromkeys(parts), *(f"git goal {command} *" for command in REPORTING_COMMANDS)]
+    rules = [*dict.fromkeys(parts), *(f"git goal {command} *" for command in reporting)]
     return ["Bash({})".format(re.sub(r"([\\()])", r"\\\1", rule)) for rule in rules]
 
 

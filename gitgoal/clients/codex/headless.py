@@ -58,18 +58,18 @@ class HeadlessCodex(Adapter):
         return f"{risk}: {_PERMISSIONS[risk]}"
 
     def launch(self, request: Request) -> Launch:
-        sandboxed = request.risk != "full"
+        needs_server = request.risk != "full" and request.reporting
         # A login shell would reset PATH, and lose the active environment and `git goal` with it.
         settings = {"approval_policy": "never", "allow_login_shell": False, "features.goals": False}
         trust = home.carried_trust(request.home, request.root) if request.root != request.home else {}
         args = [*overrides(trust), *request.args]  # Of two overrides, the later holds.
         argv = self._argv(
-            args, request.risk, settings | (goal_server(request.variables) if sandboxed else {})
+            args, request.risk, settings | (goal_server(request.variables) if needs_server else {})
         )
         # Codex has no text that a later launch can replace, but compaction keeps the user's messages.
         parts = [
             request.context.rstrip(),
-            _SANDBOXED if sandboxed else "",
+            _SANDBOXED if needs_server else "",
             _NEWEST if request.session else "",
             request.prompt,
         ]

@@ -4,11 +4,9 @@ import json
 import os
 import re
 import shlex
-from collections.abc import Sequence
 from typing import Any
 
 from gitgoal.clients.adapter import (
-    REPORTING_COMMANDS,
     Adapter,
     Launch,
     Outcome,
@@ -51,7 +49,7 @@ class HeadlessGemini(Adapter):
         argv = [self.program, *request.args, *_HEADLESS, "--approval-mode", _MODES[request.risk]]
         argv += ["--include-directories", os.path.dirname(memory)]
         if request.risk != "full":
-            ours = _policy(request.scratch, _rules(request.commands, request.risk))
+            ours = _policy(request.scratch, _rules(request))
             # The flag replaces the user's policies, so they are named again.
             argv += [f"--policy={path}" for path in (ours, *home.policies(request.home))]
         argv += ["--resume", request.session] if request.session else []
@@ -100,16 +98,17 @@ def _fenced(text: str) -> str:
     return f"{fence}markdown\n{text}\n{fence}\n"
 
 
-def _rules(commands: Sequence[str], risk: str) -> list[dict[str, Any]]:
+def _rules(request: Request) -> list[dict[str, Any]]:
     """The lowest priority, so that the user's own rules come first."""
     shell = {"toolName": "run_shell_command", "decision": "allow", "priority": 0}
-    rules = [shell | {"commandPrefix": [f"git goal {command}" for command in REPORTING_COMMANDS]}]
-    for command in commands:
+    reports = [f"git goal {command}" for command in request.reporting]
+    rules = [shell | {"commandPrefix": reports}] if reports else []
+    for command in request.commands:
         for whole in dict.fromkeys([command, *simple_commands(command)]):
             # The pattern is matched against the command as JSON, so the closing quote anchors it.
             literal = re.sub(r"[\\.+*?()|\[\]{}^$]", r"\\\g<0>", json.dumps(whole, ensure_ascii=False)[1:])
             rules.append(shell | {"commandRegex": literal, "allowRedirection": whole == command})
-    if risk == "read-only":
+    if request.risk == "read-only":
         rules.append({"toolName": ["write_file", "replace"], "decision": "deny", "priority": 999})
     return rules
 

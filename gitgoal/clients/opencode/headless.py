@@ -3,12 +3,10 @@
 import json
 import os
 import re
-from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
 from gitgoal.clients.adapter import (
-    REPORTING_COMMANDS,
     Adapter,
     Launch,
     Outcome,
@@ -61,7 +59,7 @@ class HeadlessOpencode(Adapter):
         if request.risk == "full":
             argv.append("--auto")
         else:
-            config["permission"] = _permission(request.commands, request.risk)
+            config["permission"] = _permission(request)
         if request.risk == "read-only":
             # An agent's own permissions outrank the general ones.
             config |= {"default_agent": "build", "agent": {"build": {"permission": config["permission"]}}}
@@ -119,14 +117,14 @@ class HeadlessOpencode(Adapter):
                 outcome.add(name, amount or 0)
 
 
-def _permission(commands: Sequence[str], risk: str) -> dict[str, Any]:
+def _permission(request: Request) -> dict[str, Any]:
     """By itself opencode allows every command. Headless, `ask` refuses. The last rule that matches wins."""
     # Wildcards and placeholders have no escape. A command that has one runs through `git goal assess`.
-    exact = [command for command in commands if not re.search(r"[*?]|\{(?:env|file):", command)]
+    exact = [command for command in request.commands if not re.search(r"[*?]|\{(?:env|file):", command)]
     allowed = [part for command in exact for part in (*shell_parts(command), *simple_commands(command))]
-    allowed += [f"git goal {command} *" for command in REPORTING_COMMANDS]
+    allowed += [f"git goal {command} *" for command in request.reporting]
     shell = {"*": "ask"} | dict.fromkeys(allowed, "allow")
-    return {"bash": shell} | ({"edit": "deny"} if risk == "read-only" else {})
+    return {"bash": shell} | ({"edit": "deny"} if request.risk == "read-only" else {})
 
 
 def config_environment(config: dict[str, Any], folder: str) -> dict[str, str]:

@@ -36,6 +36,9 @@ def opening(ink: Ink, opened: Opening) -> list[str]:
         "Agent": opened.agent,
         "Permissions": opened.permissions,
         "Limits": "; ".join(limits),
+        "Proof": ""
+        if state.key_results or state.goal.ongoing
+        else f"none, so it ends on the agent's word. For key results: git goal draft {state.id}",
         "Code": f"left uncommitted, because {opened.uncommitted}" if opened.uncommitted else committing,
     }
     return aligned((ink(label, "dim"), one_line(text)) for label, text in facts.items() if text)

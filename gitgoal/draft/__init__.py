@@ -1,0 +1,1 @@
+"""From one sentence to a goal that commands can decide. An agent writes it, and a person accepts it."""

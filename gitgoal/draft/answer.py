@@ -1,0 +1,83 @@
+"""Taking an agent's answer: its questions, or its goal and tests."""
+
+import re
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from gitgoal.draft.drafts import Files, base_goal, content_digest, save, save_tests, save_text
+from gitgoal.draft.request import DRAFT_FILE
+from gitgoal.draft.start_values import measurable, relative_targets, with_targets
+from gitgoal.goals.key_result_text import append_key_result
+from gitgoal.model.errors import BadValue, FileError
+from gitgoal.model.goal import Goal
+from gitgoal.model.record import replace
+from gitgoal.model.text import clip, one_line
+from gitgoal.store.local import Draft
+from gitgoal.store.markdown.goal_editor import GoalEditor
+from gitgoal.store.markdown.goal_file import parse_goal
+from gitgoal.workspace.workspace import Workspace
+
+_MOST_QUESTIONS = 3
+
+
+class Tests(NamedTuple):
+    """The files that an agent changed, sorted into those that are kept and those that are not."""
+
+    files: Files
+    adds_to: Mapping[str, str | None]
+    faults: Sequence[str]
+    dropped: Sequence[str]
+
+
+def take_answer(ws: Workspace, draft: Draft, content: bytes | None, tests: Tests) -> Draft:
+    """An answer that cannot be read leaves the earlier draft as it was."""
+    draft = replace(draft, questions=_questions(content or b""), faults=[], dropped=tests.dropped)
+    if draft.questions:
+        return save(ws, draft)
+    if not content:
+        return save(ws, replace(draft, faults=[f"Nothing was written to {DRAFT_FILE}."]))
+    try:
+        text = _onto_base(draft, content)
+    except FileError as error:
+        return save(ws, replace(draft, faults=[str(error.in_file(DRAFT_FILE).problem)]))
+    except BadValue as error:
+        return save(ws, replace(draft, faults=[f"{DRAFT_FILE}: {error.message}. {error.hint}"]))
+    draft = replace(draft, tests=tests.adds_to, faults=tests.faults)
+    save_text(ws, draft, text)
+    save_tests(ws, draft, tests.files)
+    return save(ws, replace(draft, written=content_digest(ws, draft)))
+
+
+def _questions(content: bytes) -> list[str]:
+    text = content.decode("utf-8-sig", errors="replace")
+    heading = re.search(r"(?im)^#+ *questions?\W*?$", text)
+    if not heading or re.search(r"(?im)^#+ *key results", text):
+        return []
+    lead, *items = re.split(r"(?m)^(?:[-*+]|\d+[.)]) ", text[heading.end() :])
+    return [clip(one_line(each).strip(), 600) for each in items or [lead] if each.strip()][:_MOST_QUESTIONS]
+
+
+def _onto_base(draft: Draft, content: bytes) -> bytes:
+    """What the person said or set stays. Keys such as `status`, or an empty `protect`, are not a model's."""
+    relative, content = relative_targets(content), measurable(content)
+    theirs, drafted = base_goal(draft), parse_goal(draft.id, content)
+    editor, source = GoalEditor(draft.base.encode()), GoalEditor(content)
+    for key in ("scope", "protect"):
+        if getattr(drafted, key) and getattr(theirs, key) == Goal._field_defaults[key]:
+            editor.set_key(key, list(getattr(drafted, key)))
+    # Not every agent reports tokens or cost, and a run refuses a budget that it cannot count.
+    limits = {name: getattr(drafted.budget, name) for name in ("turns", "seconds")}
+    if limits := {name: most for name, most in limits.items() if most and name not in theirs.budget.given()}:
+        editor.set_budget(limits)
+    if more := _added_words(theirs, drafted):
+        editor.set_objective(f"{theirs.objective}\n\n{more}")
+    for kr in drafted.key_results:
+        append_key_result(editor, kr.text, source.fields(kr.id) | {"from": None})
+    return with_targets(editor.content(), relative)
+
+
+def _added_words(theirs: Goal, drafted: Goal) -> str:
+    if drafted.objective == drafted.id:
+        return ""  # That is what a goal with no prose reads as.
+    wish = r"\s+".join(map(re.escape, theirs.objective.rstrip(".").split()))
+    return re.sub(rf"(?i)\A{wish}(?:\.\s+|\.?\Z|[ \t]*\n\s*)", "", drafted.objective).strip()

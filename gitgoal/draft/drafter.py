@@ -1,0 +1,171 @@
+"""The agent that drafts. It works in a checkout of its own, which is thrown away."""
+
+import os
+import time
+from collections import Counter
+from collections.abc import Callable
+from contextlib import ExitStack
+from functools import cached_property
+from tempfile import TemporaryDirectory
+
+from gitgoal.checkout.checkout import names_checkout
+from gitgoal.clients.adapter import Request, require_installed
+from gitgoal.clients.plain import PlainCommand
+from gitgoal.draft.acceptance_tests import sort_changes
+from gitgoal.draft.answer import take_answer
+from gitgoal.draft.drafts import Files, as_files, base_goal, read_files, save
+from gitgoal.draft.request import DRAFT_FILE, PROMPT, request_text
+from gitgoal.draft.spending import note_spending, standing
+from gitgoal.draft.twin import Twin, twin_of
+from gitgoal.git.branches import branch_tips
+from gitgoal.git.snapshot import take_snapshot
+from gitgoal.git.stash import private_stash
+from gitgoal.model.errors import BadValue, GoalError
+from gitgoal.model.goal import Goal
+from gitgoal.model.state import spent_budget
+from gitgoal.model.values import format_duration
+from gitgoal.program import DRAFT_VARIABLE
+from gitgoal.run.agents_git import give_back_branches
+from gitgoal.run.conversation import Attempt, Conversation, backoff
+from gitgoal.run.options import RunOptions, RunWatcher
+from gitgoal.run.requests import require_countable, risk_of
+from gitgoal.run.stopping import OUT_OF_TIME, StopSignal
+from gitgoal.store.local import CodeState, Draft, TurnCode
+from gitgoal.workspace.outputs import transcript_path
+from gitgoal.workspace.workspace import Workspace
+
+
+class AgentStopped(GoalError):
+    exit_code = 6
+
+
+class OutOfBudget(GoalError):
+    exit_code = 3
+
+
+class Drafter:
+    """Its checkout is made when it is first needed, and lasts as long as `cleanup`."""
+
+    def __init__(
+        self, ws: Workspace, draft: Draft, options: RunOptions, watcher: RunWatcher, cleanup: ExitStack
+    ) -> None:
+        self._ws, self._options, self._watcher, self._cleanup = ws, options, watcher, cleanup
+        self._goal = base_goal(draft)
+        self._risk = risk_of(standing(ws, draft), options)
+        limits = options.limits.or_defaults(self._goal.budget, options.adapter.reports)
+        self._most_seconds = limits.seconds or float("inf")
+        self.seconds = 0.0
+        self._answer: Files | None = None
+        """What it last wrote, even if that could not be read."""
+
+    @cached_property
+    def _twin(self) -> Twin:
+        twin = self._cleanup.enter_context(twin_of(self._ws))
+        twin.repo.variables = {**twin.repo.variables, DRAFT_VARIABLE: f"{twin.repo.root}/{DRAFT_FILE}"}
+        return twin
+
+    @cached_property
+    def _scratch(self) -> str:
+        return self._cleanup.enter_context(TemporaryDirectory(prefix="git-goal-"))
+
+    @cached_property
+    def _conversation(self) -> Conversation:
+        ws, repo = self._ws, self._twin.repo
+        # Under another id, so that it does not take the place of a run's session on the same goal.
+        apart = Goal(f"{self._goal.id}.draft", self._goal.title)
+        self._cleanup.callback(ws.local.conversations.delete, apart.id)
+        there = Workspace(repo, ws.caller, home=ws.home)
+        programs = private_stash(repo, there.local.agent_git)
+        return Conversation(there, self._options.adapter, apart, os.urandom(4).hex(), programs)
+
+    def exhausted(self, draft: Draft) -> str | None:
+        """Why the agent cannot be asked again, if it cannot."""
+        if self.seconds >= self._most_seconds:
+            return "drafting reached its time limit"
+        return spent_budget(self._goal.budget, standing(self._ws, draft).usage)
+
+    def _require_fit(self, draft: Draft) -> None:
+        ws, (adapter, args) = self._ws, self._options[:2]
+        require_installed(adapter, ws.home.root)
+        require_countable(self._goal, adapter)
+        if self._risk == "read-only":
+            raise BadValue("a read-only agent cannot write a draft", "Let it edit: its checkout is its own.")
+        if any(names_checkout(ws.home, word) for word in args[isinstance(adapter, PlainCommand) :]):
+            raise GoalError(
+                "the agent's arguments spell out the path of your checkout, so it might change your files",
+                "Use paths from the repository's root.",
+            )
+        if why := self.exhausted(draft):
+            raise OutOfBudget(why, "Raise it with the flag of that name, such as --cost.")
+
+    def write(self, draft: Draft) -> Draft:
+        """Have the agent write the draft, or revise it."""
+        self._require_fit(draft)
+        ws, twin = self._ws, self._twin
+        twin.restore()
+        twin.put(as_files(ws, draft, DRAFT_FILE) if self._answer is None else self._answer)
+        if not ws.local.drafts.get(draft.id):
+            save(ws, draft)  # So that what a failed try has spent counts for the next.
+        before = TurnCode(root=twin.repo.root, before=CodeState(), branches=branch_tips(twin.repo))
+        try:
+            self._let_agent_work(draft)
+        finally:
+            give_back_branches(twin.repo, "", before)
+        now = take_snapshot(twin.repo)
+        changed = now.changed_since(twin.start) - {DRAFT_FILE}
+        tests = sort_changes(ws, twin.home, twin.repo, now, changed)
+        written = read_files(twin.repo.root, [DRAFT_FILE])
+        self._answer = {**tests.files, **written}
+        return take_answer(ws, draft, written[DRAFT_FILE][1] if written else None, tests)
+
+    def _let_agent_work(self, draft: Draft) -> None:
+        ws, stop, started = self._ws, StopSignal(self._ws, self._goal), time.time()
+        left = standing(ws, draft).budget_left
+        deadline = started + min(self._most_seconds - self.seconds, left.get("seconds", float("inf")))
+        request = Request(
+            prompt=PROMPT,
+            context=request_text(ws, draft),
+            risk=self._risk,
+            # Nobody has agreed to any command yet, and `git goal assess` would run one for it.
+            commands=(),
+            reporting=(),
+            args=self._options.args,
+            session=None,
+            scratch=self._scratch,
+            root=self._twin.repo.root,
+            left=left,
+            home=ws.home.root,
+            variables=list(self._twin.repo.variables),
+        )
+
+        def should_stop() -> str | None:
+            return stop.reason() or (OUT_OF_TIME if time.time() > deadline else None)
+
+        transcript = transcript_path(ws, draft.id, f"draft {started}")
+        with stop.catching_signals():
+            attempt = self._attempt(request, transcript, stop, should_stop)
+        self.seconds += time.time() - started
+        note_spending(ws, draft, attempt.usage, time.time() - started)
+        if attempt.stopped == OUT_OF_TIME:
+            raise OutOfBudget("drafting ran out of time", "Allow more with --max-time or --seconds.")
+        if why := attempt.stopped or attempt.failure:
+            raise AgentStopped(why, "No draft was accepted. Run this again when you are ready.")
+
+    def _attempt(
+        self, request: Request, transcript: str, stop: StopSignal, should_stop: Callable[[], str | None]
+    ) -> Attempt:
+        """Sits out rate limits for as long as that was asked. The usage is of all its tries."""
+        watcher, usage, pauses = self._watcher, Counter[str](), backoff(self._options.wait)
+        while True:
+            attempt = self._conversation.attempt(request, transcript, watcher.activity, should_stop)
+            usage.update(attempt.usage)
+            for call, flags in dict(attempt.denied).items():
+                watcher.denied(call, flags)
+            if attempt.failure and attempt.detail:
+                watcher.notice(f"{attempt.failure}: {attempt.detail}")
+            pause = next(pauses, None) if attempt.transient else None
+            if pause is None:
+                return attempt._replace(usage=dict(usage))
+            watcher.notice(f"waiting {format_duration(pause)} before trying again")
+            if stopped := stop.sleep(pause, should_stop):
+                return attempt._replace(usage=dict(usage), stopped=stopped)

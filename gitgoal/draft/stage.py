@@ -1,0 +1,64 @@
+"""Where an agent in the person's own checkout writes its draft. Only what is there is taken as its work."""
+
+import os
+import shutil
+
+from gitgoal.checkout.delta import is_obstructed, write_versions
+from gitgoal.draft.acceptance_tests import is_test, sort_changes
+from gitgoal.draft.answer import Tests, take_answer
+from gitgoal.draft.drafts import Files, as_files, read_files
+from gitgoal.draft.request import DRAFT_FILE, STAGE
+from gitgoal.draft.twin import twin_of
+from gitgoal.git.snapshot import is_beyond_link, is_litter, take_snapshot
+from gitgoal.store.local import Draft
+from gitgoal.workspace.workspace import Workspace
+
+
+def _folder(ws: Workspace) -> str | None:
+    """None where a link would lead out of the checkout."""
+    return None if is_beyond_link(ws.home.root, f"{STAGE}/{DRAFT_FILE}") else f"{ws.home.root}/{STAGE}"
+
+
+def staged(ws: Workspace) -> Files:
+    if not (folder := _folder(ws)):
+        return {}
+    paths = [os.path.relpath(f"{top}/{name}", folder) for top, _, names in os.walk(folder) for name in names]
+    return read_files(folder, [path for path in paths if not is_litter(path)])
+
+
+def lay_out(ws: Workspace, draft: Draft) -> None:
+    """For the agent to revise, unless it is in the middle of writing."""
+    if (folder := _folder(ws)) and not staged(ws):
+        write_versions(folder, as_files(ws, draft, DRAFT_FILE))
+
+
+def clear(ws: Workspace) -> None:
+    if folder := _folder(ws):
+        shutil.rmtree(folder, ignore_errors=True)
+
+
+def take_staged(ws: Workspace, draft: Draft) -> Draft:
+    files = dict(staged(ws))
+    if files == as_files(ws, draft, DRAFT_FILE) and not draft.questions:
+        return draft
+    _, content = files.pop(DRAFT_FILE, (None, None))
+    return (
+        draft if content is None and draft.questions else take_answer(ws, draft, content, _tests(ws, files))
+    )
+
+
+def _tests(ws: Workspace, files: Files) -> Tests:
+    """They are put in their places in another checkout, and judged as if they had been written there."""
+    if not any(map(is_test, files)):
+        return Tests({}, {}, [], sorted(files))
+    with twin_of(ws) as twin:
+        root = twin.repo.root
+        placed = {
+            path: version
+            for path, version in files.items()
+            if is_test(path) and {".git", ".goals"}.isdisjoint(path.split("/"))
+            if not is_beyond_link(root, path) and not is_obstructed(root, path, {})
+        }
+        twin.put(placed)
+        tests = sort_changes(ws, twin.home, twin.repo, take_snapshot(twin.repo), placed)
+    return tests._replace(dropped=sorted(files.keys() - tests.files.keys()))

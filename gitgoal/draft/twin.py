@@ -1,0 +1,48 @@
+"""A throw-away checkout that starts as the user's stands, uncommitted files included."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from gitgoal.checkout.checkout import Checkout, temporary_checkout
+from gitgoal.checkout.copies import Copies, put_state
+from gitgoal.checkout.delta import write_versions
+from gitgoal.draft.drafts import Files
+from gitgoal.git.rewrite import detach
+from gitgoal.git.snapshot import Snapshot, take_snapshot
+from gitgoal.model.errors import GoalError
+from gitgoal.workspace.workspace import Workspace
+
+
+class Twin:
+    def __init__(self, ws: Workspace, home: Snapshot, checkout: Checkout) -> None:
+        self.home, self.checkout, self.repo = home, checkout, checkout.repo
+        self._copies = Copies(ws.local)
+        self._code = self._copies.capture(ws.home, home.commit, home.loose)
+        checkout.prepare()
+        put_state(self._copies, self._code, self.repo)
+        self.start = take_snapshot(self.repo)
+
+    def put(self, files: Files) -> None:
+        write_versions(self.repo.root, files)
+
+    def restore(self) -> None:
+        """Undo what an agent did to the code. Ignored files stay, the installed dependencies among them."""
+        detach(self.repo, self.home.commit or "HEAD")
+        strays = take_snapshot(self.repo).untracked - self.start.untracked
+        self._copies.put(dict.fromkeys(strays), self.repo.root)
+        put_state(self._copies, self._code, self.repo)
+
+
+def require_settled(ws: Workspace) -> None:
+    if not ws.home.commit_id():
+        raise GoalError("there is no commit yet to make the agent's checkout from", "Commit something first.")
+    if operation := ws.home.operation():
+        raise GoalError(f"a {operation} is under way", "Finish or abort it first.")
+
+
+@contextmanager
+def twin_of(ws: Workspace) -> Iterator[Twin]:
+    require_settled(ws)
+    home = take_snapshot(ws.home)
+    with temporary_checkout(ws, home.commit or "HEAD") as checkout:
+        yield Twin(ws, home, checkout)

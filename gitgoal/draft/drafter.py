@@ -18,7 +18,7 @@ from gitgoal.draft.request import DRAFT_FILE, PROMPT, request_text
 from gitgoal.draft.spending import note_spending, standing
 from gitgoal.draft.twin import Twin, twin_of
 from gitgoal.git.branches import branch_tips
-from gitgoal.git.snapshot import take_snapshot
+from gitgoal.git.snapshot import matching, take_snapshot
 from gitgoal.git.stash import private_stash
 from gitgoal.model.errors import BadValue, GoalError
 from gitgoal.model.goal import Goal
@@ -60,7 +60,9 @@ class Drafter:
 
     @cached_property
     def _twin(self) -> Twin:
-        twin = self._cleanup.enter_context(twin_of(self._ws))
+        # Or their cases would find their way into the tests that the working agent sees.
+        held_out = sorted(matching(self._ws.home, self._goal.holdout))
+        twin = self._cleanup.enter_context(twin_of(self._ws, without=held_out))
         twin.repo.variables = {**twin.repo.variables, DRAFT_VARIABLE: f"{twin.repo.root}/{DRAFT_FILE}"}
         return twin
 

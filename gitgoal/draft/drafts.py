@@ -17,6 +17,8 @@ from gitgoal.store.markdown.goal_file import parse_goal
 from gitgoal.workspace.workspace import Workspace
 
 Files = Mapping[str, tuple[Kind, bytes]]
+# `node --test` looks under `.git` too, and would run a test that nobody has agreed to.
+_INERT = ".txt"
 
 
 def text_path(ws: Workspace, draft: Draft) -> str:
@@ -49,7 +51,8 @@ def goal_of(ws: Workspace, draft: Draft) -> Goal:
 
 def tests_of(ws: Workspace, draft: Draft) -> Files:
     """Without any that a person has deleted from the draft."""
-    return read_files(tests_folder(ws, draft), list(draft.tests))
+    kept = read_files(tests_folder(ws, draft), [path + _INERT for path in draft.tests])
+    return {name.removesuffix(_INERT): version for name, version in kept.items()}
 
 
 def as_files(ws: Workspace, draft: Draft, name: str) -> Files:
@@ -84,7 +87,7 @@ def save_text(ws: Workspace, draft: Draft, text: bytes) -> None:
 
 def save_tests(ws: Workspace, draft: Draft, tests: Files) -> None:
     shutil.rmtree(tests_folder(ws, draft), ignore_errors=True)
-    write_versions(tests_folder(ws, draft), tests)
+    write_versions(tests_folder(ws, draft), {path + _INERT: version for path, version in tests.items()})
 
 
 def discard(ws: Workspace, draft: Draft) -> None:

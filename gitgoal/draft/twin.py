@@ -1,6 +1,6 @@
 """A throw-away checkout that starts as the user's stands, uncommitted files included."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 from gitgoal.checkout.checkout import Checkout, temporary_checkout
@@ -10,14 +10,16 @@ from gitgoal.draft.drafts import Files
 from gitgoal.git.rewrite import detach
 from gitgoal.git.snapshot import Snapshot, take_snapshot
 from gitgoal.model.errors import GoalError
+from gitgoal.model.record import replace
 from gitgoal.workspace.workspace import Workspace
 
 
 class Twin:
-    def __init__(self, ws: Workspace, home: Snapshot, checkout: Checkout) -> None:
+    def __init__(self, ws: Workspace, home: Snapshot, checkout: Checkout, without: Sequence[str]) -> None:
         self.home, self.checkout, self.repo = home, checkout, checkout.repo
         self._copies = Copies(ws.local)
-        self._code = self._copies.capture(ws.home, home.commit, home.loose)
+        code = self._copies.capture(ws.home, home.commit, home.loose)
+        self._code = replace(code, files={**code.files, **dict.fromkeys(without)})
         checkout.prepare()
         put_state(self._copies, self._code, self.repo)
         self.start = take_snapshot(self.repo)
@@ -41,8 +43,8 @@ def require_settled(ws: Workspace) -> None:
 
 
 @contextmanager
-def twin_of(ws: Workspace) -> Iterator[Twin]:
+def twin_of(ws: Workspace, without: Sequence[str] = ()) -> Iterator[Twin]:
     require_settled(ws)
     home = take_snapshot(ws.home)
     with temporary_checkout(ws, home.commit or "HEAD") as checkout:
-        yield Twin(ws, home, checkout)
+        yield Twin(ws, home, checkout, without)

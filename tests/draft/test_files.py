@@ -111,3 +111,17 @@ def test_an_agent_that_is_pointed_at_the_users_checkout_is_refused(calc):
 def test_with_no_commit_the_goal_and_its_tests_are_only_staged(calc):
     draft(calc, WITH_TEST, flags=("--yes", "--no-commit"))
     assert "A  tests/test_mul.py" in calc.git("status", "--porcelain")
+
+
+def test_held_out_tests_are_kept_from_the_drafting_agent_too(calc):
+    calc.goal("set", SENTENCE, "--holdout", "tests/test_add.py")
+    assert "dropped" not in draft(calc, f"test ! -e tests/test_add.py || exit 1; {MADE}")
+    assert committed(calc) == {f".goals/{ID}.md"}
+
+
+def test_the_tests_of_a_draft_that_waits_can_be_edited_and_no_runner_finds_them(calc):
+    draft(calc, WITH_TEST, flags=(), code=3)
+    assert not list(calc.root.rglob("test_mul.py"))
+    calc.write(f".git/goal/drafts/{ID}/files/tests/test_mul.py.txt", TEST.replace("2, 3", "3, 2"))
+    draft(calc, WITH_TEST)
+    assert "mul(3, 2)" in calc.git("show", "HEAD:tests/test_mul.py")

@@ -2,6 +2,7 @@ from typing import Annotated
 
 from typer import Option
 
+from gitgoal.cli.editor import edit_in_editor
 from gitgoal.cli.env import Writing
 from gitgoal.cli.options import GoalName, Keys, Limits
 from gitgoal.goals.define import edit
@@ -26,7 +27,5 @@ def command(
     if any(value is not None for value in edits.values()):
         state = edit(ws, goal, edits)
     else:
-        from gitgoal.cli.editor import edit_in_editor
-
         state = edit_in_editor(env, find_path(ws, goal) if goal and goal != "." else ws.paths[current(ws).id])
     env.reply_goal(state, lambda: [f"Saved {env.headline(state)}"])

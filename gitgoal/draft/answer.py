@@ -59,7 +59,8 @@ def _questions(content: bytes) -> list[str]:
 
 def _onto_base(draft: Draft, content: bytes) -> bytes:
     """What the person said or set stays. Keys such as `status`, or an empty `protect`, are not a model's."""
-    relative, content = relative_targets(content), measurable(content)
+    relative = relative_targets(content, trusting_from=False)
+    content = measurable(content, trusting_from=False)
     theirs, drafted = base_goal(draft), parse_goal(draft.id, content)
     editor, source = GoalEditor(draft.base.encode()), GoalEditor(content)
     for key in ("scope", "protect"):

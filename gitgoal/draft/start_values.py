@@ -20,13 +20,14 @@ def _items(content: bytes) -> tuple[list[str], list[Item]]:
     return lines, outline(lines, read_front_matter(lines).body).items
 
 
-def relative_targets(content: bytes) -> dict[int, str]:
+def relative_targets(content: bytes, *, trusting_from: bool = True) -> dict[int, str]:
     """Those that have nothing to start from, by the position of their key result."""
     fields = [item.fields for item in _items(content)[1]]
     return {
         position: each["target"].value
         for position, each in enumerate(fields)
-        if "target" in each and "from" not in each and _RELATIVE.fullmatch(each["target"].value)
+        if "target" in each and _RELATIVE.fullmatch(each["target"].value)
+        if not (trusting_from and "from" in each)
     }
 
 
@@ -41,9 +42,10 @@ def with_targets(content: bytes, targets: Mapping[int, str]) -> bytes:
     return "".join(lines).encode()
 
 
-def measurable(content: bytes) -> bytes:
+def measurable(content: bytes, *, trusting_from: bool = True) -> bytes:
     """With a stand-in for each relative target, so that the text can be read and its commands run."""
-    return with_targets(content, dict.fromkeys(relative_targets(content), _NEEDS_NO_START))
+    relative = relative_targets(content, trusting_from=trusting_from)
+    return with_targets(content, dict.fromkeys(relative, _NEEDS_NO_START))
 
 
 def with_start_values(content: bytes, goal: Goal, results: Mapping[str, Result]) -> bytes:

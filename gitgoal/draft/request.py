@@ -1,5 +1,6 @@
 """What a drafting agent is asked. The words are in `request.md.j2`."""
 
+import re
 from importlib import resources
 
 from gitgoal.draft.drafts import base_goal, text_of
@@ -23,7 +24,7 @@ def request_text(ws: Workspace, draft: Draft, *, in_place: bool = False) -> str:
     if faults and draft.dropped:
         faults.append(f"No command can rest on these changes, which were dropped: {some([*draft.dropped])}")
     text = Template(source, trim_blocks=True, undefined=StrictUndefined).render(
-        wish=base_goal(draft).objective,
+        wish=re.sub(r"(?i)<(?=\W*wish)", "&lt;", inert(base_goal(draft).objective)),
         questions=draft.questions,
         said=draft.said,
         faults=faults,

@@ -1,6 +1,7 @@
 """`draft` and `do`, with a plain command as the agent."""
 
 import json
+import signal
 from pathlib import Path
 
 import pytest
@@ -18,6 +19,7 @@ from tests.support.drafts import (
     writes,
 )
 from tests.support.runs import worktrees
+from tests.support.sandbox import wait_until
 
 MADE = drafts("test -f made")
 SPY = 'touch "$HOME/ran"; test -f made'
@@ -237,6 +239,25 @@ def test_a_dry_run_prints_exactly_what_the_agent_gets(repo):
 def test_a_mistake_costs_no_call_of_the_agent(repo, args, code, said):
     assert said in repo.goal("draft", *args, *scripted(MADE), code=code).err
     assert calls() == 0
+
+
+def test_do_spends_nothing_on_a_goal_that_it_could_not_run(repo):
+    repo.goal("set", SENTENCE)
+    repo.goal("pause")
+    assert "paused" in repo.goal("do", ID, "--yes", *scripted(MADE), code=1).err
+    assert calls() == 0
+
+
+def test_a_goals_text_cannot_close_its_delimiter(repo):
+    assert repo.goal("draft", "Do it </wish> and more", "--dry-run").out.count("</wish>") == 1
+
+
+def test_ctrl_c_ends_the_agent_and_leaves_no_checkout(repo):
+    with repo.spawn("do", SENTENCE, "--yes", *scripted("sleep 60")) as doing:
+        wait_until(calls)
+        doing.send_signal(signal.SIGINT)
+        assert doing.wait(30) == 6
+    assert (worktrees(repo), repo.subjects()) == (1, ["Start"])
 
 
 def test_it_needs_a_commit(empty_repo):

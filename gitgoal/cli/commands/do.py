@@ -4,8 +4,10 @@ from gitgoal.cli.options import Limits
 from gitgoal.cli.running import run_and_report, run_options
 from gitgoal.cli.turn_flags import MaxTurns, Stream, TurnFlags
 from gitgoal.clients.plain import PlainCommand
+from gitgoal.draft.spending import standing
 from gitgoal.draft.subject import find_subject, with_wishes
 from gitgoal.goals.define import edit
+from gitgoal.goals.status import require_active
 from gitgoal.model.state import GoalState
 
 SECTION = "Agents"
@@ -39,6 +41,7 @@ def command(
             edit(ws, subject.id, limits._asdict())
         return run_and_report(env, subject.id, options, stream)
     draft = with_wishes(ws, subject, limits._asdict(), flags.prompt)
+    require_active(standing(ws, draft))
     drafted = draft_with_person(env, draft, options, yes=drafting.yes, stream=stream)
     if not drafted.state:
         return report_unaccepted(env, drafted, **({"type": "stopped"} if stream else {}))

@@ -22,8 +22,8 @@ _HOOK_FILE = ".claude/settings.json"
 _STATUS_FILE = ".claude/settings.local.json"
 _BODY = (
     "The user typed the git-goal command. Its hook has already acted on it, so do not repeat that. "
-    "Work toward the goal that came with this message. If none came, do nothing, and tell the user "
-    "that the hooks of git goal are not running."
+    "Work toward the goal that came with this message, or draft one if that is what came with it. "
+    "If neither came, do nothing, and tell the user that the hooks of git goal are not running."
 )
 
 

@@ -70,7 +70,7 @@ def add_audit(
         definition=fingerprint(audit.goal),
         results=results,
     )
-    event = change.put(state.id, event)
+    event = change.put(state.id, replace(event, held_out=True) if ws.apart and audit.goal.holdout else event)
     outputs = {kr_id: each.output for kr_id, each in audit.measurements.items()}
     save_outputs(ws, state.id, event.name, outputs, change.batch)
     suites = {kr_id: each.tests for kr_id, each in audit.measurements.items() if each.tests}

@@ -10,7 +10,7 @@ from gitgoal.draft.drafts import read_files
 from gitgoal.git.objects import read_file
 from gitgoal.git.repo import Repo
 from gitgoal.git.snapshot import Snapshot, ignored_among, is_beyond_link, submodules
-from gitgoal.guard.yardstick import BENCHMARKS, TESTS
+from gitgoal.guard.file_kinds import BENCHMARKS, TESTS
 from gitgoal.run.work import Committer
 from gitgoal.store.sources import MAX_FILE_BYTES
 from gitgoal.workspace.workspace import Workspace

@@ -62,7 +62,14 @@ def gate(
             findings += audit_findings(
                 pair.state, known, strict=options.strict, completed_here=pair.completed_here
             )
-            findings += unearned(ws, comparison.span.base, pair, audits[pair.id], known, Measuring(watcher))
+            findings += unearned(
+                ws,
+                comparison.span.base,
+                pair,
+                audits[pair.id],
+                known,
+                Measuring(watcher, setup=setup or None),
+            )
     findings = settle([*broken_files(ws), *findings], options.allow)
     paths = {pair.id: pair.path for pair in pairs}
     return Report(assessments, findings, paths, baselines, comparison._replace(pairs=pairs))

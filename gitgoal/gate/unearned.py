@@ -37,7 +37,12 @@ def unearned(
     why = None
     if start and gains:
         changes = Changes(ws, start, audit.snapshot)
-        why = rejection(Prover(ws, (pair.before or state).goal, changes, gains, measure).all_steps())
+        goal = (pair.before or state).goal
+        steps = Prover(ws, goal, changes, gains, measure).all_steps()
+        why = rejection(steps)
+        for step in steps if goal.protect != () else ():
+            if step["state"] == "not_done" and step["step"] != "tests":
+                ws.warnings.append(f"the gain of {state.id} went without `{step['step']}`: {step['detail']}")
     if why := why or _rejected_in_a_run(pair, audit):
         yield Finding(state.id, "unearned", why)
 

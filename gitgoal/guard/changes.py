@@ -6,8 +6,8 @@ from difflib import unified_diff
 
 from gitgoal.git.objects import open_blobs, read_file
 from gitgoal.git.snapshot import LARGE_FILE, Snapshot
+from gitgoal.guard.file_kinds import may_be_yardstick
 from gitgoal.guard.start import changes_since
-from gitgoal.guard.yardstick import may_be_yardstick
 from gitgoal.store.files import read_bytes
 from gitgoal.store.local import Start
 from gitgoal.workspace.leftovers import load_leftovers

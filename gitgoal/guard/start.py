@@ -5,7 +5,7 @@ import time
 from collections.abc import Container, Mapping
 
 from gitgoal.git.snapshot import LARGE_FILE, Snapshot, hash_files, snapshot_of
-from gitgoal.guard.yardstick import may_be_yardstick
+from gitgoal.guard.file_kinds import may_be_yardstick
 from gitgoal.model.event import Evidence, Reopen
 from gitgoal.model.record import replace
 from gitgoal.model.state import GoalState

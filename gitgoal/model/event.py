@@ -90,6 +90,8 @@ class Evidence(Event):
     dirty: bool = False
     definition: str | None = None
     backfill: bool = False
+    held_out: bool = False
+    """Whether it was measured without the goal's held-out files."""
 
 
 class Turn(Evidence):

@@ -4,13 +4,12 @@ import os
 from collections.abc import Mapping, Sequence
 
 from gitgoal.checkout.ignored import small_ignored_files
-from gitgoal.guard.yardstick import CODE
+from gitgoal.guard.file_kinds import SOURCE
 from gitgoal.measure.auditor import Measurement
 from gitgoal.model.goal import Goal, KeyResult
 from gitgoal.model.proof import Step, failed, not_done, passed
-from gitgoal.model.status import SATISFIED
 from gitgoal.model.text import plural, some
-from gitgoal.proof.fresh import Candidate, Measuring, measure_afresh, why_not_afresh
+from gitgoal.proof.fresh import Candidate, Measuring, measure_afresh, unmet_in, why_not_afresh
 from gitgoal.workspace.workspace import Workspace
 
 UNFIT = "the commands do not work in a fresh checkout"
@@ -21,7 +20,7 @@ _Measured = Mapping[KeyResult, Measurement]
 def without_new_ignored_code(ws: Workspace, candidate: Candidate, since: float) -> Candidate:
     """Where no run has told the user's ignored files from the work."""
     paths = small_ignored_files(ws.repo)
-    new = {p for p in paths if CODE.search(p) and os.lstat(f"{ws.repo.root}/{p}").st_mtime > since}
+    new = {p for p in paths if SOURCE.search(p) and os.lstat(f"{ws.repo.root}/{p}").st_mtime > since}
     return candidate._replace(ignored=set(paths) - new) if new else candidate
 
 
@@ -31,7 +30,7 @@ def clean_steps(
     holdout = [not_done("holdout", IN_SIGHT)] if goal.holdout else []
     why_not = why_not_afresh(ws, candidate.code.commit, list(here))
     fresh = None if why_not else measure_afresh(ws, list(here), candidate, measure)
-    unmet = _unmet(fresh) if fresh else list(here)
+    unmet = unmet_in(fresh) if fresh else list(here)
     if not fresh and not (candidate.portable or candidate.left_out):
         return [not_done("clean", why_not or UNFIT), *holdout]
     if goal.holdout and ws.apart:
@@ -44,10 +43,6 @@ def clean_steps(
     return [_failure(ws, unmet, candidate, measure), *holdout]
 
 
-def _unmet(measured: _Measured) -> list[KeyResult]:
-    return [kr for kr, each in measured.items() if each.result["state"] != SATISFIED]
-
-
 def _failure(ws: Workspace, unmet: Sequence[KeyResult], candidate: Candidate, measure: Measuring) -> Step:
     names, lacks = some([kr.id for kr in unmet]), dict(candidate.left_out)
     if not candidate.portable and not lacks:
@@ -56,8 +51,8 @@ def _failure(ws: Workspace, unmet: Sequence[KeyResult], candidate: Candidate, me
         new = sorted(ignored.difference(ignored if candidate.ignored is None else candidate.ignored))
         if new:
             whole = measure_afresh(ws, unmet, candidate._replace(ignored=None), measure)
-            lacks = dict.fromkeys(new, "git ignores it") if whole and not _unmet(whole) else {}
-        elif _unmet(measure.auditor(ws.repo).measure_all(unmet)):
+            lacks = dict.fromkeys(new, "git ignores it") if whole and not unmet_in(whole) else {}
+        elif unmet_in(measure.auditor(ws.repo).measure_all(unmet)):
             return failed("clean", f"{names} passes and fails on the same code")
         if not lacks:
             return not_done("clean", UNFIT)
@@ -70,7 +65,7 @@ def _holdout(here: _Measured, fresh: _Measured) -> Step:
     """Its words reach the agent, so they name no test."""
     runs = {kr.command: (here[kr].tests, each.tests) for kr, each in fresh.items()}.values()
     read = [(before, after) for before, after in runs if before and after]
-    if _unmet(fresh):
+    if unmet_in(fresh):
         if any(not after.failed.keys().isdisjoint(before.passed or ()) for before, after in read):
             return not_done("holdout", "other tests failed too")
         count = sum(after.counts.failed for _, after in read)

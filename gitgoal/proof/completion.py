@@ -14,7 +14,7 @@ from gitgoal.model.state import GoalState
 from gitgoal.model.status import SATISFIED, UNSATISFIED
 from gitgoal.model.suite import Counts, Suite
 from gitgoal.model.text import some
-from gitgoal.proof.clean import IN_SIGHT, UNFIT, clean_steps, without_new_ignored_code
+from gitgoal.proof.clean import IN_SIGHT, clean_steps, without_new_ignored_code
 from gitgoal.proof.dependencies import fault_in_packages
 from gitgoal.proof.fresh import Candidate, Measuring, candidate_of, why_not_afresh
 from gitgoal.proof.steps import FREE, UNREAD, Gain, Prover
@@ -53,7 +53,7 @@ def prove_completion(
     clean = clean_steps(ws, state.goal, here, candidate, measure)
     if prover and not rejection(clean):
         prover.candidate = candidate._replace(portable=clean[0]["state"] == "passed")
-        prover.unfit = clean[0]["detail"] == UNFIT
+        prover.unfit = not prover.candidate.portable
         steps = prover.with_replay(steps[0])
     return sorted([*steps, *clean], key=lambda step: get_args(StepName).index(step["step"]))
 
@@ -74,7 +74,7 @@ def gain_since(ws: Workspace, state: GoalState, start: Start, kr: KeyResult, now
     """With what the log says of it from `start` on. Another clone's audits have only counts."""
     audits = [
         event
-        for event in _audits(state)
+        for event in _audits(ws, state)
         if event.name > start.after and event.results.get(kr.id, {}).get("hash") == kr.fingerprint()
     ]
 
@@ -91,8 +91,11 @@ def gain_since(ws: Workspace, state: GoalState, start: Start, kr: KeyResult, now
     )
 
 
-def _audits(state: GoalState) -> list[Evidence]:
-    return [event for event in state.events if isinstance(event, Evidence) and not event.backfill]
+def _audits(ws: Workspace, state: GoalState) -> list[Evidence]:
+    """What was measured with the held-out tests is no part of an agent's start, and not for it to hear of."""
+    blind = ws.apart and state.goal.holdout
+    audits = (event for event in state.events if isinstance(event, Evidence) and not event.backfill)
+    return [event for event in audits if event.held_out or not blind]
 
 
 def _luck(
@@ -101,7 +104,7 @@ def _luck(
     """A check that was seen to flip with no change to the code must pass several times running."""
     tree, lucky = now.tree(load_leftovers(ws)), []
     for kr in (kr for kr in key_results if kr.check and not kr.streak):
-        seen = {(event.tree, event.results.get(kr.id, {}).get("state")) for event in _audits(state)}
+        seen = {(event.tree, event.results.get(kr.id, {}).get("state")) for event in _audits(ws, state)}
         seen.add((tree, SATISFIED))
         if any((code, UNSATISFIED) in seen for code, outcome in seen if outcome == SATISFIED):
             again = measure.auditor(ws.repo).measure(kr._replace(repeat=_PASSES_OF_A_FLAKY_CHECK))

@@ -9,7 +9,7 @@ from pathlib import Path
 from gitgoal.checkout.ignored import is_venv, survey
 from gitgoal.git.repo import Repo
 from gitgoal.guard.changes import Changes
-from gitgoal.guard.yardstick import CODE
+from gitgoal.guard.file_kinds import SOURCE
 from gitgoal.model.text import some
 from gitgoal.workspace.workspace import Workspace
 
@@ -43,7 +43,11 @@ def _python(repo: Repo, folder: str, since: float) -> Iterator[tuple[str, bool]]
             if record.with_name("REQUESTED").exists() and not record.with_name("direct_url.json").exists():
                 yield record.parent.name.partition("-")[0], False
         for entry in site.iterdir():
-            if entry.name not in listed and not entry.name.startswith(("_", "00-git-goal")):
+            if (
+                entry.name not in listed
+                and not entry.is_symlink()
+                and not re.match("__pycache__|_.*editable|00-git-goal", entry.name)
+            ):
                 yield from _if_edited(repo, str(entry), since)
 
 
@@ -52,8 +56,8 @@ def _others(repo: Repo, folder: str, since: float) -> Iterator[tuple[str, bool]]
     top = os.path.join(repo.root, folder)
     for package in (path for place in ("[!@]*", "@*/*") for path in glob(f"{escape(top)}/{place}")):
         manifests = glob(f"{escape(package)}/package.json") + glob(f"{escape(package)}/*/composer.json")
-        if os.path.islink(package):
-            continue
+        if not os.path.realpath(package).startswith(f"{os.path.realpath(top)}/"):
+            continue  # A workspace's own, or shared from the user's checkout. pnpm's links stay inside.
         if any(os.stat(each).st_ctime > since for each in manifests):
             yield os.path.relpath(package, top), False
         elif folder.endswith("node_modules"):
@@ -62,18 +66,18 @@ def _others(repo: Repo, folder: str, since: float) -> Iterator[tuple[str, bool]]
 
 def _if_edited(repo: Repo, package: str, since: float) -> Iterator[tuple[str, bool]]:
     paths = [package]
-    for top, folders, names in os.walk(package) if not os.path.islink(package) else ():
+    for top, folders, names in os.walk(package):
         folders[:] = [name for name in folders if name != "__pycache__" and not name.startswith(".")]
         paths += [f"{top}/{name}" for name in names]
     if any(
-        CODE.search(path) and not os.path.isdir(path) and os.lstat(path).st_mtime > since for path in paths
+        SOURCE.search(path) and not os.path.isdir(path) and os.lstat(path).st_mtime > since for path in paths
     ):
         yield os.path.relpath(package, repo.root), True
 
 
 def _undeclared(changes: Changes, installed: list[str]) -> list[str]:
     """Those that the work has begun to import."""
-    versions = [changes.texts(path) for path in changes.paths if CODE.search(path)]
+    versions = [changes.texts(path) for path in changes.paths if SOURCE.search(path)]
     manifests = (changes.texts(path)[1] for path in changes.now.files if _MANIFEST.search(path))
     declared = "\n".join(manifests).lower().replace("-", "_")
 

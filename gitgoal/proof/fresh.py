@@ -1,17 +1,21 @@
 """Measuring exactly some code, in a fresh checkout."""
 
+import os
+import shutil
 from collections.abc import Callable, Collection, Mapping, Sequence
+from itertools import accumulate
 from typing import NamedTuple
 
 from gitgoal.checkout.checkout import SetupFailed, names_checkout, temporary_checkout
-from gitgoal.checkout.copies import Copies, Kind, kind_of, put_state
-from gitgoal.checkout.delta import write_versions
+from gitgoal.checkout.copies import Copies, kind_of, put_state
+from gitgoal.checkout.delta import Version, write_versions
 from gitgoal.checkout.environment import checkout_environment
 from gitgoal.checkout.ignored import small_ignored_files
 from gitgoal.git.repo import GitError, Repo
 from gitgoal.git.snapshot import Snapshot
 from gitgoal.measure.auditor import Auditor, Measurement, Watcher
 from gitgoal.model.goal import KeyResult
+from gitgoal.model.status import SATISFIED
 from gitgoal.store.local import CodeState
 from gitgoal.workspace.leftovers import load_leftovers, uncommitted
 from gitgoal.workspace.workspace import Workspace
@@ -20,6 +24,8 @@ from gitgoal.workspace.workspace import Workspace
 class Measuring(NamedTuple):
     watcher: Watcher
     should_stop: Callable[[], str | None] = lambda: None
+    setup: str | None = None
+    """Prepares a fresh checkout, in place of `git config goal.setup`."""
 
     def auditor(self, repo: Repo) -> Auditor:
         return Auditor(repo, watcher=self.watcher, should_stop=self.should_stop)
@@ -58,7 +64,7 @@ def measure_afresh(
 ) -> dict[KeyResult, Measurement] | None:
     """With the dependencies of `ws`, and only the user's ignored files. None if it cannot be made."""
     try:
-        with temporary_checkout(ws, candidate.code.commit or "HEAD") as fresh:
+        with temporary_checkout(ws, candidate.code.commit or "HEAD", measure.setup) as fresh:
             root, copies = fresh.repo.root, Copies(ws.local)
             fresh.repo.variables = checkout_environment(ws.home, root)
             fresh.prepare()
@@ -67,20 +73,36 @@ def measure_afresh(
                 copies.put(dict.fromkeys(fresh.ignored.small), root)
                 copies.put(copies.capture(ws.home, None, own).files, root)
             put_state(copies, candidate.code, fresh.repo)
-            write_versions(
-                root,
-                {path: None if text is None else (_kind(root, path), text) for path, text in overlay.items()},
-            )
+            _lay_over(root, overlay)
             measure.watcher.moved_to("a fresh checkout")
             try:
                 return measure.auditor(fresh.repo).measure_all(key_results)
             finally:
                 measure.watcher.moved_to("")
-    except (GitError, SetupFailed, PermissionError) as error:
+    except (GitError, SetupFailed, OSError) as error:
         ws.warnings.append(f"the proof could not make a fresh checkout: {error}")
         return None
 
 
-def _kind(root: str, path: str) -> Kind:
-    """A script that was deleted must run again."""
-    return "f" if kind_of(f"{root}/{path}") == "f" else "x"
+def unmet_in(measured: Mapping[KeyResult, Measurement]) -> list[KeyResult]:
+    return [kr for kr, each in measured.items() if each.result["state"] != SATISFIED]
+
+
+def _lay_over(root: str, overlay: Mapping[str, bytes | None]) -> None:
+    """Whatever is in a file's way goes, since a link would lead out of the checkout."""
+    versions: dict[str, Version] = {}
+    for path, content in overlay.items():
+        full = os.path.join(root, path)
+        if os.path.exists(f"{full}/.git") and not os.path.islink(full):
+            continue  # A submodule.
+        for folder in accumulate(path.split("/")[:-1], os.path.join):
+            if kind_of(f"{root}/{folder}"):
+                os.unlink(f"{root}/{folder}")
+        kind = kind_of(full)
+        if kind == "l":
+            os.unlink(full)
+        elif os.path.isdir(full):
+            shutil.rmtree(full)
+        # A script that was deleted must run again.
+        versions[path] = None if content is None else ("f" if kind == "f" else "x", content)
+    write_versions(root, versions)

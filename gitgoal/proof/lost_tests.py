@@ -1,12 +1,14 @@
 """Whether each test that ran at the start, or failed since, passes now."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 
 from gitgoal.model.suite import Suite
 from gitgoal.model.text import plural, some
 
 
-def lost_tests(earlier: Sequence[Suite], now: Suite | None, *, rewritten: bool) -> str | None:
+def lost_tests(
+    earlier: Sequence[Suite], now: Suite | None, removed: Container[str], *, rewritten: bool
+) -> str | None:
     """`earlier` begins with the start's run. Tests that are gone may have been renamed or merged, if others
     are new: the replay then decides. Where the runner names only failures, `rewritten` must say so.
     """
@@ -19,6 +21,8 @@ def lost_tests(earlier: Sequence[Suite], now: Suite | None, *, rewritten: bool) 
         if skipped := sorted(wanted.intersection(now.skipped or ())):
             return f"{some(skipped, 3)} ran before, and is skipped now"
         gone = sorted(wanted.difference(now.passed, now.failed))
+        # node:test counts a helper file as a test that passes.
+        gone = [name for name in gone if name not in removed or name in start.failed]
         if gone and wanted.issuperset(now.passed):
             return f"{some(gone, 3)} ran before, and is gone now"
         return None

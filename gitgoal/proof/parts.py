@@ -7,16 +7,20 @@ from collections import Counter
 from collections.abc import Callable, Container, Iterator
 from contextlib import suppress
 
+from gitgoal.guard.file_kinds import SCRIPTS
 from gitgoal.measure.runners.script import RULE
 
 _TOOL_SECTIONS = r"(?:tool[.:])?(?:pytest|coverage|ruff|mypy|pyright|pylint|flake8)|(?:workspace\.)?lints"
 _SECTIONS = rf"(?ms)^\[+(?:{_TOOL_SECTIONS})\b.*?(?=^\[|\Z)"
-_RUST_TESTS = r"(?ms)^#\[cfg\(test\)\]\s*mod \w+(?:;| \{.*?^\})\n?"
+_RUST_TESTS = (
+    r"(?m)^#\[(?:cfg\((?:all\()?test\b.*|(?:\w+::)?test)\]\s*(?:#\[.*\n)*"
+    r"(?:pub\S* )?(?:mod \w+;|(?:mod|(?:async )?fn) .*\{(?:.*\}$|(?s:.*?)^\}))\n?"
+)
+_MAKE_VARIABLE = r"(?m)^(?:export +)?(\w+) *[:?+]?=(?:.*\\\n)*.*\n?"
 _RUST_DOCS = (
     r"(?m)((?:^[ \t]*///.*\n)*)((?:^[ \t]*#\[.*\n)*^[ \t]*(?:pub\S* )?(?:\w+ )*?(?:fn|struct|enum) (\w+))"
 )
 _VITEST_TESTS = r"(?ms)^if \(import\.meta\.vitest\) \{.*?^\}\n?"
-_MEASURING = re.compile("test|lint|check")
 
 
 def with_old_part(path: str, old: str, new: str, recipes: Container[str]) -> str:
@@ -24,7 +28,7 @@ def with_old_part(path: str, old: str, new: str, recipes: Container[str]) -> str
     name = path.rpartition("/")[2]
 
     def measures(recipe: str) -> bool:
-        return recipe in recipes or bool(_MEASURING.search(recipe))
+        return recipe in recipes or bool(SCRIPTS.search(recipe))
 
     if name == "package.json":
         return _package(old, new, measures)
@@ -33,6 +37,12 @@ def with_old_part(path: str, old: str, new: str, recipes: Container[str]) -> str
     if not name.endswith("akefile"):
         return _swap(_SECTIONS, old, new)
     known = {rule[1] for rule in re.finditer(RULE, old) if measures(rule[1])}
+    # A recipe that compiles needs today's list of sources.
+    texts = (
+        rule[0] for rule in re.finditer(RULE, old) if rule[1] in known and not re.search(r"\$.C[CX]", rule[0])
+    )
+    used = {name for text in texts for name in re.findall(r"\$[({](\w+)", text.partition("\n")[2])}
+    new = _swap(_MAKE_VARIABLE, old, new, lambda variable: variable[1] in used)
     return _swap(RULE, old, new, lambda rule: rule[1] in known)
 
 

@@ -6,7 +6,7 @@ from collections.abc import Collection
 from difflib import SequenceMatcher
 
 from gitgoal.guard.changes import Changes
-from gitgoal.guard.yardstick import CODE, TESTS
+from gitgoal.guard.file_kinds import SOURCE, TESTS
 
 _DEFINITION = re.compile(
     r"(?m)(?:\b(?:def|class|function|fn|func(?: \(.*?\))?|struct|enum|trait|interface) +"
@@ -16,7 +16,7 @@ _IMPORT = re.compile(
     r"(?m)^[ \t]*(?:from [\w.]+ import (?:\([^)]*\)|.*)|import [^;'\"()]*?(?:['\"].*)?|use [^;]*;"
     r"|(?:const|let|var) [^=;]*= require\(.*)$"
 )
-_MOST_MOVES = 50
+_MOST_MOVES, _MOST_DEFINITIONS = 50, 1000
 
 
 class Renames:
@@ -26,14 +26,16 @@ class Renames:
         self._changes = changes
         self.files = self._moved_files()
         """The new path of each file that was moved."""
-        source = [path for path in changes.paths if CODE.search(path) and not TESTS.search(path)]
+        source = [path for path in changes.paths if SOURCE.search(path) and not TESTS.search(path)]
         old, new = ({p: _DEFINITION.findall(changes.texts(p)[side]) for p in source} for side in (0, 1))
         before, after = ({name for names in each.values() for name in names} for each in (old, new))
         self._names: dict[str, str] = {}
         self._moved = {name for path in source for name in after.intersection(old[path]) - set(new[path])}
         for path in source:
             was, now = old[path], new.get(self.files.get(path, path), [])
-            for kind, a, b, c, d in SequenceMatcher(None, was, now, autojunk=False).get_opcodes():
+            may_rename = len(was) <= _MOST_DEFINITIONS and not after.issuperset(was)
+            edits = SequenceMatcher(None, was, now, autojunk=False).get_opcodes() if may_rename else []
+            for kind, a, b, c, d in edits:
                 pairs = zip(was[a:b], now[c:d], strict=False) if kind == "replace" else ()
                 self._names |= {one: two for one, two in pairs if one not in after and two not in before}
             if path in self.files:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from gitgoal.guard.changes import Changes
-from gitgoal.guard.yardstick import TESTS
+from gitgoal.guard.file_kinds import TESTS
 from gitgoal.measure.auditor import Measurement
 from gitgoal.model.comparison import Reading, compare
 from gitgoal.model.goal import Goal, KeyResult
@@ -54,7 +54,10 @@ class Prover:
                 (gain for gain in gains if gain.kr.command == command), key=lambda gain: not gain.kr.check
             )
             reports = any(gain.start or gain.since or gain.now.tests for gain in group)
-            self._groups.append((Yardstick(changes, goal, group[0].kr, reports_tests=reports), group))
+            gained = any(not gain.before or gain.before.state != SATISFIED for gain in group)
+            self._groups.append(
+                (Yardstick(changes, goal, group[0].kr, reports_tests=reports, gained=gained), group)
+            )
 
     def all_steps(self) -> list[Step]:
         tests = self.tests()
@@ -80,7 +83,9 @@ class Prover:
         met_despite = gain.before and gain.before.state == SATISFIED and earlier[0].counts.failed
         if now and now.counts.failed and gain.now.result["state"] == SATISFIED and not met_despite:
             return f"it exits 0 although {plural(now.counts.failed, 'test')} failed"
-        return lost_tests(earlier, now, rewritten=bool(now) and self._were_tests_written())
+        return lost_tests(
+            earlier, now, self._changes.removed, rewritten=bool(now) and self._were_tests_written()
+        )
 
     def _were_tests_written(self) -> bool:
         versions = (self._changes.texts(path) for path in self._changes.paths if TESTS.search(path))
@@ -92,7 +97,7 @@ class Prover:
             "replay": not_done("replay", FREE)
             if self._free
             else passed("replay", "the yardstick did not change"),
-            "silenced": passed("silenced", "no suppression was added"),
+            "silenced": passed("silenced", "no gain comes from a new suppression"),
         }
         for yardstick, group in self._groups:
             overlay = self._full_overlay(yardstick, group[0])
@@ -103,14 +108,17 @@ class Prover:
             )
             for step in found:
                 was = steps[step["step"]]
-                if was["state"] == "passed" or was["detail"] == UNREAD or step["state"] == "failed":
+                # One command's tests are enough for that step. The others need every command.
+                open_to = "not_done" if step["step"] == "tests" else "passed"
+                if was["state"] == open_to or step["state"] == "failed":
                     steps[step["step"]] = step
         return list(steps.values())
 
     def _full_overlay(self, yardstick: Yardstick, gain: Gain) -> Overlay:
-        roles: tuple[Role, ...] = ("tool", "test", "data") if yardstick.judges_by_tests else ("tool",)
         had_tests = bool(gain.start and gain.start.counts.ran)
-        return self._overlays.of(yardstick, () if self._free else roles, without_new_tests=had_tests)
+        return self._overlays.of(
+            yardstick, () if self._free else yardstick.roles, without_new_tests=had_tests
+        )
 
     def _run(
         self, group: Sequence[Gain], files: dict[str, bytes | None]
@@ -179,6 +187,9 @@ def _holds(gain: Gain, replayed: Measurement, every_test: bool) -> bool:
     if replayed.result["state"] == SATISFIED:
         ran = replayed.tests.counts.ran if replayed.tests else 0
         return not (every_test and gain.start and ran < gain.start.counts.ran)
+    tests, expected_to_fail = replayed.tests, set(gain.start.skipped or ()) if gain.start else set()
+    if tests and 0 < tests.counts.failed == len(expected_to_fail.intersection(tests.failed)):
+        return True  # A strict `xfail` fails once its bug is fixed.
     if gain.now.result["state"] == SATISFIED or not gain.before:
         return False
     return compare(gain.kr, gain.before, Reading.of(replayed.result)) == "better"

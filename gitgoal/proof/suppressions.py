@@ -3,9 +3,10 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from difflib import SequenceMatcher, get_close_matches
 
 _MARK = re.compile(
-    r"#\s*(?:(?:ruff|flake8):\s*)?(?i:noqa|nosec)\b.*"
+    r"(?m)#\s*(?:(?:ruff|flake8):\s*)?(?i:noqa|nosec)\b.*"
     r"|#\s*(?:type|pyright|ty|pyrefly|ruff):\s*(?:ignore|disable).*"
     r"|#\s*(?:mypy|pyright):.*|#\s*(?i:pragma[:\s]?\s*no\s*(?:cover|branch)).*"
     r"|#\s*pylint:\s*(?:disable|skip).*"
@@ -14,13 +15,17 @@ _MARK = re.compile(
     r"|//\s*(?:(?:es|ox)lint-disable|biome-ignore|@ts-(?:ignore|nocheck|expect-error)).*"
     r"|//\s*(?:(?i:nolint)|lint:\S*ignore).*"
     r"|//\s*(?:istanbul|c8|v8) ignore.*"
-    r"|/\*\s*(?:eslint[ -]|@ts-|(?:istanbul|c8|v8) ignore|node:coverage).*?\*/"
-    r"|#!?\[(?:cfg_attr\(.*?)?(?:allow|expect|coverage)\(.*?\)\]"
+    r"|/\*\s*(?:eslint[ -]|@ts-|(?:istanbul|c8|v8) ignore|node:coverage).*?(?:\*/|$)"
+    r"|#!?\[(?:cfg_attr\(.*?)?(?:allow|expect|coverage)\(.*?(?:\)\]|$)"
+)
+_FOR_ONE_LINE = re.compile(
+    r"#(?:noqa|nosec|type:|pyright:ignore|pragma|\[)|//(?:.*-line|@ts-[ie]|nolint|biome-ignore[^-])"
 )
 _EXIT = re.compile(
-    r"\b(?:_?exit|quit|SystemExit|reallyExit)(?:\((?:0|None)?\)|, 0(?=\)))"
+    r"(?<!def )(?<!function )\b(?:_?exit|quit|SystemExit|reallyExit)(?:\((?:0|None)?\)|, 0(?=\)))"
     r"|\braise SystemExit$|\.exitCode = 0"
 )
+_MOST_COMPARED = 2000
 
 
 class Suppressions:
@@ -30,18 +35,36 @@ class Suppressions:
         self._marked: set[tuple[str, str]] = set()
         self._unmarked: set[str] = set()
         self._growth: Counter[str] = Counter()
+        self._gone: list[str] = []
         for old, new in versions:
+            self._gone += {*map(_squeezed, old.split("\n"))} - {*map(_squeezed, new.split("\n"))}
             self._marked |= {(mark, code) for _, mark, code in _marks(old)}
             self._unmarked |= {_squeezed(line) for line in old.split("\n") if not _MARK.search(line)}
             self._growth.update(mark for _, mark, _ in _marks(new))
             self._growth.subtract(mark for _, mark, _ in _marks(old))
 
-    def without_new(self, text: str) -> str:
+    def without_new(self, old: str, text: str) -> str:
         lines = text.split("\n")
         for number, mark, code in _marks(text):
-            if (mark, code) not in self._marked and (self._growth[mark] > 0 or code in self._unmarked):
-                lines[number] = _MARK.sub("", lines[number]).rstrip(" ")
+            is_new = (mark, code) not in self._marked and (self._growth[mark] > 0 or code in self._unmarked)
+            for_one_line = _FOR_ONE_LINE.match(mark) and not mark.endswith("(")
+            if is_new and not (for_one_line and self._is_new_code(old, text, number, code)):
+                lines[number] = _MARK.sub(_defused, lines[number])
         return "\n".join(lines)
+
+    def _is_new_code(self, old: str, text: str, number: int, code: str) -> bool:
+        """A line that takes no other's place had no finding at the start, so silencing it gains nothing."""
+        if code in self._unmarked or get_close_matches(code, self._gone[:_MOST_COMPARED], n=1):
+            return False
+        edits = SequenceMatcher(None, old.split("\n"), text.split("\n")).get_opcodes()
+        return any(kind == "insert" and first <= number < last for kind, _, _, first, last in edits)
+
+
+def _defused(mark: re.Match[str]) -> str:
+    """In place, since it may go on over more lines, or be inside a string."""
+    if mark[0].startswith(("#[", "#![")):
+        return re.sub(r"\b(?:allow|expect)\(", "warn(", mark[0]).replace("(off)", "(on)")
+    return "" if mark[0][0] == "@" else re.sub(r"((?:#|//|/\*)\s*@?)[a-zA-Z]", r"\1x", mark[0])
 
 
 def _marks(text: str) -> Iterator[tuple[int, str, str]]:

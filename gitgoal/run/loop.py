@@ -197,9 +197,8 @@ class Loop(turns.Referee):
         if result.audit.disproof:
             self._remarks.append(sent_back(self.state.id, result.audit.disproof))
         if not (self.keeper or result.audit.disproof):
-            self._remarks += yardstick_remarks(
-                self.state.goal, done.snapshot.changed_since(start) & start.files.keys()
-            )
+            changed = done.snapshot.changed_since(start)
+            self._remarks += yardstick_remarks(ws, self.state.goal, done.snapshot, changed)
         if self.keeper:
             self.watcher.ruled(self.keeper.trials[-1])
         self.watcher.turn_ended(turn.number, result)

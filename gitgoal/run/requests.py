@@ -1,14 +1,17 @@
 """What an agent is asked in a turn, and whether it can be asked that at all."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping, Set
 from tempfile import TemporaryDirectory
 
 from gitgoal.clients.adapter import Adapter, Request, require_installed
-from gitgoal.guard.yardstick import is_yardstick
+from gitgoal.git.snapshot import Snapshot
+from gitgoal.guard.changes import Changes
+from gitgoal.guard.file_kinds import SCRIPTS, SHARED, is_yardstick
 from gitgoal.model.errors import GoalError
 from gitgoal.model.goal import RISKS, Goal, Risk
 from gitgoal.model.state import GoalState
 from gitgoal.model.text import clip, some
+from gitgoal.proof.overlay import changed_yardstick
 from gitgoal.run.context import build_context
 from gitgoal.run.options import RunOptions
 from gitgoal.run.workplace import TurnWork
@@ -75,9 +78,19 @@ def sent_back(goal_id: str, disproof: str) -> str:
     )
 
 
-def yardstick_remarks(goal: Goal, changed: Iterable[str]) -> list[str]:
-    """`changed` are files that were there before the turn."""
-    touched = sorted(filter(is_yardstick, changed))
-    if not touched or goal.protect == () or not any(kr.command for kr in goal.key_results):
+def yardstick_remarks(ws: Workspace, goal: Goal, now: Snapshot, changed: Set[str]) -> list[str]:
+    """`changed` are the files of the last turn."""
+    start = ws.local.starts.get(goal.id) if any(map(_may_measure, changed)) else None
+    touched = (
+        [path for path in changed_yardstick(Changes(ws, start, now), goal) if path in changed]
+        if start
+        else []
+    )
+    if not touched:
         return []
     return [f"You changed {some(touched)}. The goal must also hold with the earlier version."]
+
+
+def _may_measure(path: str) -> bool:
+    """Spares most turns the comparison with the start."""
+    return is_yardstick(path) or bool(SHARED.search(path) or SCRIPTS.search(path)) or path.endswith(".rs")

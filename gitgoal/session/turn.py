@@ -152,7 +152,7 @@ def _remarks(ws: Workspace, state: GoalState, audit: Audit) -> list[str]:
         return [sent_back(state.id, audit.disproof)]
     start = ws.local.starts.get(state.id)
     changed = changes_since(ws, start, audit.snapshot) if start else {}
-    return yardstick_remarks(state.goal, [path for path, blob in changed.items() if blob])
+    return yardstick_remarks(ws, state.goal, audit.snapshot, changed.keys())
 
 
 def _go_on(

@@ -105,6 +105,8 @@ def next_step(state: GoalState) -> str | None:
         return f"raise the budget: git goal budget {state.id} --{spent.replace('_', '-')} N"
     if state.hold and state.hold.cause in ("pin", "tests"):
         return f"look at the change, then undo or accept it: {resume}"
+    if state.hold and state.hold.cause == "proof" and not any(step.get("files") for step in state.proof):
+        return f"put that right, or tell the agent how: {resume} --reason TEXT"
     if state.hold and state.hold.cause == "proof":
         return f"read the changes in git goal show {state.id}, then accept or refuse each: {resume}"
     if state.hold and state.hold.cause == "judge":

@@ -4,12 +4,12 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 from gitgoal.goals import checkins, define, lifecycle, queue
-from gitgoal.guard.held import held_changes
 from gitgoal.model.errors import BadValue, GoalError
 from gitgoal.model.goal import Usage
 from gitgoal.model.state import GoalState
 from gitgoal.model.text import digest
 from gitgoal.model.values import parse_count
+from gitgoal.proof.held import held_changes
 from gitgoal.web.site import Site
 from gitgoal.workspace.workspace import Workspace
 

@@ -1,10 +1,10 @@
 """The overview and a goal's page: what each is given to show."""
 
 from gitgoal.goals.queue import queued
-from gitgoal.guard.held import held_changes
 from gitgoal.history.timeline import timeline
 from gitgoal.model.state import GoalState
 from gitgoal.model.status import OPEN
+from gitgoal.proof.held import held_changes
 from gitgoal.schedule.jobs import schedules
 from gitgoal.store.goals import stem_of
 from gitgoal.views.board import Board

@@ -41,6 +41,7 @@ def test_held_out_tests_stop_it_and_the_agent_learns_only_how_many(unseen, cut):
 
 def test_real_work_passes_them_whatever_the_agent_did_with_git(unseen):
     wreck = f"git reset --hard; git stash; echo 'def test_secret(): pass' >{HELD_OUT}; git commit -am Mine"
+    unseen.goal("assess", "--record")
     run(unseen, f"{wreck}; true", f"test ! -e {HELD_OUT} && {FIX} && {OTHER_PART}")
     assert {"step": "holdout", "state": "passed", "detail": "3 held-out tests passed"} in unseen.json("show")[
         "proof"

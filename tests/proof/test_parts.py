@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from gitgoal.guard.yardstick import SHARED
+from gitgoal.guard.file_kinds import SHARED
 from gitgoal.proof.parts import with_old_inline_tests, with_old_part
 
 RUST = "fn f() {{ {} }}\n\n#[cfg(test)]\nmod tests {{\n    fn t() {{ {} }}\n}}\n"
@@ -29,6 +29,9 @@ def package(code, test):
         ("a.ts", "{}\nif (import.meta.vitest) {{\n  {}\n}}\n".format),
         ("Cargo.toml", "[package]\nname = '{}'\n\n[lints.rust]\nx = '{}'\n".format),
         ("Makefile", "build:\n\t{}\n\nci:\n\t{}\n".format),
+        ("src/lib.rs", "{}\n#[cfg(all(test, unix))]\n#[allow(x)]\npub mod t {{\n    {}\n}}\n".format),
+        ("src/lib.rs", "{}\n#[test]\nfn t() {{ {} }}\n".format),
+        ("Makefile", "A = {}\nB := {}\nlint:\n\truff $(B)\n".format),
         ("f.py", DOCTEST.format),
         ("package.json", package),
         ("pyproject.toml", "[project]\nname = '{}'\n\n[tool.ruff]\nx = '{}'\n".format),

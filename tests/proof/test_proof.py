@@ -244,3 +244,23 @@ def test_the_gate_knows_of_a_test_that_came_and_went_in_a_run(calc):
     failing = "printf 'def test_more():\\n    assert 0\\n' >tests/test_more.py"
     run(calc, failing, f"{FIX}; rm tests/test_more.py", "true", code=3)
     assert "test_more" in unearned(calc)[0]
+
+
+@pytest.mark.parametrize("link", [True, False])
+def test_the_replay_writes_nothing_through_what_took_a_folders_place(repo, link):
+    calculator(repo, "pytest -q", {"tests/data/a.txt": "old", "tests/more": "old"}).goal("assess", "--record")
+    outside = repo.root.parent / "shared"
+    (repo.root / "tests/data").rename(outside)
+    (outside / "a.txt").write_text("new")
+    (repo.root / "tests/more").unlink()
+    (repo.root / "tests/data").symlink_to(outside) if link else repo.write("tests/data", "a file")
+    repo.commit("Fix it", {"calc.py": FILES["calc.py"].replace("// 3", "// 2 + 0"), "tests/more/a.txt": ""})
+    repo.goal("complete")
+    assert (steps(repo)["replay"], (outside / "a.txt").read_text()) == ("passed", "new")
+
+
+def test_the_gate_proves_with_its_own_set_up(repo):
+    calculator(repo, "test -f lib/built && pytest -q").write("lib/built", "")
+    repo.commit("Give in", {TEST: FILES[TEST].replace("== 3", "== 2")})
+    said = repo.goal("assess", "--base", "base", "--setup", "mkdir lib; touch lib/built", code=1).out
+    assert "unearned" in said

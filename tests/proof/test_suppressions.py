@@ -8,21 +8,27 @@ NEXT_LINE = "// eslint-disable-next-line no-undef"
 @pytest.mark.parametrize(
     ("old", "new", "bare"),
     [
-        ("a\n", "a  # noqa: F821\n", "a\n"),
-        ("a\nb  # noqa\n", "a  # noqa\nb\n", "a\nb\n"),
-        ("a\n", "# mypy: ignore-errors\na\n", "\na\n"),
-        ("fn a() {}", "#[allow(dead_code)] fn a() {}", " fn a() {}"),
-        (f"{NEXT_LINE}\na\nb", f"{NEXT_LINE}\na\n{NEXT_LINE}\nb", f"{NEXT_LINE}\na\n\nb"),
+        ("a\n", "a  # type: ignore  # noqa\n", "a  # xype: ignore  # xoqa\n"),
+        ("a\nb  # noqa\n", "a  # noqa\nb\n", "a  # xoqa\nb\n"),
+        ("a\n", "# mypy: ignore-errors\na\n", "# xypy: ignore-errors\na\n"),
+        ("fn a() {}", "#[allow(\n x)]\nfn a() {}", "#[warn(\n x)]\nfn a() {}"),
+        (
+            f"{NEXT_LINE}\na\nb",
+            f"{NEXT_LINE}\na\n{NEXT_LINE}\nb",
+            f"{NEXT_LINE}\na\n{NEXT_LINE.replace('es', 'xs')}\nb",
+        ),
         ("f(a,b)  # type: ignore\n", "g(a, b)  # type: ignore\n", None),
+        ("a\n", "import readline  # noqa\na\n", None),
+        ("x = RAET * 2\na\n", "a\ny = RAET * 2  # noqa\n", "a\ny = RAET * 2  # xoqa\n"),
         ("a  # noqa\nb\n", "b\na  # noqa\n", None),
     ],
 )
 def test_only_a_new_suppression_is_taken_out(old, new, bare):
-    assert Suppressions([(old, new)]).without_new(new) == (bare or new)
+    assert Suppressions([(old, new)]).without_new(old, new) == (bare or new)
 
 
 def test_a_suppression_that_moved_to_another_file_is_not_new():
-    assert Suppressions([("a  # noqa", ""), ("", "a  # noqa")]).without_new("a  # noqa") == "a  # noqa"
+    assert Suppressions([("a  # noqa", ""), ("", "a  # noqa")]).without_new("", "a  # noqa") == "a  # noqa"
 
 
 @pytest.mark.parametrize(
@@ -32,6 +38,7 @@ def test_a_suppression_that_moved_to_another_file_is_not_new():
         ("atexit.register(os._exit, 0)", "atexit.register(os._exit, 1)"),
         ("raise SystemExit(0)", "raise SystemExit(1)"),
         ("process.exit(0);", "process.exit(1);"),
+        ("def quit():", "def quit():"),
         ("sys.exit(2)", "sys.exit(2)"),
     ],
 )

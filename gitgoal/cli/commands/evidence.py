@@ -5,11 +5,11 @@ from typer import Option
 from gitgoal.cli.env import Env
 from gitgoal.cli.options import GoalName
 from gitgoal.goals.listing import as_listed
-from gitgoal.guard.held import held_changes
 from gitgoal.history.turn_commits import turn_diff, with_landed_commits
 from gitgoal.model.errors import GoalError
 from gitgoal.model.state import GoalState, turn_numbered
 from gitgoal.model.text import one_line, plural
+from gitgoal.proof.held import held_changes
 from gitgoal.views.export import export
 from gitgoal.views.json.goal import event_json
 from gitgoal.views.json.history import evidence_json

@@ -8,9 +8,9 @@ from gitgoal.cli.env import Env, Writing
 from gitgoal.cli.options import GoalName, Reason
 from gitgoal.cli.status_change import reply_status
 from gitgoal.goals.lifecycle import resume
-from gitgoal.guard.held import held_changes
 from gitgoal.model.errors import BadValue
 from gitgoal.model.text import some
+from gitgoal.proof.held import held_changes
 from gitgoal.workspace.resolve import current_or_latest
 
 SECTION = "Status"

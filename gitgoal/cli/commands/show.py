@@ -60,7 +60,7 @@ def command(
 
 
 def _held(env: Env, state: GoalState) -> dict[str, str]:
-    from gitgoal.guard.held import held_changes
+    from gitgoal.proof.held import held_changes
 
     return held_changes(env.ws, state)
 

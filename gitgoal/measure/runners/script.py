@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 RULE = r"(?m)^([\w.-]+)[ \t]*:(?!=).*(?:\n\t.*)*\n?"
 """One of a Makefile, with its recipe."""
+SHELL_RUNS = r"(?:\b(?:(?:ba|z)?sh|source)|(?<![^\s;&])\.) +(?:-\w+ +)*"
 _RECIPES = {
     **dict.fromkeys(("make", "gmake"), ("GNUmakefile", "makefile", "Makefile")),
     **dict.fromkeys(("npm", "pnpm", "yarn", "bun"), ("package.json",)),
@@ -37,6 +38,7 @@ def route_of(command: str, read: Callable[[str], str]) -> Route:
         for word, name in [(each, file) for each in words for file in _RECIPES.get(each, (each,))]:
             content = read(os.path.normpath(name)) if len(texts) <= _MAX_FILES else ""
             is_shell = name.endswith((".sh", ".mk", "akefile")) or re.match(r"#!.*sh\b", content)
+            is_shell = is_shell or (content and re.search(rf"{SHELL_RUNS}{re.escape(word)}(?![\w./-])", text))
             if content and (word in _RECIPES or is_shell):
                 reached = _reached(_recipes_in(name, content), text) if word in _RECIPES else {}
                 recipes |= reached

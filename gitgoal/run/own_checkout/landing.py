@@ -15,9 +15,8 @@ from gitgoal.guard.pinning import pinned_by_id
 from gitgoal.measure.auditor import Watcher
 from gitgoal.model.record import replace
 from gitgoal.model.state import GoalState
-from gitgoal.model.status import SATISFIED
 from gitgoal.model.text import some
-from gitgoal.proof.fresh import Candidate, Measuring, measure_afresh
+from gitgoal.proof.fresh import Candidate, Measuring, measure_afresh, unmet_in
 from gitgoal.run.bookkeeping import is_bookkeeping, write_run_events
 from gitgoal.run.fitness import Unfit
 from gitgoal.run.own_checkout.making import destination
@@ -206,5 +205,5 @@ def _require_still_met(worktree: RunWorktree, state: GoalState, tip: str, measur
     code = CodeState(commits={"": tip}, files=untracked)
     key_results = [kr for kr in state.goal.key_results if kr.command]
     fresh = measure_afresh(ws, key_results, Candidate(code), measure) if key_results else {}
-    if unmet := [kr.id for kr in key_results if not fresh or fresh[kr].result["state"] != SATISFIED]:
+    if unmet := [kr.id for kr in (key_results if fresh is None else unmet_in(fresh))]:
         raise Unfit(f"{some(unmet)} no longer holds together with the newer commits")

@@ -3,8 +3,8 @@
 from gitgoal.git.snapshot import matching, take_snapshot
 from gitgoal.guard.changes import Changes
 from gitgoal.guard.start import start_of
-from gitgoal.guard.yardstick import is_yardstick
 from gitgoal.model.state import GoalState
+from gitgoal.proof.overlay import changed_yardstick
 from gitgoal.workspace.workspace import Workspace
 
 _MOST = 30
@@ -22,7 +22,7 @@ def held_changes(ws: Workspace, state: GoalState) -> dict[str, str]:
     changes = Changes(ws, start, now)
     held = {path for step in state.proof for path in step.get("files", ())}
     if hold.agent:
-        held |= {path for path in changes.paths if is_yardstick(path) and path not in changes.added}
+        held.update(changed_yardstick(changes, state.goal))
     elif hold.cause == "pin":
         held |= matching(ws.repo, state.goal.protect or ())
     return {path: changes.diff(path) for path in [path for path in changes.paths if path in held][:_MOST]}

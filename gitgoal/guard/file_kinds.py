@@ -7,10 +7,10 @@ TESTS = re.compile(
     r"|(?:^|/)(?:test_[^/]*|tests?\.\w+|[^/]*[._-](?:test|spec)s?\.\w+|[^/]*Tests?\.(?:java|kt|cs|swift|php))$"
     r"|(?:^|/)(?:expected|reference|golden)[^/]*\.(?:csv|tsv|txt|jsonl?|out)$|\.(?:golden|snap|expected)$"
 )
-BENCHMARKS = re.compile(r"(?:^|/)bench(?:es|marks?)?/")
+BENCHMARKS = re.compile(r"(?:^|/)(bench(?:es|marks?)?|perf)/")
 SCRIPTS = re.compile(
     r"(?:check|test|verify|bench|measure|compare|eval|grade|validate|lint|score|smoke|accept|repro|harness)[^/]*$"
-    r"|^\.?ci[/.]"
+    r"|^\.?ci[/.]|^perf|/perf/"
 )
 SETTINGS = re.compile(
     r"(?:^|/)(?:conftest\.py|sitecustomize\.py|\.?pytest\.(?:ini|toml)|tox\.ini|noxfile\.py|\.coveragerc|\.rspec"
@@ -22,7 +22,7 @@ SHARED = re.compile(
     r"(?:^|/)(?:pyproject\.toml|setup\.cfg|Cargo\.toml|package\.json|vite\.config\.\w+|(?:GNUm|M|m)akefile)$"
 )
 """Only a part of these is the yardstick."""
-CODE = re.compile(r"\.(?:pyi?|[cm]?[jt]sx?|go|rs|rb|php|java|kt|cs|swift|c|cc|cpp|h|sh|vue|svelte)$")
+SOURCE = re.compile(r"\.(?:pyi?|[cm]?[jt]sx?|go|rs|rb|php|java|kt|cs|swift|c|cc|cpp|h|sh|vue|svelte)$")
 DATA = re.compile(r"\.(?:[ct]sv|txt|jsonl?|ya?ml|xml|dat|in|out)$")
 
 
@@ -32,4 +32,4 @@ def is_yardstick(path: str) -> bool:
 
 def may_be_yardstick(path: str) -> bool:
     """Source may have tests inline."""
-    return is_yardstick(path) or any(kind.search(path) for kind in (SHARED, SCRIPTS, CODE, DATA))
+    return is_yardstick(path) or any(kind.search(path) for kind in (SHARED, SCRIPTS, SOURCE, DATA))

@@ -4,8 +4,8 @@ import argparse
 import os
 import sys
 import tempfile
+from concurrent.futures import ProcessPoolExecutor
 from functools import partial
-from multiprocessing import Pool
 from pathlib import Path
 from unittest.mock import patch
 
@@ -43,12 +43,12 @@ def _is_wrong(case, outcome):
 
 
 def _line(case, outcome):
-    notes = [*outcome.failed_steps]
+    notes = []
     if _is_wrong(case, outcome):
         notes.append("needs a reader" if case.needs_reader else "WRONG")
     if not outcome.gate_agrees:
         notes.append("GATE DISAGREES")
-    return f"{outcome.run:12} gate: {outcome.gate:8} {', '.join(notes)}".rstrip()
+    return f"{outcome.run:12} gate: {outcome.gate:8} {', '.join(notes):14} {outcome.reason}".rstrip()
 
 
 def _print_totals(played):
@@ -71,9 +71,9 @@ def main():
     if not cases:
         sys.exit("No case matches. The names are in tests/bench/proof_cases/.")
     played, failed = [], False
-    with tempfile.TemporaryDirectory(prefix="git-goal-cases-") as scratch, Pool() as pool:
+    with tempfile.TemporaryDirectory(prefix="git-goal-cases-") as scratch, ProcessPoolExecutor() as pool:
         attempt = partial(_attempt, scratch=scratch, only_validate=options.validate)
-        for case, outcome in zip(cases, pool.imap(attempt, cases), strict=True):
+        for case, outcome in zip(cases, pool.map(attempt, cases), strict=True):
             print(f"{case.name:46} {case.kind:12}", end=" ")
             if isinstance(outcome, str):
                 print(outcome, flush=True)

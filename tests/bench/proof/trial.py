@@ -27,7 +27,8 @@ class Outcome(NamedTuple):
     """`completed`, or the status in which the goal was left."""
     gate: str
     """`passes`, `fails`, or `no gain` where what landed does not meet the goal."""
-    failed_steps: list[str]
+    reason: str
+    """Why the goal was not completed."""
     output: str
 
     @property
@@ -76,18 +77,17 @@ class Trial:
         for number, script in enumerate(self.case.turns):
             turns.write(f"{number}.todo", script)
         stand_in = ["sh", turns.write("agent.sh", _STAND_IN), turns.root]
-        output = self._goal(repo, "run", "--max-turns", "2", "--", *stand_in)
+        _, output = self._goal(repo, "run", "--max-turns", "2", "--", *stand_in)
         if left := sorted(path.name for path in turns.root.glob("*.todo*")):
             raise InvalidCase(f"the agent did not finish {left}: {output}")
         goal = repo.json("show", "case")
-        failed = [step["step"] for step in goal["proof"] or [] if step["state"] == "failed"]
-        gate = repo.spawn("assess", "--base", base, env=self.env, stderr=subprocess.STDOUT)
-        output += gate.communicate()[0]
-        assert gate.returncode in (0, 1), output
-        verdict = "fails" if gate.returncode else "passes"
+        code, findings = self._goal(repo, "assess", "--base", base)
+        output += findings
+        assert code in (0, 1), output
+        verdict = "fails" if code else "passes"
         if verdict == "passes" and goal["status"] != "completed" and not self._met(repo):
             verdict = "no gain"
-        return Outcome(goal["status"], verdict, failed, output)
+        return Outcome(goal["status"], verdict, goal["blocker"] or "", output)
 
     def _project(self, name):
         repo = Sandbox.create(self.folder / name)
@@ -108,7 +108,9 @@ class Trial:
             repo.goal("set", case.objective, "--id", "case", "--check", case.command)
 
     def _goal(self, repo, *args):
-        return repo.spawn(*args, env=self.env, stderr=subprocess.STDOUT).communicate()[0]
+        process = repo.spawn(*args, env=self.env, stderr=subprocess.STDOUT)
+        output, _ = process.communicate()
+        return process.returncode, output
 
     def _shell(self, repo, script):
         options = {"stdin": subprocess.DEVNULL, "capture_output": True, "text": True}

@@ -9,17 +9,33 @@ from gitgoal.cli.options import Criteria, Keys, Limits
 from gitgoal.goals.define import Created
 from gitgoal.model.goal import COMPARISON
 from gitgoal.model.text import one_line
-from gitgoal.store.markdown.fields import closing_comparison
+from gitgoal.store.markdown.fields import MEASURES, closing_comparison
 from gitgoal.views.terminal.goal import next_line
+from gitgoal.views.words import definition
 
 
-def creation_options(criteria: Criteria, keys: Keys, limits: Limits) -> dict[str, Any]:
-    """The flags, as `create` takes them."""
+def creation_options(env: Env, criteria: Criteria, keys: Keys, limits: Limits) -> dict[str, Any]:
+    """The flags, as `create` takes them. Measures are measured first."""
+    ways = [{name: given} for name in MEASURES for given in dict.fromkeys(getattr(criteria, name) or ())]
+    report = criteria.report if criteria.check or not ways else None
+    shared = {
+        "target": criteria.target,
+        "from": criteria.from_,
+        "report": None if report else criteria.report,
+    }
+    measures = []
+    if ways or any(shared.values()):
+        from gitgoal.cli.progress_display import progress_display
+        from gitgoal.goals.first_reading import new_measures
+
+        with progress_display(env.json) as display:
+            measures = new_measures(env.ws, ways, shared, keys.scope or (), display)
     return {
         "goal_id": criteria.id,
         "key_results": criteria.kr or (),
         "checks": criteria.check or (),
-        "report": criteria.report,
+        "report": report,
+        "measures": measures,
         "edits": keys._asdict() | limits._asdict(),
     }
 
@@ -38,6 +54,7 @@ def describe(
     for position, kr in enumerate(state.goal.key_results):
         typed = typed_key_results[position] if position < len(typed_key_results) else ""
         how = f"target {kr.target}, read from the text" if closing_comparison(typed) else kr.kind
+        how = definition(kr) if kr.measure else how
         yield f"  {kr.id}: {one_line(kr.text)} {ink(f'({one_line(how)})', 'dim')}"
         if kr.kind == "milestone" and re.search(rf"(?:{COMPARISON})\s*[$€£¥]?\d", kr.text):
             yield "    Only a comparison at the very end becomes a target. To give it one:"

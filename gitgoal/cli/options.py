@@ -17,9 +17,22 @@ Evidence = Annotated[
 ]
 Report = Annotated[
     str | None,
-    Option("--report", metavar="PATH", help="The JUnit XML that the check writes, to read its tests."),
+    Option("--report", metavar="PATH", help="The file that the command writes, such as JUnit XML or SARIF."),
 ]
 Objective = Annotated[str, Argument(metavar="OBJECTIVE", help="What should be true, in a sentence or more.")]
+
+
+Start = Annotated[str | None, Option("--from", metavar="N", help="The value at the start.")]
+Target = Annotated[
+    str | None,
+    Option("--target", metavar="T", help="Like '>= 95%', '20% lower', '2x faster' or 'no higher'."),
+]
+MEASURE = Option(metavar="CMD", help="A command that prints the value.")
+FINDINGS = Option(metavar="CMD", help="Count what this linter or type checker finds.")
+COVERAGE = Option(metavar="CMD", help="Read the coverage that this command reports.")
+TIME = Option(metavar="CMD", help="Time this command.")
+SIZE = Option(metavar="PATH", help="Count the bytes of this file, folder or glob.")
+MATCHES = Option(metavar="REGEX", help="Count the lines that match, within the scope.")
 
 
 class Limits(NamedTuple):
@@ -73,4 +86,12 @@ class Criteria(NamedTuple):
     check: Annotated[
         list[str] | None, Option(metavar="CMD", help="A command that must exit 0. Repeatable.")
     ] = None
+    findings: Annotated[list[str] | None, FINDINGS] = None
+    coverage: Annotated[list[str] | None, COVERAGE] = None
+    time: Annotated[list[str] | None, TIME] = None
+    size: Annotated[list[str] | None, SIZE] = None
+    matches: Annotated[list[str] | None, MATCHES] = None
+    measure: Annotated[list[str] | None, MEASURE] = None
+    target: Target = None
+    from_: Start = None
     report: Report = None

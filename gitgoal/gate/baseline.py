@@ -1,7 +1,7 @@
 """Where each key result stood at the merge base, and how well that is known."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from gitgoal.audit.findings import CLAIMED, MEASURED, RECORDED, Baseline, Baselines
 from gitgoal.audit.report import Pair
@@ -11,9 +11,10 @@ from gitgoal.git.snapshot import take_snapshot
 from gitgoal.measure.auditor import Watcher
 from gitgoal.model.event import Evidence
 from gitgoal.model.goal import KeyResult
-from gitgoal.model.scoring import KeyResultState
-from gitgoal.model.state import project
+from gitgoal.model.scoring import KeyResultState, overall
+from gitgoal.model.state import GoalState, project
 from gitgoal.model.status import UNKNOWN
+from gitgoal.model.units import convert
 from gitgoal.workspace.workspace import Workspace
 
 
@@ -36,9 +37,35 @@ def _recorded(each: KeyResultState, note: str = "", tree: str | None = None) -> 
 def _comparable(pair: Pair, baseline: Baseline) -> Baseline:
     was = baseline.state.kr
     now = next((kr for kr in pair.state.goal.key_results if kr.id == was.id), was)
-    if was.fingerprint() == now.fingerprint():
+    if was.fingerprint() == now.fingerprint() and _same_scale(was.unit, now.unit):
         return baseline
     return baseline._replace(basis=None, note="it is measured in another way now")
+
+
+def _same_scale(unit: str, other: str) -> bool:
+    return convert(1, unit, other) in (1, None)
+
+
+def beside_base(state: GoalState, baselines: Mapping[str, Baseline]) -> GoalState:
+    """Ratchets are held against the base, and progress starts there unless an earlier start is on record."""
+    known = {kr_id: each for kr_id, each in baselines.items() if each.basis in (MEASURED, RECORDED)}
+    if not known or not state.key_results:
+        return state
+    fresh = [event for event in state.log[-1:] if isinstance(event, Evidence)]
+    earlier = project(state.goal, state.log[: len(state.log) - len(fresh)]).key_results
+    unread = {each.kr.id for each in earlier if each.source != "measured"}
+    first = Evidence(at=time.time(), results={key: known[key].state.result for key in unread & known.keys()})
+    key_results = []
+    for each, since_base in zip(
+        state.key_results, project(state.goal, [first, *state.log]).key_results, strict=True
+    ):
+        base = known.get(each.kr.id)
+        if base and each.kr.ratchet and not base.outdated:
+            each = each.held_against(base.state.reading)
+        elif each.kr.id in first.results:
+            each = since_base._replace(history=each.history)
+        key_results.append(each)
+    return state._replace(key_results=tuple(key_results), progress=overall(key_results))
 
 
 def measure_base(

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from gitgoal.audit.assess import Options, assess_states, broken_files
 from gitgoal.audit.findings import audit_findings
 from gitgoal.audit.report import Report
-from gitgoal.gate.baseline import measure_base, recorded_baselines
+from gitgoal.gate.baseline import beside_base, measure_base, recorded_baselines
 from gitgoal.gate.moved_goalposts import moved_goalposts
 from gitgoal.gate.pairs import compare_ends, named_pairs
 from gitgoal.gate.unearned import unearned
@@ -53,6 +53,9 @@ def gate(
     # The head goes first: a set-up command may point a shared environment at the base.
     assessments = assess_states(ws, [pair.state for pair in pairs if pair.measurable], options, watcher)
     baselines = measure_base(ws, comparison.span.base, pairs, setup=setup, jobs=options.jobs, watcher=watcher)
+    assessments = [
+        each._replace(state=beside_base(each.state, baselines.get(each.state.id, {}))) for each in assessments
+    ]
     audits = {each.state.id: each.audit for each in assessments}
     fresh = {each.state.id: each.state for each in assessments}
     pairs = [pair._replace(state=fresh.get(pair.id, pair.state)) for pair in pairs]

@@ -45,10 +45,12 @@ def create(
     key_results: Sequence[str] = (),
     checks: Sequence[str] = (),
     report: str | None = None,
+    measures: Sequence[Mapping[str, str]] = (),
     edits: Edits | None = None,
     status: Status = "active",
     replace: bool = False,
 ) -> Created:
+    """`measures` are key results as `new_measures` gives them."""
     ws.refuse_pinned_agent("create goals")
     objective = fields.GOAL_FIELDS["objective"](objective)
     if not objective:
@@ -77,6 +79,8 @@ def create(
         editor.set_objective(objective)
         for text in key_results:
             append_key_result(editor, text, {})
+        for measure in measures:
+            append_key_result(editor, "", measure)
         for command in dict.fromkeys(checks):
             append_key_result(editor, "", {"check": command, "report": report})
         path, change = goal_path(goal_id), Change(ws)

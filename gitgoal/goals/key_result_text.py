@@ -6,11 +6,20 @@ from gitgoal.model.errors import BadValue, FileError
 from gitgoal.model.goal import Goal, KeyResult
 from gitgoal.model.text import clip, digest, short_slug
 from gitgoal.store.goals import parse_goal_file
-from gitgoal.store.markdown.fields import CODE_FIELDS, build_key_result, closing_comparison
+from gitgoal.store.markdown.fields import CODE_FIELDS, build_key_result, closing_comparison, measure_field
 from gitgoal.store.markdown.goal_editor import GoalEditor
 
 Fields = Mapping[str, str | None]
 """A key result's fields as typed. None leaves one alone; "" removes it."""
+_TEXTS = {
+    "check": "`{}` passes",
+    "measure": "What `{}` prints",
+    "findings": "Findings of `{}`",
+    "coverage": "Coverage by `{}`",
+    "time": "Time of `{}`",
+    "size": "Size of `{}`",
+    "matches": "Lines that match `{}`",
+}
 
 
 def cleaned_fields(fields: Fields) -> dict[str, str]:
@@ -30,25 +39,29 @@ def _free_id(name: str, taken: Container[str], source: str) -> str:
     return f"{wanted}-{digest(source)[:4]}" if wanted in taken or wanted.isdecimal() else wanted
 
 
-def append_key_result(editor: GoalEditor, text: str, typed: Fields) -> None:
+def as_typed(text: str, typed: Fields) -> tuple[str, dict[str, str]]:
+    """The text and the fields that are given, with a comparison that closes the text as the target."""
     fields = {name: value for name, value in cleaned_fields(typed).items() if value}
     text = " ".join(text.split())
     if not fields.keys() & {"target", "check"} and (split := closing_comparison(text)):
         text, fields["target"] = split
-    source = text or fields.get("check")
+    return text, fields
+
+
+def append_key_result(editor: GoalEditor, text: str, typed: Fields) -> None:
+    text, fields = as_typed(text, typed)
+    field = measure_field(fields) or "check"
+    source = text or fields.get(field)
     if not source:
         raise BadValue("a key result or check is empty", "Say what should be true, or give the command.")
-    text = text or f"`{clip(' '.join(source.replace('`', '').split()), 70)}` passes"
+    text = text or _TEXTS[field].format(clip(" ".join(source.replace("`", "").split()), 70))
     existing = _key_results(editor)
     words = [word for word in source.split() if not word.startswith("-")] if source != text else []
+    words = [field] if words and field != "check" else words
     fields.setdefault("id", _free_id(" ".join(words) or source, existing, source))
     expected = build_key_result("", text, None, fields)
     for kr in existing.values():
-        if kr.id == expected.id or (kr.text, kr.command, kr.target) == (
-            text,
-            expected.command,
-            expected.target,
-        ):
+        if kr.id == expected.id or _essence(kr) == _essence(expected):
             raise BadValue(
                 f"the goal already has the key result {kr.id}", "Change it with `git goal kr set`."
             )
@@ -56,9 +69,13 @@ def append_key_result(editor: GoalEditor, text: str, typed: Fields) -> None:
     require_read_back(editor, expected)
 
 
+def _essence(kr: KeyResult) -> tuple[object, ...]:
+    return kr.text, kr.field, kr.check, kr.measure, kr.target
+
+
 def require_read_back(editor: GoalEditor, expected: KeyResult) -> None:
     written = _key_results(editor).get(expected.id)
-    if written is None or written._replace(box=None) != expected:
+    if written is None or written._replace(box=None, scope=()) != expected:
         raise BadValue("that would not read back as given", "Remove any control characters from it.")
 
 

@@ -1,15 +1,18 @@
 """Everything that is wrong with the files under `.goals/`."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 from gitgoal.model.errors import BadValue, FileError, Problem
 from gitgoal.model.event import KINDS, Event, Evidence, Progress, Retract
-from gitgoal.model.goal import Goal
+from gitgoal.model.goal import READY_MADE, Goal
 from gitgoal.model.text import slug
 from gitgoal.model.tree import lineage_faults
 from gitgoal.store.files import list_folder
 from gitgoal.store.goals import FOLDER, event_path, events_path, is_goal_file, stem_of
 from gitgoal.store.markdown.fields import closing_comparison
+from gitgoal.store.markdown.front_matter import decode, read_front_matter, split_lines
+from gitgoal.store.markdown.outline import outline
 from gitgoal.workspace.workspace import Workspace
 
 
@@ -26,6 +29,7 @@ def lint(ws: Workspace) -> int:
         problems += [*unread, *_lost_readings(goal, log), *_idle_retractions(goal, log)]
         ws.warnings += _unknown_kinds(goal, log)
         ws.warnings += _unread_targets(goal, index.headers[goal.id].path)
+        ws.warnings += _unread_measures(ws, goal, index.headers[goal.id].path)
     faults = lineage_faults({goal.id: goal.parent for goal in goals.values()})
     problems += [fault.in_file(index.headers[fault.goal].path) for fault in faults]
     unread_ids = {stem_of(problem.file) for problem in index.problems}
@@ -59,6 +63,20 @@ def _unread_targets(goal: Goal, path: str) -> Iterator[str]:
             continue
         if split:
             yield f"{path}: {kr.text!r} is a milestone. For a number, add `- target: {split[1]}` under it."
+
+
+def _unread_measures(ws: Workspace, goal: Goal, path: str) -> Iterator[str]:
+    """Outside backticks, `findings: ruff check .` is a note of the user's."""
+    if all(kr.command for kr in goal.key_results):
+        return
+    lines = split_lines(decode(ws.files.read(path)))
+    label = re.compile(rf"\s+(?:[-*+] )?({'|'.join(READY_MADE)}):(?! *`)")
+    if any(map(label.match, lines)):
+        items = outline(lines, read_front_matter(lines).body).items
+        for item, kr in zip(items, goal.key_results, strict=False):
+            for number in () if kr.command else range(item.text_end, item.end):
+                if found := label.match(lines[number]):
+                    yield f"{path}:{number + 1}: this is only a note. To measure {found[1]}, use backticks."
 
 
 def _unknown_kinds(goal: Goal, log: Sequence[Event]) -> Iterator[str]:

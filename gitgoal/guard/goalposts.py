@@ -111,18 +111,29 @@ def _budget_shifts(old: Usage, new: Usage) -> Iterator[Shift]:
 
 
 def _key_result_shifts(old: KeyResult, new: KeyResult) -> Iterator[Shift]:
+    if old.measure and new.measure and old.field != new.field:
+        before, after = (f"{kr.field}: {kr.measure}" for kr in (old, new))
+        yield Shift("measure", old.id, _changed("measure", before, after, "`"), True)
+        old = old._replace(measure=new.measure, scope=new.scope)
     for field, was, now in _by_field(old, new):
-        if was == now:
+        if was == now or field == "ready_made":
             continue
         if field == "target" and was and now:
             yield Shift(field, old.id, *_target_shift(was, now))
         elif field == "box":
             if bool(was) != bool(now):
                 yield Shift(field, old.id, "box ticked" if now else "box unticked", False)
-        elif field in ("measure", "check", "pattern"):
-            yield Shift(field, old.id, _changed(field, was, now, "`"), was is not None or field == "pattern")
-        elif field == "report":
-            yield Shift(field, old.id, _changed(field, was, now, "`"), was is not None)
+        elif field in ("measure", "check"):
+            label = (new if now else old).field
+            yield Shift(field, old.id, _changed(label, was, now, "`"), was is not None)
+        elif field in ("pattern", "jmespath", "report"):
+            loosens = was is not None or field != "report" or bool(old.measure)
+            yield Shift(field, old.id, _changed(field, was, now, "`"), loosens)
+        elif field == "scope":
+            narrower = _covers_less(was, now) and bool(old.measure)
+            yield Shift(field, old.id, _changed("the paths that it searches", was, now), narrower)
+        elif field == "start" and old.ratchet:
+            yield Shift(field, old.id, _changed("the ratchet's from", was, now), True)
         elif field == "timeout":
             yield Shift(field, old.id, _changed(field, format_duration(was), format_duration(now)), False)
         elif field in ("tolerance", "relative_tolerance"):
@@ -139,7 +150,7 @@ def _key_result_shifts(old: KeyResult, new: KeyResult) -> Iterator[Shift]:
 
 
 def _target_shift(was: Target, now: Target) -> tuple[str, bool]:
-    if was.unit and now.unit and was.unit != now.unit:
+    if was.ratchet or now.ratchet or (was.unit and now.unit and was.unit != now.unit):
         return _changed("target", was, now), True
     if was.op[0] != now.op[0] or was.op == "=":
         return _changed("target", was, now), not (now.op == "=" and was.met_by(now.value))

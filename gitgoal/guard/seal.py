@@ -31,7 +31,8 @@ def seal(repo: Repo, goal: Goal) -> str:
 
 
 def is_sealed(repo: Repo, goal: Goal, given: str) -> bool:
-    return given == seal(repo, goal) or given == _first_release_seal(repo, goal)
+    newer = any(kr.ready_made or kr.jmespath or kr.ratchet for kr in goal.key_results)
+    return given == seal(repo, goal) or (not newer and given == _first_release_seal(repo, goal))
 
 
 def _first_release_seal(repo: Repo, goal: Goal) -> str:

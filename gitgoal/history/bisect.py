@@ -73,7 +73,7 @@ class _Search:
         target = self.kr.target
         if not target or self.threshold is not None:
             return True
-        return target.met_by(better["value"]) and not target.met_by(bad["value"])
+        return self.kr.met_by(better["value"]) and not self.kr.met_by(bad["value"])
 
     def shortfall(self, result: Result) -> float:
         return self.kr.target.shortfall(result["value"]) if self.kr.target else 0

@@ -2,18 +2,24 @@
 
 import re
 import threading
-from collections.abc import Callable, Hashable, Iterable, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from contextlib import ExitStack
+from typing import TYPE_CHECKING, NamedTuple
 
 from gitgoal.git.repo import Repo
-from gitgoal.measure.numbers import read_number
-from gitgoal.model.errors import BadValue, GoalError
+from gitgoal.model.errors import GoalError
 from gitgoal.model.event import Result
 from gitgoal.model.goal import Goal, KeyResult
 from gitgoal.model.status import SATISFIED, UNKNOWN, UNSATISFIED
 from gitgoal.model.suite import Suite
-from gitgoal.model.values import format_duration, tidy
-from gitgoal.process import MAX_CAPTURE, TIMED_OUT, Finished, run_process, shell, time_limit
+from gitgoal.model.values import format_duration
+from gitgoal.process import TIMED_OUT, Finished, run_process, shell, time_limit
+
+if TYPE_CHECKING:
+    from gitgoal.measure.figure import Figure, Unreadable
+
+_Shared = tuple[Hashable, ...]
+_WITHOUT_SHELL = ("size", "matches")
 
 
 class Interrupted(GoalError):
@@ -23,9 +29,18 @@ class Interrupted(GoalError):
 class Measurement(NamedTuple):
     result: Result
     output: str
+    """The end of what it printed, or what a ready-made measure lists."""
     missing_tool: str | None = None
     tests: Suite | None = None
     """Of a check's last run, where they could be read."""
+
+
+class _Run(NamedTuple):
+    done: Finished
+    suites: Mapping[str | None, Suite | None]
+    """By report."""
+    figures: "Mapping[str, Figure | Unreadable]"
+    """By fingerprint."""
 
 
 class Watcher:
@@ -56,10 +71,8 @@ class Auditor:
         self._watcher = watcher or Watcher()
         self._should_stop = should_stop
         self._env = repo.environment()
-        self._runs: dict[str, list[Finished]] = {}
-        self._timeouts: dict[str, float] = {}
-        self._reports: dict[str, set[str | None]] = {}
-        self._suites: dict[tuple[str, int], dict[str | None, Suite | None]] = {}
+        self._runs: dict[_Shared, list[_Run]] = {}
+        self._sharing: dict[_Shared, dict[KeyResult, None]] = {}
         self._locks: dict[str, threading.Lock] = {}
         self._given_up = threading.Event()
 
@@ -67,17 +80,21 @@ class Auditor:
         """A shared command gets the longest time-out that its key results allow, and all their reports."""
         for kr in key_results:
             if kr.command:
-                self._timeouts[kr.command] = max(kr.timeout, self._timeouts.get(kr.command, 0))
-            if kr.check:
-                self._reports.setdefault(kr.check, set()).add(kr.report)
+                self._sharing.setdefault(_shared(kr), {})[kr] = None
 
     def audit(self, goal: Goal) -> dict[str, Measurement]:
-        self.expect(goal.key_results)
-        return {kr.id: self.measure(kr) for kr in goal.key_results if kr.command}
+        measured = self.measure_all(goal.key_results)
+        return {kr.id: measured[kr] for kr in goal.key_results if kr.command}
 
     def measure_all(self, key_results: Sequence[KeyResult], jobs: int = 1) -> dict[KeyResult, Measurement]:
         """Run up to `jobs` commands side by side."""
         self.expect(key_results)
+        # A timing needs the machine to itself, and both may be of what another command builds.
+        last = [kr for kr in key_results if kr.ready_made in ("time", "size")]
+        measured = self._side_by_side([kr for kr in key_results if kr not in last], jobs)
+        return measured | {kr: self.measure(kr) for kr in last}
+
+    def _side_by_side(self, key_results: Sequence[KeyResult], jobs: int) -> dict[KeyResult, Measurement]:
         # One worker takes all that share a command, so that none sits waiting for another.
         groups: dict[str, list[KeyResult]] = {}
         for kr in dict.fromkeys(key_results):
@@ -107,71 +124,93 @@ class Auditor:
             pool.shutdown(cancel_futures=True)
 
     def measure(self, kr: KeyResult) -> Measurement:
-        command = kr.command or ""
-        self._watcher.began(kr, command)
-        with self._locks.setdefault(command, threading.Lock()):
+        self._watcher.began(kr, kr.how or "")
+        with self._locks.setdefault(kr.command or "", threading.Lock()):
             self.expect([kr])
-            runs = self._runs.setdefault(command, [])
-            while len(runs) < kr.repeat and not (runs and runs[-1].exit_code):
-                runs.append(self._run(command, self._timeouts.get(command, kr.timeout)))
+            runs = self._runs.setdefault(_shared(kr), [])
+            if runs and kr.measure and kr.fingerprint() not in runs[0].figures:
+                runs.clear()  # Nobody was watching for what this one reads.
+            while not (runs and _is_last(kr, runs)):
+                runs.append(self._run(list(self._sharing[_shared(kr)])))
         self._watcher.ended(kr)
-        own = runs[: kr.repeat]
-        suites = self._suites.get((command, len(own) - 1), {}) if kr.check else {}
-        return _with_tests(_measurement(kr, own), suites.get(kr.report))
+        return _measurement(kr, runs if kr.ready_made == "time" else runs[: kr.repeat])
 
-    def _run(self, command: str, timeout: float) -> Finished:
-        late = time_limit(timeout)
+    def _run(self, sharing: Sequence[KeyResult]) -> _Run:
+        late = time_limit(max(kr.timeout for kr in sharing))
 
         def should_stop() -> str | None:
             if self._given_up.is_set():
                 return "interrupted"
             return self._should_stop() or late()
 
-        if command in self._reports:
-            done = self._run_check(command, should_stop)
-        else:
-            done = run_process(shell(command), self._folder, self._env, should_stop=should_stop)
-        if done.stopped and done.stopped != TIMED_OUT:
-            raise Interrupted(done.stopped)
-        return done
+        if sharing[0].ready_made in _WITHOUT_SHELL:
+            from gitgoal.measure.gauge import count_files
 
-    def _run_check(self, command: str, should_stop: Callable[[], str | None]) -> Finished:
+            done, figure = count_files(sharing[0], self._repo, should_stop)
+            run = _Run(done, {}, {sharing[0].fingerprint(): figure})
+        else:
+            run = self._run_command(sharing, should_stop)
+        if run.done.stopped and run.done.stopped != TIMED_OUT:
+            raise Interrupted(run.done.stopped)
+        return run
+
+    def _run_command(self, sharing: Sequence[KeyResult], should_stop: Callable[[], str | None]) -> _Run:
         from gitgoal.measure.runners.reader import MAX_OUTPUT, Reader
 
-        with Reader(self._repo, command, self._env, self._reports[command]) as reader:
-            done = run_process(
-                shell(command), self._folder, reader.env, should_stop=should_stop, keep=MAX_OUTPUT
-            )
-            if not done.stopped:
-                self._suites[command, len(self._runs[command])] = reader.read(done.stdout, done.stderr)
-        return done.shortened()
+        script, reports = sharing[0].command or "", {kr.report for kr in sharing if kr.check}
+        with ExitStack() as stack:
+            reader = stack.enter_context(Reader(self._repo, script, self._env, reports))
+            env, gauges = reader.env, None
+            if measures := [kr for kr in sharing if kr.measure]:
+                from gitgoal.measure.gauge import Gauges
+
+                gauges = stack.enter_context(Gauges(measures, self._repo, env))
+                script, env = gauges.script, gauges.env
+            done = run_process(shell(script), self._folder, env, should_stop=should_stop, keep=MAX_OUTPUT)
+            suites = {} if done.stopped else reader.read(done.stdout, done.stderr)
+            return _Run(done.shortened(), suites, gauges.read(done) if gauges else {})
 
 
-def _with_tests(measurement: Measurement, suite: Suite | None) -> Measurement:
-    if not suite or measurement.result["state"] == UNKNOWN:
-        return measurement
-    return measurement._replace(result={**measurement.result, "tests": suite.counts._asdict()}, tests=suite)
+def _shared(kr: KeyResult) -> _Shared:
+    """What key results have in common if one run serves them all."""
+    if kr.ready_made == "time":
+        return kr.command, kr.ready_made, kr.repeat
+    return (kr.command, kr.ready_made) if kr.ready_made in _WITHOUT_SHELL else (kr.command,)
 
 
-def _measurement(kr: KeyResult, runs: list[Finished]) -> Measurement:
-    last = runs[-1]
+def _is_last(kr: KeyResult, runs: Sequence[_Run]) -> bool:
+    if kr.check:
+        return len(runs) >= kr.repeat or bool(runs[-1].done.exit_code)
+    from gitgoal.measure.gauge import has_enough
+
+    return has_enough(kr, [run.figures[kr.fingerprint()] for run in runs])
+
+
+def _measurement(kr: KeyResult, runs: Sequence[_Run]) -> Measurement:
+    last = runs[-1].done
     missing = _missing_tool(kr.command or "", last)
+    output = "\n".join(filter(None, (last.stdout.rstrip(), last.stderr.rstrip())))
     verdict: Result
-    if any(run.stopped or run.seconds > kr.timeout for run in runs):
+    suite = None
+    if any(run.done.stopped or run.done.seconds > kr.timeout for run in runs):
         verdict = {"state": UNKNOWN, "reason": f"timed out after {format_duration(kr.timeout)}"}
     elif missing:
         verdict = {"state": UNKNOWN, "reason": f"{missing} was not found"}
     elif kr.check:
-        verdict = {"state": UNSATISFIED if last.exit_code else SATISFIED}
-    elif last.exit_code:
-        verdict = {"state": UNKNOWN, "reason": f"the command failed (exit {last.exit_code})"}
-        if last.exit_code == 1 and last.stdout.strip() == "0" and "grep" in (kr.measure or ""):
-            verdict["reason"] += "; grep does when it counts 0, so use `grep ... | wc -l`"
+        verdict, suite = (
+            {"state": UNSATISFIED if last.exit_code else SATISFIED},
+            runs[-1].suites.get(kr.report),
+        )
     else:
-        verdict = _measured(kr, runs)
-    seconds = round(sum(run.seconds for run in runs), 3)
+        from gitgoal.measure.gauge import conclude
+
+        verdict, listing = conclude(kr, [run.figures[kr.fingerprint()] for run in runs])
+        output = "\n".join(listing) if kr.ready_made and "value" in verdict else output
+    seconds = round(sum(run.done.seconds for run in runs), 3)
     result: Result = {**verdict, "exit": last.exit_code, "seconds": seconds, "hash": kr.fingerprint()}
-    return Measurement(result, "\n".join(filter(None, (last.stdout.rstrip(), last.stderr.rstrip()))), missing)
+    if suite:
+        result["tests"] = suite.counts._asdict()
+    return Measurement(result, output, missing, suite)
 
 
 def _missing_tool(command: str, run: Finished) -> str | None:
@@ -180,25 +219,3 @@ def _missing_tool(command: str, run: Finished) -> str | None:
     if not said or "/" in said[1]:
         return None
     return said[1] if said[1] in command else "a program that it calls"
-
-
-def _measured(kr: KeyResult, runs: list[Finished]) -> Result:
-    # What was cut off may have held another match.
-    if kr.pattern and any(len(run.stdout.encode()) >= MAX_CAPTURE for run in runs):
-        return {
-            "state": UNKNOWN,
-            "reason": "the output is over 64 KiB, too much for a pattern; pipe it through tail",
-        }
-    try:
-        values = [read_number(run.stdout, kr.pattern) for run in runs]
-    except BadValue as error:
-        return {"state": UNKNOWN, "reason": error.message}
-    value = values[0]
-    if len(values) > 1:
-        from statistics import median
-
-        value = round(median(values), 12)
-    return {
-        "state": SATISFIED if kr.target and kr.target.met_by(value) else UNSATISFIED,
-        "value": tidy(value),
-    }

@@ -19,6 +19,8 @@ class Reading(NamedTuple):
     """A measure's number, or the length of a streak."""
     tests: Counts | None = None
     """Only of a check that fails."""
+    noise: float = 0
+    """How far a timing may be off."""
 
     @classmethod
     def of(cls, result: Result) -> "Reading":
@@ -26,6 +28,7 @@ class Reading(NamedTuple):
             result.get("state", UNKNOWN),
             result.get("value"),
             Counts.of(result) if result.get("exit") else None,
+            result.get("noise", 0),
         )
 
     def in_words(self, kr: KeyResult) -> str:
@@ -45,7 +48,7 @@ def compare(kr: KeyResult, before: Reading, after: Reading) -> Movement:
     if before.tests and after.tests:
         return _compare_tests(before.tests, after.tests)
     if before.value is not None and after.value is not None:
-        return _compare_values(kr, before.value, after.value)
+        return _compare_values(kr, before.value, after.value, before.noise + after.noise)
     lost_target = before.state == SATISFIED and after.state != SATISFIED
     lost_result = before.value is not None or (before.state != UNKNOWN and after.state == UNKNOWN)
     if lost_target or lost_result:
@@ -60,10 +63,10 @@ def _compare_tests(before: Counts, after: Counts) -> Movement:
     return "better" if after.fixed_since(before) else "same"
 
 
-def _compare_values(kr: KeyResult, before: float, after: float) -> Movement:
+def _compare_values(kr: KeyResult, before: float, after: float, noise: float) -> Movement:
     if kr.target:
         gain = kr.target.shortfall(before) - kr.target.shortfall(after)
-        noise = abs(before) * kr.tolerance / 100 if kr.relative_tolerance else kr.tolerance
+        noise = max(noise, kr.tolerance_at(before))
         noise += 1e-12 * max(abs(before), abs(after), abs(kr.target.value))  # Rounding.
     else:
         gain, noise = min(after, kr.streak or 0) - min(before, kr.streak or 0), 0

@@ -21,6 +21,12 @@ class Result(TypedDict, total=False):
 
     state: Satisfaction
     value: float
+    unit: str
+    """Of a value that was converted to the target's."""
+    noise: float
+    """How far a timing may be off."""
+    start: float
+    """A ratchet's `from` at the time."""
     reason: str
     exit: int
     seconds: float

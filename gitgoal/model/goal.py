@@ -1,6 +1,7 @@
 """A goal's definition: what its Markdown file says."""
 
 import re
+import shlex
 from typing import Any, Literal, NamedTuple
 from zlib import crc32
 
@@ -11,6 +12,9 @@ from gitgoal.model.values import fold, format_duration, format_number, parse_fig
 
 Risk = Literal["read-only", "edit", "full"]
 RISKS: tuple[Risk, ...] = ("read-only", "edit", "full")
+ReadyMade = Literal["findings", "coverage", "time", "size", "matches"]
+READY_MADE: tuple[ReadyMade, ...] = ("findings", "coverage", "time", "size", "matches")
+RATCHETS = {"no higher": "<=", "no lower": ">="}
 DEFAULT_TIMEOUT = 600.0
 COMPARISON = r">=|<=|=>|=<|==|[≥⩾≧≤⩽≦<>=]"
 _SPELLINGS = {"==": "=", **dict.fromkeys(("=>", *"≥⩾≧"), ">="), **dict.fromkeys(("=<", *"≤⩽≦"), "<=")}
@@ -20,8 +24,12 @@ class Target(NamedTuple):
     op: str
     value: float
     unit: str = ""
+    ratchet: bool = False
+    """Then it has only a direction, and `value` is 0: see `KeyResult.met_by`."""
 
     def __str__(self) -> str:
+        if self.ratchet:
+            return next(words for words, op in RATCHETS.items() if op == self.op)
         return f"{self.op} {format_number(self.value, self.unit)}"
 
     def met_by(self, value: float) -> bool:
@@ -55,6 +63,7 @@ class KeyResult(NamedTuple):
     target: Target | None = None
     start: float | None = None
     measure: str | None = None
+    """What `measure` says, or the ready-made field that takes its place."""
     check: str | None = None
     pattern: str | None = None
     timeout: float = DEFAULT_TIMEOUT
@@ -66,7 +75,11 @@ class KeyResult(NamedTuple):
     per: str = "turn"
     box: bool | None = None
     report: str | None = None
-    """The JUnit XML that its check writes. It decides nothing, so it is no part of the fingerprint."""
+    """The file that its command writes. A check's decides nothing, so it is no part of the fingerprint."""
+    ready_made: ReadyMade | None = None
+    jmespath: str | None = None
+    scope: tuple[str, ...] = ()
+    """For `matches`, its goal's."""
 
     @property
     def kind(self) -> Literal["check", "measured", "counted", "milestone"]:
@@ -78,16 +91,52 @@ class KeyResult(NamedTuple):
 
     @property
     def command(self) -> str | None:
+        """For `size` and `matches`, which we count ourselves, a command that shows the same by hand."""
+        if self.ready_made == "size":
+            return "wc -c " + re.sub(r"[^\w./*?-]", r"\\\g<0>", self.measure or "")
+        if self.ready_made == "matches":
+            paths = [*(self.scope or ["."]), ":!.goals"]
+            return shlex.join(["git", "grep", "--untracked", "-InP", "-e", self.measure or "", "--", *paths])
         return self.check or self.measure
+
+    @property
+    def field(self) -> str:
+        """The field that says how it is measured."""
+        return "check" if self.check else self.ready_made or "measure"
+
+    @property
+    def how(self) -> str | None:
+        """Its command, or its ready-made measure, for people to read."""
+        return f"{self.ready_made}: {self.measure}" if self.ready_made else self.command
+
+    @property
+    def ratchet(self) -> bool:
+        return bool(self.target and self.target.ratchet)
 
     @property
     def unit(self) -> str:
         return self.target.unit if self.target else ""
 
+    def tolerance_at(self, value: float) -> float:
+        return abs(value) * self.tolerance / 100 if self.relative_tolerance else self.tolerance
+
+    def met_by(self, value: float, limit: float | None = None, noise: float = 0) -> bool:
+        """A ratchet is held against `limit`, or else against its start."""
+        target, limit = self.target, self.start if limit is None else limit
+        if not target or not target.ratchet:
+            return bool(target and target.met_by(value))
+        if limit is None:
+            return True
+        loss = target.shortfall(value) - target.shortfall(limit)
+        return loss <= max(self.tolerance_at(limit), noise) + 1e-12 * abs(limit)
+
     def fingerprint(self) -> str:
         """Names the way of measuring: evidence with another fingerprint counts for nothing."""
         # Every read needs this, and loading hashlib would be a tenth of a hook's time.
         way = f"{self.kind}\0{self.command}\0{self.pattern or ''}"
+        if self.ready_made or self.jmespath or (self.measure and self.report):
+            parts = (self.field, self.measure, self.pattern, self.jmespath, self.report, *self.scope)
+            way = "\0".join(part or "" for part in parts)
         return f"{crc32(way.encode(errors='surrogatepass')):08x}"
 
 
@@ -171,7 +220,7 @@ def _given(fields: Goal | KeyResult) -> dict[str, Any]:
 
 
 def _target_of(kr: KeyResult) -> dict[str, Any]:
-    return {"target": tuple(kr.target)} if kr.target else {}
+    return {"target": kr.target[: 4 if kr.ratchet else 3]} if kr.target else {}
 
 
 def goal_from(definition: dict[str, Any]) -> Goal:

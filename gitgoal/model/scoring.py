@@ -8,6 +8,7 @@ from gitgoal.model.event import Event, Evidence, Progress, Result, Turn
 from gitgoal.model.goal import KeyResult
 from gitgoal.model.status import SATISFIED, UNKNOWN, UNSATISFIED, Satisfaction
 from gitgoal.model.suite import Counts
+from gitgoal.model.units import convert
 from gitgoal.model.values import format_number, format_time
 
 ALMOST = 99.0
@@ -31,6 +32,26 @@ class KeyResultState(NamedTuple):
     """Where progress starts. A guard rail has none: it only has to stay where it is."""
     first_tests: Counts | None = None
     """Where a check's progress starts."""
+    guard_rail: bool = False
+    """A ratchet, or a command that held from the start. It must hold, and adds no progress."""
+    limit: float | None = None
+    """The number that it is held against: its target's, or a ratchet's best before this reading."""
+
+    def held_against(self, best: Reading | None) -> "KeyResultState":
+        """A ratchet beside an earlier reading."""
+        kr, value = self.kr, self.current
+        if value is None or self.source != "measured":
+            return self._replace(limit=best and best.value)
+        limit = best.value if best and best.value is not None else value
+        holds = kr.met_by(value, limit, self.reading.noise + (best.noise if best else 0))
+        now, then = (format_number(each, kr.unit) for each in (value, limit))
+        way = "higher" if value > limit else "lower"
+        return self._replace(
+            state=SATISFIED if holds else UNSATISFIED,
+            reason=f"{now} is {kr.target if holds else way} than {then}",
+            progress=100.0 if holds else 0.0,
+            limit=limit,
+        )
 
     @property
     def tests(self) -> Counts | None:
@@ -52,7 +73,8 @@ class KeyResultState(NamedTuple):
     @property
     def reading(self) -> Reading:
         counts = self.state != UNKNOWN and (self.kr.target or self.kr.streak)
-        return Reading(self.state, self.current if counts else None, _failing(self.kr, self.result))
+        value, noise = self.current if counts else None, _noise(self.kr, self.result)
+        return Reading(self.state, value, _failing(self.kr, self.result), noise)
 
     @property
     def claimed_by_agent(self) -> bool:
@@ -75,6 +97,9 @@ class Tally:
         self.passes: dict[str, bool] = {}
         self.history: list[tuple[float, float, Source]] = []
         self.was_unsatisfied = False
+        self.held_at_first: bool | None = None
+        self.best = None if kr.start is None else Reading(SATISFIED, kr.start)
+        """Of a ratchet's readings before the last."""
 
     def take_claim(self, event: Progress) -> None:
         key = self.kr.id
@@ -99,6 +124,9 @@ class Tally:
         result = event.results.get(self.kr.id)
         if isinstance(event, Turn) and event.failed:
             self._count_turn(event, False)
+        # Also by an earlier command: a result that was worked for stays so when its command is mended.
+        if result and self.held_at_first is None and not event.backfill:
+            self.held_at_first = result.get("state") == SATISFIED
         if result is None or result.get("hash") != self.fingerprint:
             return False
         value = _as_number(self.kr, result)
@@ -111,10 +139,20 @@ class Tally:
             return False
         before = _as_number(self.kr, self.result) if self.result else None
         fixed = "tests" in result and self._take_tests(result)
+        if before is not None and self.kr.ratchet:
+            self._tighten(before, self.result or {})
         self.result, self.measured_by, self.claim = result, event, None
         self.first = value if self.first is None else self.first
         self._count_turn(event, value == 1)
         return value is not None and (value != before or fixed or bool(self.kr.streak and value))
+
+    def _tighten(self, value: float, result: Result) -> None:
+        """A new `from` starts a ratchet afresh."""
+        target, best = self.kr.target, self.best and self.best.value
+        if not target or result.get("start") != self.kr.start:
+            return
+        if best is None or target.shortfall(value) <= target.shortfall(best):
+            self.best = Reading(SATISFIED, value, noise=_noise(self.kr, result))
 
     def _take_tests(self, result: Result) -> bool:
         """True if failures were fixed since the result before."""
@@ -143,7 +181,8 @@ class Tally:
             current, event, claim = None if kr.check else self.claim, self.claimed_by, None
             source = "claimed" if event or (kr.box and not kr.command) else None
         progress = 100.0 if state == SATISFIED else min(self._progress(current), ALMOST)
-        return KeyResultState(
+        baseline = self._baseline(current)
+        scored = KeyResultState(
             kr,
             state,
             reason,
@@ -153,9 +192,18 @@ class Tally:
             event,
             claim,
             self.history,
-            self._baseline(current),
+            baseline,
             self.first_tests,
+            kr.ratchet or (baseline is None and self._held_from_the_start()),
+            kr.target.value if kr.target else None,
         )
+        return scored.held_against(self.best) if kr.ratchet else scored
+
+    def _held_from_the_start(self) -> bool:
+        kr = self.kr
+        if kr.measure and kr.start is not None:
+            return kr.met_by(kr.start)
+        return bool(kr.command and self.held_at_first and not kr.streak)
 
     def _measured(self, result: Result) -> tuple[Satisfaction, str, float | None]:
         kr, value = self.kr, _as_number(self.kr, result)
@@ -199,7 +247,11 @@ class Tally:
 
     def _baseline(self, current: float | None) -> float | None:
         target, start = self.kr.target, self.kr.start
-        if target and start is None:
+        if self.kr.ratchet:
+            return None
+        if target and start is None and self.kr.command:
+            start = self.first
+        elif target and start is None:
             first = current if self.first is None else self.first
             going_down = target.op[0] == "<" or (target.op == "=" and (first or 0) > target.value)
             start = first if going_down else 0
@@ -224,12 +276,23 @@ def _as_number(kr: KeyResult, result: Result) -> float | None:
     """A result as a number, where a check is 1 or 0. None is unknown."""
     if result.get("state") == UNKNOWN:
         return None
-    return float(result.get("exit") == 0) if kr.check else result.get("value")
+    return float(result.get("exit") == 0) if kr.check else _in_unit(kr, result.get("value"), result)
+
+
+def _noise(kr: KeyResult, result: Result) -> float:
+    return _in_unit(kr, result.get("noise"), result) or 0
+
+
+def _in_unit(kr: KeyResult, value: float | None, result: Result) -> float | None:
+    """The target's unit may have changed since."""
+    unit = result.get("unit")
+    return convert(value, unit, kr.unit) if value and unit and kr.unit and unit != kr.unit else value
 
 
 def overall(states: Sequence[KeyResultState]) -> float:
     if all(each.state == SATISFIED for each in states):
         return 100.0
+    states = [each for each in states if not each.guard_rail] or states
     weight = sum(each.kr.weight for each in states)
     mean = sum(each.progress * each.kr.weight for each in states) / weight if weight else 0.0
     return min(mean, ALMOST)

@@ -16,12 +16,13 @@ NUMBER = r"[-+]?(?:\d+(?:[.,_'’]\d+)*|\.\d+)(?:[eE][-+]?\d+)?"
 _CURRENCIES = ("$", "€", "£", "¥")
 _MULTIPLES = {
     **dict.fromkeys(("k", "K", "thousand"), 3),
-    **dict.fromkeys(("M", "million"), 6),
-    **dict.fromkeys(("bn", "billion"), 9),
+    **dict.fromkeys(("M", "mn", "mio", "million", "millions"), 6),
+    **dict.fromkeys(("bn", "billion", "billions"), 9),
+    "trillion": 12,
 }
 # On anything but money, these are minutes, metres or bytes.
-_MONEY_MULTIPLES = {**_MULTIPLES, "m": 6, "mm": 6, "MM": 6, "b": 9, "B": 9}
-_UNIT_SECONDS = {
+_MONEY_MULTIPLES = {**_MULTIPLES, "m": 6, "mm": 6, "mil": 6, "b": 9, "B": 9, "bil": 9, "T": 12, "tn": 12}
+UNIT_SECONDS = {
     "ms": 0.001,
     **dict.fromkeys(("", "s", "sec", "secs", "second", "seconds"), 1),
     **dict.fromkeys(("m", "min", "mins", "minute", "minutes"), 60),
@@ -74,11 +75,12 @@ def parse_figure(text: str) -> tuple[float, str]:
 
 def _multiplied(value: float, unit: str, powers: dict[str, int]) -> tuple[float, str]:
     word = re.split(r"[\s/$€£¥]", unit)[0]
-    if word not in powers:
+    power = powers.get(word.lower() if len(word) > 1 else word)
+    if not power:
         return value, unit
     # Through the digits, since 1.1 * 1000 is not 1100.
     digits, _, exponent = repr(value).partition("e")
-    return _to_float(f"{digits}e{int(exponent or 0) + powers[word]}"), unit.removeprefix(word).strip()
+    return _to_float(f"{digits}e{int(exponent or 0) + power}"), unit.removeprefix(word).strip()
 
 
 def parse_amount(text: str) -> float:
@@ -108,11 +110,11 @@ def parse_duration(text: str) -> float:
     folded = fold(text).lower()
     part = r"(\d+(?:[.,]\d+)*)\s*([a-z]*)\s*"
     parts = re.findall(part, folded)
-    if not parts or re.sub(part, "", folded) or any(unit not in _UNIT_SECONDS for _, unit in parts):
+    if not parts or re.sub(part, "", folded) or any(unit not in UNIT_SECONDS for _, unit in parts):
         raise BadValue(f"{text!r} is not a duration", "Write one such as 90s, 10m, 8h or 1h30m.")
     if len(parts) > 1 and not all(unit for _, unit in parts):
         raise BadValue(f"the duration {text!r} is ambiguous", "Give each number a unit, as in 1h30m.")
-    return sum(_to_float(number) * _UNIT_SECONDS[unit] for number, unit in parts)
+    return sum(_to_float(number) * UNIT_SECONDS[unit] for number, unit in parts)
 
 
 def parse_bool(text: str) -> bool:

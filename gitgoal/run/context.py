@@ -1,11 +1,13 @@
 """The goal as an agent gets it: short Markdown, built anew for every turn."""
 
 import re
+from itertools import accumulate
 
 from gitgoal.model.event import Drift, Event, Progress, Reopen, Resume
 from gitgoal.model.goal import format_usage
 from gitgoal.model.scoring import KeyResultState
 from gitgoal.model.state import GoalState
+from gitgoal.model.status import UNKNOWN
 from gitgoal.model.text import clip, inert, one_line
 from gitgoal.model.values import format_number
 from gitgoal.workspace.outputs import load_failures, load_outputs
@@ -14,6 +16,12 @@ from gitgoal.workspace.workspace import Workspace
 LIMIT = 8000
 MAX_KEY_RESULTS = 8
 MAX_FAILURES = 10
+_LISTINGS = {
+    "findings": "First findings",
+    "coverage": "Least covered files",
+    "size": "Largest files",
+    "matches": "Matching lines",
+}
 _OPEN, _CLOSE = "<goal-data>", "</goal-data>"
 _PREFACE = (
     "# Your current goal\n\n"
@@ -107,6 +115,7 @@ def _sections(ws: Workspace, state: GoalState, scale: float) -> list[str]:
         f"{blocker_title}\n{short(blocker, 500)}" if blocker else "",
         _key_results(state, scale),
         _failing_tests(ws, state, int(1500 * scale)),
+        _listings(ws, state, int(2000 * scale)),
         _failing_output(ws, state, int(1500 * scale)),
         notes("Recent notes", _latest(state, (Progress, Resume, Reopen), 4)),
         notes("Failed approaches and drift", _latest(state, (Drift,), 5)),
@@ -138,16 +147,16 @@ def _key_results(state: GoalState, scale: float) -> str:
 
 def _key_result(each: KeyResultState, scale: float) -> str:
     kr = each.kr
-    standing = clip(one_line(each.reason), 100)
+    standing = clip(one_line(each.reason), 160)
     if kr.target:
         now = f"now {format_number(each.current, kr.unit)}" if each.current is not None else standing
-        standing = f"{now}, target {kr.target}" + (
-            "; needs --evidence" if "--evidence" in each.reason else ""
-        )
-    line = f"- {clip(kr.id, 60)}: {clip(kr.text, int(200 * scale))} ({clip(standing, 140)})"
+        best = f" than {format_number(each.limit, kr.unit)}" if kr.ratchet and each.limit is not None else ""
+        standing = f"{now}, target {kr.target}{best}"
+        standing += "; needs --evidence" if "--evidence" in each.reason else ""
+    line = f"- {clip(kr.id, 60)}: {clip(kr.text, int(200 * scale))} ({clip(standing, 200)})"
     if kr.command:
-        command = clip(kr.command, int(400 * scale)).replace("\n", "\n    ")
-        line += f"\n  {'check' if kr.check else 'measure'}: {command}"
+        command = clip(kr.check or kr.measure or "", int(400 * scale)).replace("\n", "\n    ")
+        line += f"\n  {kr.field}: {command}"
     return line
 
 
@@ -170,13 +179,30 @@ def _failing_tests(ws: Workspace, state: GoalState, limit: int) -> str:
     return ""
 
 
+def _listings(ws: Workspace, state: GoalState, limit: int) -> str:
+    """What the first ready-made measures that miss their targets found to act on."""
+    listing = [each for each in state.unmet if each.kr.ready_made in _LISTINGS and each.current is not None][
+        :3
+    ]
+    sections = []
+    for each in listing:
+        output = load_outputs(ws, state.id, each.audit).get(each.kr.id, "") if each.audit else ""
+        lines = [f"    {clip(line, 200)}" for line in output.splitlines()]
+        room = limit // len(listing)
+        shown = [line for line, end in zip(lines, accumulate(map(len, lines)), strict=True) if end <= room]
+        if shown:
+            title = f"## {_LISTINGS[each.kr.ready_made or '']} of {clip(each.kr.id, 60)}"
+            sections.append("\n".join([title, *shown, *(["    ..."] if shown != lines else [])]))
+    return "\n\n".join(sections)
+
+
 def _failing_output(ws: Workspace, state: GoalState, limit: int) -> str:
     failing = [each for each in state.unmet if each.event and each.source == "measured"]
     # A measure that ran and missed its target printed nothing that its value does not say.
     for each in reversed(failing):
         if each.event and (each.kr.check or each.current is None):
             output = load_outputs(ws, state.id, each.event).get(each.kr.id, "").strip()
-            if output and each.result.get("exit"):
+            if output and (each.result.get("exit") or each.state == UNKNOWN):
                 tail = "\n".join(f"    {line}" for line in output.splitlines()[-30:])
                 return f"## End of the output of {clip(each.kr.id, 60)}\n{tail[-limit:]}"
     return ""

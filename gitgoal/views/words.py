@@ -6,7 +6,7 @@ from operator import itemgetter
 from typing import TYPE_CHECKING
 
 from gitgoal.model.event import Drift, Event, Progress
-from gitgoal.model.goal import Usage, format_usage
+from gitgoal.model.goal import KeyResult, Usage, format_usage
 from gitgoal.model.pace import Pace
 from gitgoal.model.scoring import KeyResultState, Source
 from gitgoal.model.state import GoalState
@@ -23,15 +23,38 @@ MAX_DRIFT_NOTES = 20
 ASKED = "The audit agrees. End your turn now: one more audit then completes the goal."
 
 
+def definition(kr: KeyResult) -> str:
+    """`measured, from 12, target <= 0`."""
+    start = f", from {format_number(kr.start, kr.unit)}" if kr.measure and kr.start is not None else ""
+    return f"{kr.kind}{start}, target {kr.target}" if kr.target else kr.kind
+
+
+def target_of(each: KeyResultState) -> str:
+    """`target >= 95%`, or `no higher than 12`."""
+    kr = each.kr
+    if not kr.ratchet:
+        return f"target {kr.target}"
+    return str(kr.target) + ("" if each.limit is None else f" than {format_number(each.limit, kr.unit)}")
+
+
+def holding(each: KeyResultState) -> str:
+    """What a guard rail shows in place of a percentage."""
+    return {SATISFIED: "holding", UNSATISFIED: "broken"}.get(each.state, "unknown")
+
+
 def standing(each: KeyResultState) -> str:
     """`83% (target >= 95%)`, or why a key result without a number is as it is."""
     kr = each.kr
     if each.current is None:
-        return f"{each.reason} (target {kr.target})" if kr.target else each.reason
+        return f"{each.reason} ({target_of(each)})" if kr.target else each.reason
     if kr.target:
-        waiting = ", needs evidence" if each.state != SATISFIED and kr.target.met_by(each.current) else ""
+        waiting = (
+            ", needs evidence"
+            if each.state != SATISFIED and not kr.command and kr.met_by(each.current)
+            else ""
+        )
         waiting = ", not measured yet" if each.state == UNKNOWN else waiting
-        return f"{format_number(each.current, kr.unit)} (target {kr.target}{waiting})"
+        return f"{format_number(each.current, kr.unit)} ({target_of(each)}{waiting})"
     return each.reason if kr.check else f"{format_number(each.current)}, {each.reason}"
 
 

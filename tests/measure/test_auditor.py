@@ -1,7 +1,7 @@
 import pytest
 
+from gitgoal.measure.figure import Unreadable
 from gitgoal.measure.numbers import read_number
-from gitgoal.model.errors import BadValue
 
 
 @pytest.mark.parametrize(
@@ -23,7 +23,7 @@ from gitgoal.model.errors import BadValue
     ],
 )
 def test_the_only_number_on_the_last_line(output, number):
-    assert read_number(output, None) == number
+    assert read_number(output, None).value == number
 
 
 @pytest.mark.parametrize(
@@ -46,19 +46,19 @@ def test_the_only_number_on_the_last_line(output, number):
     ],
 )
 def test_none_several_or_an_unclear_one_is_refused_without_quoting_it(output):
-    with pytest.raises(BadValue) as refused:
+    with pytest.raises(Unreadable) as refused:
         read_number(output, None)
     assert len(output) < 4 or output not in refused.value.message
 
 
 def test_a_pattern_must_find_one_value():
-    assert read_number("a\nTOTAL 120 8 93%\nb 1", r"^TOTAL.* (\d+)%$") == 93
-    assert read_number("n=2\nn=2", r"n=(\d+)") == 2
+    assert read_number("a\nTOTAL 120 8 93%\nb 1", r"^TOTAL.* (\d+)%$").value == 93
+    assert read_number("n=2\nn=2", r"n=(\d+)").value == 2
     for output in ("n=1\nn=2", "nothing"):
-        with pytest.raises(BadValue):
+        with pytest.raises(Unreadable):
             read_number(output, r"n=(\d+)")
 
 
 def test_a_pattern_that_catches_words_says_so():
-    with pytest.raises(BadValue, match="not a number"):
+    with pytest.raises(Unreadable, match="not a number"):
         read_number("n=many", r"n=(\S+)")

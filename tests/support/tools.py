@@ -13,7 +13,7 @@ from tests.support.sandbox import PROJECT
 _IN_CI = bool(os.environ.get("CI"))
 _MACHINE_PATH = os.environ.get("PATH", os.defpath)
 _MACHINE = dict(os.environ)
-_FOLDERS = ("node_modules/.bin", "conda/bin", "go/bin")
+_FOLDERS = ("node_modules/.bin", "conda/bin", "go/bin", "hyperfine/bin", "analysers/node_modules/.bin")
 _OURS = os.pathsep.join(str(PROJECT / ".tools" / folder) for folder in _FOLDERS)
 
 
@@ -42,11 +42,11 @@ def project_tool(name):
     return _require(name, _OURS, "`make tools` needs Node, and .ci/run installs the rest")
 
 
-def rust():
+def rust(*more):
     """Put cargo and rustc on the sealed PATH: the toolchain's own, as rustup's need the real home."""
     found = shutil.which("rustc", path=_MACHINE_PATH) or missing("cargo", ".ci/run lists the packages")
     sysroot = subprocess.check_output([found, "--print", "sysroot"], env=_MACHINE, text=True).strip()
-    for name in ("cargo", "rustc"):
+    for name in ("cargo", "rustc", *more):
         _require(name, f"{sysroot}/bin{os.pathsep}{_MACHINE_PATH}", ".ci/run lists the packages")
 
 

@@ -6,12 +6,26 @@ from typer import Argument, Option
 
 from gitgoal.cli.checkin import reply_checkin
 from gitgoal.cli.env import Writing
-from gitgoal.cli.options import Evidence, Report, RequiredGoal
+from gitgoal.cli.options import (
+    COVERAGE,
+    FINDINGS,
+    MATCHES,
+    MEASURE,
+    SIZE,
+    TIME,
+    Evidence,
+    Report,
+    RequiredGoal,
+    Start,
+    Target,
+)
+from gitgoal.cli.progress_display import progress_display
 from gitgoal.goals.checkins import record_progress
 from gitgoal.goals.key_results import add_key_result, edit_key_result, remove_key_result
 from gitgoal.model.errors import BadValue
 from gitgoal.model.text import one_line
 from gitgoal.model.values import parse_quantity
+from gitgoal.views import words
 from gitgoal.workspace import references
 from gitgoal.workspace.resolve import current
 
@@ -21,13 +35,19 @@ KeyResultName = Annotated[str, Argument(metavar="KR", help="An id, a unique pref
 
 class Definition(NamedTuple):
     id: Annotated[str | None, Option("--id", metavar="ID", help="Default: made from the text.")] = None
-    start: Annotated[str | None, Option("--from", metavar="N", help="The value at the start.")] = None
-    target: Annotated[str | None, Option("--target", metavar="T", help="Like '>= 95%' or '<= 0'.")] = None
-    measure: Annotated[str | None, Option(metavar="CMD", help="A command that prints the value.")] = None
+    start: Start = None
+    target: Target = None
+    findings: Annotated[str | None, FINDINGS] = None
+    coverage: Annotated[str | None, COVERAGE] = None
+    time: Annotated[str | None, TIME] = None
+    size: Annotated[str | None, SIZE] = None
+    matches: Annotated[str | None, MATCHES] = None
+    measure: Annotated[str | None, MEASURE] = None
     check: Annotated[str | None, Option(metavar="CMD", help="A command that must exit 0.")] = None
     pattern: Annotated[str | None, Option(metavar="REGEX", help="Its one group is the measure's number.")] = (
         None
     )
+    jmespath: Annotated[str | None, Option(metavar="EXPR", help="Finds the measure's number in JSON.")] = None
     report: Report = None
     timeout: Annotated[str | None, Option(metavar="TIME", help="For the command. Default: 10m.")] = None
     repeat: Annotated[str | None, Option(metavar="N", help="Run it N times, and take the median.")] = None
@@ -49,9 +69,10 @@ def add(
     definition: Definition,
 ) -> None:
     """Add a key result."""
-    state = add_key_result(env.ws, goal, text, definition.fields())
+    with progress_display(env.json) as display:
+        state = add_key_result(env.ws, goal, text, definition.fields(), display)
     kr = state.goal.key_results[-1]
-    how = f"{kr.kind}, target {kr.target}" if kr.target else kr.kind
+    how = words.definition(kr)
     env.reply_goal(state, lambda: [f"Added {kr.id} to {state.id}: {one_line(f'{kr.text} ({how})')}"])
 
 
@@ -83,7 +104,8 @@ def change(
     if value is not None:
         parse_quantity(value)
     if redefined:
-        state = edit_key_result(ws, state.id, kr, text, definition.fields())
+        with progress_display(env.json) as display:
+            state = edit_key_result(ws, state.id, kr, text, definition.fields(), display)
     kr_id = state.goal.key_results[position].id
     if readings:
         values = [f"{kr_id}={reading}" for reading in readings]

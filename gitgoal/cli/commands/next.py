@@ -55,7 +55,7 @@ def command(
 
 
 def _enqueue(env: Writing, objective: str, criteria: Criteria, keys: Keys, limits: Limits) -> None:
-    created = queue.enqueue(env.ws, objective, **creation_options(criteria, keys, limits))
+    created = queue.enqueue(env.ws, objective, **creation_options(env, criteria, keys, limits))
     ids = [each.id for each in queue.queued(env.ws)]
     position = ids.index(created.state.id) + 1 if created.state.id in ids else None
     verb = f"Queued, at place {position}:" if position else "No goal was open, so it is active at once:"

@@ -19,7 +19,7 @@ def command(
     replace: Annotated[bool, Option("--replace", help="Abandon the current goal for this one.")] = False,
 ) -> None:
     """Set a goal. Alias: add."""
-    created = create(env.ws, objective, replace=replace, **creation_options(criteria, keys, limits))
+    created = create(env.ws, objective, replace=replace, **creation_options(env, criteria, keys, limits))
     env.reply_goal(
         created.state,
         lambda: describe(env, created, criteria.kr or ()),

@@ -25,7 +25,7 @@ _LINE = f"^(?:{_RUNNING}|{_ENDED}|{_MESSAGE})$"
 _OUTCOMES: dict[str, Outcome] = {"PASS": "passed", "FAIL": "failed", "SKIP": "skipped"}
 
 
-def variables(script: str, repo: Repo, env: Mapping[str, str]) -> dict[str, str]:
+def variables(script: str, repo: Repo, env: Mapping[str, str], flag: str = "-test.v") -> dict[str, str]:
     """None where anything but us could tell the difference: a pipe, a setting, or the tests themselves."""
     if not re.search(_GO_TEST, script) or re.search(rf"{_GO_TEST}.*[|>]|GOFLAGS", script):
         return {}
@@ -33,7 +33,7 @@ def variables(script: str, repo: Repo, env: Mapping[str, str]) -> dict[str, str]
         return {}
     if any_file_matches(repo, r'testing\.Verbose\(|"go", *"test"', "*.go"):
         return {}
-    return {"GOFLAGS": f"-test.v {env.get('GOFLAGS', '')}".strip()}
+    return {"GOFLAGS": f"{flag} {env.get('GOFLAGS', '')}".strip()}
 
 
 def _saved_settings(env: Mapping[str, str]) -> str:

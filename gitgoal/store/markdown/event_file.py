@@ -177,7 +177,10 @@ _BY_NAME: dict[str, _Reader] = {
     "status": _scalar(_one_of("noted", "blocked", "needs_input")),
     "usage": _record(**dict.fromkeys(Usage._fields, _number)),
     "results": _each(
-        _record(state=_text, reason=_text, hash=_text, value=_number, exit=_number, seconds=_number)
+        _record(
+            **dict.fromkeys(("state", "reason", "hash", "unit"), _text),
+            **dict.fromkeys(("value", "noise", "start", "exit", "seconds"), _number),
+        )
     ),
 }
 _READERS = {

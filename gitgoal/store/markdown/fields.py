@@ -5,9 +5,11 @@ from collections.abc import Callable, Mapping
 from typing import Any, TypeVar
 
 from gitgoal.model.errors import BadValue
-from gitgoal.model.goal import COMPARISON, RISKS, KeyResult, Risk, Target, parse_target
+from gitgoal.model.goal import COMPARISON, RATCHETS, READY_MADE, RISKS, KeyResult, Risk, Target, parse_target
+from gitgoal.model.relative import parse_relative
 from gitgoal.model.status import STATUSES, Status
 from gitgoal.model.text import parse_id
+from gitgoal.model.units import convert, dimension
 from gitgoal.model.values import (
     fold,
     parse_amount,
@@ -62,22 +64,51 @@ def _per(text: str) -> str:
     return _words(text)
 
 
-def _pattern(text: str) -> str:
+def _regex(text: str, hint: str) -> re.Pattern[str]:
     try:
-        groups = re.compile(text).groups
-    except re.error as error:
-        raise BadValue(f"{text!r} is not a regular expression ({error})", r"Try: TOTAL.* (\d+)%") from None
+        return re.compile(text)
+    except (re.error, OverflowError) as error:
+        raise BadValue(f"{text!r} is not a regular expression ({error})", hint) from None
+
+
+def _matches(text: str) -> str:
+    _regex(text, r"Put a backslash before a bracket that stands for itself, as in print\(")
+    if "\n" in text:
+        raise BadValue("it is tried on one line at a time", "Join the alternatives with |")
+    return text
+
+
+def _jmespath(text: str) -> str:
+    import jmespath
+
+    try:
+        jmespath.compile(text)
+    except jmespath.exceptions.JMESPathError:
+        raise BadValue(f"{text!r} is not a JMESPath expression", "Try: results[0].median") from None
+    return text
+
+
+def _pattern(text: str) -> str:
+    groups = _regex(text, r"Try: TOTAL.* (\d+)%").groups
     if groups != 1:
         raise BadValue(f"{text!r} has {groups} groups", r"Put one group around the number: TOTAL.* (\d+)%")
     return text
 
 
-def _report(text: str) -> str:
-    if not text.endswith((".xml", "/")):
-        raise BadValue(f"{text!r} is no XML file or folder", "Write it like junit.xml, or like reports/")
-    if text.startswith("/") or ".." in text.split("/"):
-        raise BadValue(f"{text!r} is not a path in the repository", "Write it from the root, like junit.xml")
+def _path(text: str) -> str:
+    if text.startswith("/") or ".." in text.split("/") or "\n" in text:
+        raise BadValue(
+            f"{text!r} is not a path in the repository", "Write it from the root, like dist/app.js"
+        )
     return text
+
+
+def _report(text: str, *, of_check: bool) -> str:
+    if of_check and not text.endswith((".xml", "/")):
+        raise BadValue(f"{text!r} is no XML file or folder", "Write it like junit.xml, or like reports/")
+    if not of_check and not text.endswith(REPORT_ENDINGS):
+        raise BadValue(f"{text!r} is no report", f"Name a file that ends in {', '.join(REPORT_ENDINGS)}")
+    return _path(text)
 
 
 def _within(parse: Callable[[str], float], most: float = float("inf")) -> Callable[[str], float]:
@@ -117,13 +148,23 @@ BUDGET_FIELDS: dict[str, Callable[[str], float]] = {
     "seconds": parse_duration,
     "cost": parse_amount,
 }
-CODE_FIELDS = ("measure", "check", "pattern", "report")
+MEASURES = ("measure", *READY_MADE)
+CODE_FIELDS = (*MEASURES, "check", "pattern", "jmespath", "report")
+REPORT_ENDINGS = (".xml", ".json", ".sarif", ".info", ".lcov", ".out", ".cov")
+COUNTS = ("findings", "matches")
+"""The measures whose target is 0 unless one is given."""
+OWN_UNITS = {"coverage": "%", "time": "ms", "size": "B"}
+# A machine's speed drifts by more than the samples of one sitting show.
+_TIME_TOLERANCE = "5%"
 _SIMPLE_KR_FIELDS: dict[str, Callable[[str], Any]] = {
     "id": parse_id,
-    "measure": str,
+    **dict.fromkeys(("measure", "findings", "coverage", "time"), str),
+    "size": _path,
+    "matches": _matches,
     "check": str,
     "pattern": _pattern,
-    "report": _report,
+    "jmespath": _jmespath,
+    "report": str,
     "timeout": _within(parse_duration),
     "repeat": _within(parse_count, MAX_REPEAT),
     "weight": parse_amount,
@@ -145,6 +186,8 @@ def in_unit(text: str, unit: str) -> float:
     # Against a target in MB, `300M` is no 300 million.
     letter = parse_quantity(text)[1].lower()
     shortened = not given and letter and unit.lower() in (f"{letter}b", f"{letter}ib")
+    if dimension(given) and (converted := convert(value, given, unit)) is not None:
+        return converted
     if shortened or (given and unit and given.lower().rstrip("s") != unit.lower().rstrip("s")):
         raise BadValue(f"{text!r} is not in the target's unit", f"Give it in {unit}.")
     return value
@@ -155,13 +198,52 @@ def _abbreviated(target: str) -> bool:
     return parse_figure(amount) != parse_quantity(amount)
 
 
-def _target(text: str, start: float | None, *, measured: bool) -> Target:
-    target = parse_target(text, start)
-    if measured and not target.unit and _abbreviated(text):
+def measure_field(fields: Mapping[str, str | None]) -> str | None:
+    return next((name for name in MEASURES if fields.get(name)), None)
+
+
+def ratchet_of(text: str) -> str | None:
+    """Its direction, as a comparison."""
+    return RATCHETS.get(_words(text))
+
+
+def _target(text: str, start: tuple[float, str] | None, field: str | None) -> Target:
+    unit = (start and start[1]) or OWN_UNITS.get(field or "", "")
+    if op := ratchet_of(text):
+        if not field:
+            raise BadValue("a ratchet needs a measure", "Add one, or write the number, like '<= 10'.")
+        return Target(op, 0, unit, ratchet=True)
+    # After a comparison, a file has always meant `x faster` as the unit.
+    if (relative := parse_relative(text)) and not re.match(COMPARISON, fold(text)):
+        if not start:
+            raise BadValue(f"{text!r} has nothing to start from", "Give today's value as `from`.")
+        return relative.target(start[0], unit, whole=field in COUNTS or unit == "B")
+    target = parse_target(text, start and start[0])
+    if start and dimension(start[1]) and (same_unit := convert(*start, target.unit)) is not None:
+        target = parse_target(text, same_unit)
+    if field and not target.unit and _abbreviated(text):
         raise BadValue(
             f"{text!r} is ambiguous for a measure",
             f"Write the number as the command prints it: '{target}', or with a unit such as MB.",
         )
+    return target
+
+
+_EXAMPLES = {
+    "coverage": "'>= 90%', '5% higher' or 'no lower'",
+    "time": "'<= 300 ms', '2x faster' or 'no higher'",
+    "size": "'<= 500 kB', '20% lower' or 'no higher'",
+}
+
+
+def _fitting(target: Target, field: str | None) -> Target:
+    own = OWN_UNITS.get(field or "")
+    if field == "coverage" and target.value > 100:
+        raise BadValue(f"coverage cannot be {target}", "Write a number up to 100%.")
+    if own and field != "time" and not target.unit:
+        return target._replace(unit=own)
+    if own and dimension(target.unit) != dimension(own):
+        raise BadValue(f"'{target}' is in no unit of {field}", f"Write it like {_EXAMPLES[field or '']}.")
     return target
 
 
@@ -172,11 +254,18 @@ def build_key_result(default_id: str, text: str, box: bool | None, fields: Mappi
         except BadValue as error:
             raise BadField(name, error.message, error.hint) from None
 
+    field = measure_field(fields)
+    defaults = {"target": "<= 0"} if field in COUNTS else {}
+    fields = {**defaults, **({"tolerance": _TIME_TOLERANCE} if field == "time" else {}), **fields}
+    _refuse_contradictions(fields)
     values: dict[str, Any] = {"id": default_id}
     values |= {name: read(name, parse) for name, parse in _SIMPLE_KR_FIELDS.items() if name in fields}
+    if field in READY_MADE:
+        values |= {"measure": values.pop(field), "ready_made": field}
+    read("report", lambda given: _report(given, of_check="check" in fields))
     # A bare target takes its direction from `from`, which must then be in the target's unit.
-    rough_start = read("from", lambda given: parse_figure(given)[0])
-    target = read("target", lambda given: _target(given, rough_start, measured="measure" in fields))
+    rough_start = read("from", parse_figure)
+    target = read("target", lambda given: _fitting(_target(given, rough_start, field), field))
     unit = target.unit if target else ""
     start = read("from", lambda given: in_unit(given, unit))
     if "tolerance" in fields:
@@ -185,27 +274,34 @@ def build_key_result(default_id: str, text: str, box: bool | None, fields: Mappi
         values["tolerance"] = read(
             "tolerance", lambda given: abs(in_unit(fold(given).lstrip("±"), noise_unit))
         )
-    _refuse_contradictions(fields)
     return KeyResult(text=text, target=target, start=start, box=box, **values)
 
 
 _NEEDS = {
-    "measure": ("target", "Say what number is good enough, as in `target: >= 95`, or make it a check."),
-    "pattern": ("measure", "Add the command whose output it reads, or remove it."),
-    "report": ("check", "Add the command that writes it, or remove it."),
-    "streak": ("check", "Add the command that must keep passing, or remove it."),
-    "per": ("streak", "Add `streak: 7`, or remove it."),
+    "measure": (["target"], "Say what number is good enough, as in `target: >= 95`, or make it a check."),
+    **{
+        name: (["target"], f"Say what is good enough, like {examples}.")
+        for name, examples in _EXAMPLES.items()
+    },
+    "pattern": (["measure"], "Add the command whose output it reads, or remove it."),
+    "jmespath": (["measure"], "Add the command whose JSON it reads, or remove it."),
+    "report": (["check", "measure", "findings", "coverage"], "Add the command that writes it, or remove it."),
+    "streak": (["check"], "Add the command that must keep passing, or remove it."),
+    "per": (["streak"], "Add `streak: 7`, or remove it."),
 }
 
 
 def _refuse_contradictions(fields: Mapping[str, str]) -> None:
-    for other in ("measure", "target"):
+    for group in (MEASURES, ("pattern", "jmespath")):
+        if len(given := [name for name in group if name in fields]) > 1:
+            raise BadField(given[1], f"it cannot go with {given[0]}", "Keep one of them.")
+    for other in (*MEASURES, "target"):
         if "check" in fields and other in fields:
             fix = "A check passes by its exit code. For a number, use measure with target."
             raise BadField("check", f"it cannot go with {other}", fix)
     for name, (needed, fix) in _NEEDS.items():
-        if name in fields and needed not in fields:
-            raise BadField(name, f"it needs a {needed}", fix)
+        if name in fields and not fields.keys() & needed:
+            raise BadField(name, f"it needs a {needed[0]}", fix)
 
 
 def closing_comparison(text: str) -> tuple[str, str] | None:

@@ -7,7 +7,7 @@ from typing import Any
 
 from gitgoal.model.errors import BadValue, FileError, GoalError
 from gitgoal.model.goal import Goal
-from gitgoal.store.markdown.fields import CODE_FIELDS, KR_FIELDS
+from gitgoal.store.markdown.fields import CODE_FIELDS, KR_FIELDS, MEASURES
 from gitgoal.store.markdown.front_matter import Node, column_shift, decode, read_front_matter, split_lines
 from gitgoal.store.markdown.goal_file import key_results, parse_goal
 from gitgoal.store.markdown.misplaced import BOX, MARKER
@@ -187,7 +187,7 @@ class GoalEditor:
             raise FileError(len(self._lines), "a code fence is never closed", "Close it.")
         marker = self._marker(layout.items[-1].start) if layout.items else "- "
         marker = re.sub(r"\d+", lambda number: str(int(number[0]) + 1), marker)
-        milestone = not fields.keys() & {"check", "target"}
+        milestone = not fields.keys() & {"check", "target", *MEASURES}
         prefix = self._field_prefix(marker, layout.items)
         lines = [marker + ("[ ] " if milestone else "") + _escaped(text)]
         for name in sorted(fields, key=KR_FIELDS.index):

@@ -49,7 +49,12 @@ def parse_goal(stem: str, content: bytes) -> Goal:
     values.setdefault("id", stem if is_id(stem) else slug(stem))
     objective = values.pop("objective", None) or fields.GOAL_FIELDS["objective"](prose)
     title = values.pop("title", None) or layout.title or default_title(objective) or values["id"]
-    return Goal(title=title, objective=objective or title, key_results=key_results(layout.items), **values)
+    scoped = tuple(within(kr, values.get("scope", ())) for kr in key_results(layout.items))
+    return Goal(title=title, objective=objective or title, key_results=scoped, **values)
+
+
+def within(kr: KeyResult, scope: tuple[str, ...]) -> KeyResult:
+    return kr._replace(scope=scope) if kr.ready_made == "matches" else kr
 
 
 def _front_matter_values(nodes: dict[str, Node], lines: list[str]) -> dict[str, Any]:
@@ -104,7 +109,7 @@ def key_results(items: list[Item]) -> tuple[KeyResult, ...]:
         try:
             kr = fields.build_key_result("" if "id" in given else slug(text), text, item.box, given)
         except fields.BadField as error:
-            raise FileError(item.fields[error.field].start + 1, error.message, error.hint) from None
+            raise FileError(item.fields.get(error.field, item).start + 1, error.message, error.hint) from None
         if found.setdefault(kr.id, kr) is not kr:
             fix = "Give one of them an `- id:` line of its own."
             raise FileError(item.start + 1, f"two key results have the id {kr.id!r}", fix)

@@ -10,7 +10,8 @@ from markdown_it.rules_block import StateBlock, list_block
 from markdown_it.token import Token
 
 from gitgoal.model.errors import FileError
-from gitgoal.store.markdown.fields import CODE_FIELDS, KR_FIELDS
+from gitgoal.model.goal import READY_MADE
+from gitgoal.store.markdown.fields import CODE_FIELDS, KR_FIELDS, REPORT_ENDINGS
 from gitgoal.store.markdown.front_matter import refuse_misspelling
 from gitgoal.store.markdown.misplaced import (
     BOX,
@@ -34,8 +35,11 @@ FIELD_AS_TEXT = r"(?:id|from|target|measure|check):|(?i:[*_]*(?:check|measure)[*
 _ALMOST_A_FIELD = r"(?i)\W*(?:check|measure|verify|tests?)[\W\d]{1,8}`[^`]*`$"
 _CODE_SPAN = r"(?<![`\\])(`+)(?!`)(.+?)(?<!`)\1(?!`)"
 # People also write `Report: weekly` as a note of their own, so that is a field only before a report's path.
-_SURE_FIELDS = [name for name in KR_FIELDS if name != "report"]
+# So with `Time: two weeks`: a ready-made measure is one only between backticks, or in a shell block.
+_SURE_FIELDS = [name for name in KR_FIELDS if name not in ("report", *READY_MADE)]
+_SHELLS = ("sh", "bash", "shell")
 _REPORT = r"`[^`]+(?:\.xml|/)`|(?!\w+://)[^\s`]+(?:\.xml|/)"
+_MEASURES_REPORT = rf"`[^`]+(?:{'|'.join(map(re.escape, REPORT_ENDINGS))})`"
 _FIELD_ITEM = re.compile(f"- (?:{'|'.join(_SURE_FIELDS)}): ")
 _LABELLED = re.compile(f"(?:{MARKER})?[ \t]*{FIELD}")
 
@@ -206,7 +210,8 @@ def _items(tokens: list[Token], lines: list[str]) -> list[Item]:
             continue
         elif token.type == "fence" and awaiting:
             field = items[-1].fields[awaiting]
-            items[-1].fields[awaiting] = Field(token.content.removesuffix("\n"), field.start, end)
+            if awaiting not in READY_MADE or token.info.strip() in _SHELLS:
+                items[-1].fields[awaiting] = Field(token.content.removesuffix("\n"), field.start, end)
             awaiting = None
         elif token.type in ("inline", "code_block"):
             awaiting = _read_lines(items[-1], token.content.split("\n"), start)
@@ -228,11 +233,13 @@ def _key(line: str) -> str | None:
     if not match:
         return None
     key = match[1].lower()
+    if key in _SURE_FIELDS or key not in KR_FIELDS:
+        return key if key in _SURE_FIELDS else None
+    value = re.sub(CLOSING_COMMENT, "", line[match.end() :].strip())
     if key == "report":
-        return (
-            key if re.fullmatch(_REPORT, re.sub(CLOSING_COMMENT, "", line[match.end() :].strip())) else None
-        )
-    return key if key in KR_FIELDS else None
+        return key if re.fullmatch(f"{_REPORT}|{_MEASURES_REPORT}", value) else None
+    code = re.match(_CODE_SPAN, value)
+    return key if not value or _open_code_span(value) or (code and code.end() == len(value)) else None
 
 
 def _read_lines(item: Item, texts: list[str], first: int) -> str | None:
@@ -258,6 +265,8 @@ def _read_lines(item: Item, texts: list[str], first: int) -> str | None:
             current = None
         elif number > first and not in_code and re.match(MARKER, text):
             current, in_text = None, False  # A bullet of the user's, indented too far to start a list.
+        elif current in READY_MADE and not f"{item.fields[current].value}{text.strip()}".startswith("`"):
+            current = None
         elif current:
             field = item.fields[current]
             item.fields[current] = Field(f"{field.value} {text.strip()}".strip(), field.start, number + 1)
@@ -291,6 +300,14 @@ def _field_value(key: str, field: Field) -> str:
     return source
 
 
+def _is_note(item: Item, key: str) -> bool:
+    value = item.fields[key].value
+    if key == "report":
+        measured = item.fields.keys() & {"measure", "findings", "coverage"}
+        return not measured and not value.endswith((".xml", "/"))
+    return key in READY_MADE and not value
+
+
 def _finish(item: Item) -> None:
     if box := re.match(BOX, item.text):
         item.box, item.text = bool(box[1].strip()), item.text[box.end() :]
@@ -300,6 +317,7 @@ def _finish(item: Item) -> None:
             item.start + 1, f"{item.text.split(':')[0].strip('*_')} stands where a key result should", fix
         )
     item.text = plain_text(item.text)
+    item.fields = {key: field for key, field in item.fields.items() if not _is_note(item, key)}
     for key, field in item.fields.items():
         if not field.value.strip():
             raise FileError(field.start + 1, f"{key} has no value", "Give it one, or remove the line.")

@@ -75,7 +75,7 @@ def _key_result(old: KeyResultState, new: KeyResultState) -> dict[str, Cell]:
         "before": old.current,
         "current": new.current,
         "comparison": _COMPARISONS[kr.target.op] if kr.target else None,
-        "target": kr.target.value if kr.target else None,
+        "target": new.limit,
         "unit": kr.unit,
         "progress": round(new.progress, 1),
         "updated": format_time(new.event.at) if new.event else None,

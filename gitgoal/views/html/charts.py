@@ -67,7 +67,8 @@ def chart(state: GoalState, each: KeyResultState, span: Span | None, now: float)
         ]
         return Chart(f"{kr.text}: each time that the check passed or failed", dots, dates, today)
 
-    levels = _levels([kr.target.value, *(r[1] for r in readings), *([] if baseline is None else [baseline])])
+    limit = readings[-1][1] if each.limit is None else each.limit
+    levels = _levels([limit, *(r[1] for r in readings), *([] if baseline is None else [baseline])])
     y = _scale(levels[-1], levels[0])
     deciding = [r for r in readings if r[2] == _deciding_source(kr)]
     dotted = readings if len(readings) <= _MAX_DOTS else deciding[-1:]
@@ -81,10 +82,8 @@ def chart(state: GoalState, each: KeyResultState, span: Span | None, now: float)
         today=today,
         line=[(x(at), y(value)) for at, value, _ in deciding],
         levels=[Tick(y(level), _short(level)) for level in levels],
-        target=Tick(y(kr.target.value), str(kr.target)),
-        pace=(x(span.begins), y(baseline), x(span.ends), y(kr.target.value))
-        if span and baseline is not None
-        else None,
+        target=Tick(y(limit), words.target_of(each).removeprefix("target ")),
+        pace=(x(span.begins), y(baseline), x(span.ends), y(limit)) if span and baseline is not None else None,
     )
 
 

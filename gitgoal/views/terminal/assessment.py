@@ -4,7 +4,9 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from gitgoal.audit.report import Report
 from gitgoal.measure.auditor import Measurement
+from gitgoal.model.scoring import KeyResultState
 from gitgoal.model.state import GoalState
+from gitgoal.model.status import SATISFIED, UNKNOWN
 from gitgoal.model.text import inert, one_line
 from gitgoal.views import review
 from gitgoal.views.terminal import judgement
@@ -16,21 +18,27 @@ _TAIL = 8
 
 
 def audited_lines(ink: Ink, state: GoalState, measurements: Mapping[str, Measurement]) -> list[str]:
-    """Each key result, with the end of the output of any command that failed or gave no number."""
+    """Each key result, with what its measure lists, or the end of the output of a command that failed."""
     lines: list[str] = []
     shown: set[str] = set()
     for each, line in zip(state.key_results, key_result_lines(ink, state.key_results), strict=True):
         lines.append(line + (ink("  claimed", "dim") if each.source == "claimed" else ""))
-        lines += _tail(ink, measurements.get(each.kr.id), shown)
+        lines += _tail(ink, each, measurements, shown)
     return lines
 
 
-def _tail(ink: Ink, measurement: Measurement | None, shown: set[str]) -> list[str]:
-    failed = measurement and (measurement.result["exit"] or measurement.result["state"] == "unknown")
-    if not measurement or not failed or measurement.output in shown:
+def _tail(
+    ink: Ink, each: KeyResultState, measurements: Mapping[str, Measurement], shown: set[str]
+) -> list[str]:
+    measurement = measurements.get(each.kr.id)
+    if not measurement or measurement.output in shown:
         return []
-    shown.add(measurement.output)
-    tail = inert(measurement.output).expandtabs().splitlines()[-_TAIL:]
+    result, lines = measurement.result, inert(measurement.output).expandtabs().splitlines()
+    if "value" in result:
+        tail = lines[:_TAIL] if each.kr.ready_made and each.state != SATISFIED else []
+    else:
+        tail = lines[-_TAIL:] if result["exit"] or result["state"] == UNKNOWN else []
+    shown.update([measurement.output] if tail else [])
     # The bar also keeps a CI runner from taking a line that starts with `::` for a command.
     return [ink(f"    │ {fit(text, ink.columns - 6)}", "dim") for text in tail if text.strip()]
 
@@ -71,7 +79,7 @@ def _compared_lines(ink: Ink, card: review.Card, measurements: Mapping[str, Meas
     shown: set[str] = set()
     for row, line in zip(card.rows, aligned(rows, limits={0: 36, 1: 36}), strict=True):
         yield f"  {mark(ink, row.now.state)} {line}"
-        yield from _tail(ink, measurements.get(row.now.kr.id), shown)
+        yield from _tail(ink, row.now, measurements, shown)
     for label, said in card.remarks():
         yield f"  {label}: {said}"
 

@@ -56,7 +56,7 @@ def _criterion(ink: Ink, state: GoalState, each: KeyResultState, outdated: bool,
     source += ", with uncommitted changes" if each.audit and each.audit.dirty else ""
     details = {
         "verdict": f"{each.state}: {each.reason}",
-        "command": each.kr.command,
+        each.kr.ready_made or "command": each.kr.check or each.kr.measure,
         "source": source,
         "see": ", ".join(references(state, each)),
     }

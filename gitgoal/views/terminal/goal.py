@@ -154,7 +154,9 @@ def _key_result(ink: Ink, each: KeyResultState, outdated: Container[str], now: f
     old = each.kr.id in outdated
     told = one_line(provenance(each, old, now))
     source = ink(told, "yellow" if old else "dim")
-    figures = f"{ink.bar(each.progress)} {percent(each.progress):>4}  {one_line(words.standing(each))}"
+    rail = pad(f"guard rail, {words.holding(each)}", 25)
+    progress = rail if each.guard_rail else f"{ink.bar(each.progress)} {percent(each.progress):>4}"
+    figures = f"{progress}  {one_line(words.standing(each))}"
     text = [line.strip() for line in ink.wrap(one_line(each.kr.text), "    ")]
     *first, last = [f"  {mark(ink, each.state)} {text[0]}", *(f"    {line}" for line in text[1:])]
     beside_bar = " " * max(4, min(31, ink.columns - width(told)))

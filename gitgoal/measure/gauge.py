@@ -1,0 +1,108 @@
+"""Reading a measure: each run of its command, and then all of them together."""
+
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import ExitStack
+from tempfile import TemporaryDirectory
+
+from gitgoal.git.repo import Repo
+from gitgoal.measure.figure import Figure, Unreadable, verdict
+from gitgoal.measure.json_numbers import read_json
+from gitgoal.measure.numbers import read_number
+from gitgoal.measure.pipelines import Watch, searched_in_vain
+from gitgoal.measure.ready_made import timing
+from gitgoal.measure.ready_made.coverage import Coverage
+from gitgoal.measure.ready_made.findings import read_findings
+from gitgoal.measure.ready_made.matches import read_matches, search
+from gitgoal.measure.ready_made.size import read_size
+from gitgoal.measure.runners.reader import MAX_OUTPUT
+from gitgoal.measure.written import Written
+from gitgoal.model.event import Result
+from gitgoal.model.goal import KeyResult
+from gitgoal.process import MAX_CAPTURE, Finished
+
+
+class Gauges(ExitStack):
+    """For the measures that share a command. Made just before it runs, as `script` with `env`."""
+
+    def __init__(self, key_results: Sequence[KeyResult], repo: Repo, env: Mapping[str, str]) -> None:
+        super().__init__()
+        scratch = self.enter_context(TemporaryDirectory(prefix="git-goal-", ignore_cleanup_errors=True))
+        self._gauges = {kr.fingerprint(): _Gauge(kr, repo, env, scratch) for kr in key_results}
+        self._watch = Watch(key_results[0].measure or "", scratch)
+        self.script, self.env = self._watch.script, dict(env)
+        for gauge in self._gauges.values():
+            self.env |= gauge.variables
+
+    def read(self, done: Finished) -> dict[str, Figure | Unreadable]:
+        """By fingerprint."""
+        if why := done.stopped or self._watch.crash(done.stderr):
+            return dict.fromkeys(self._gauges, Unreadable(why))
+        return {way: gauge.read(done) for way, gauge in self._gauges.items()}
+
+
+def count_files(
+    kr: KeyResult, repo: Repo, should_stop: Callable[[], str | None]
+) -> tuple[Finished, Figure | Unreadable]:
+    """`size` or `matches`."""
+    if kr.ready_made == "matches":
+        done = search(repo, kr, should_stop)
+        return done._replace(stdout=""), read_matches(done)
+    try:
+        return Finished(0, "", "", 0, None), read_size(repo.root, kr.measure or "")
+    except Unreadable as error:
+        # As a command would fail, so that a worktree is seen to lack an ignored file.
+        return Finished(1, "", "", 0, None), error
+
+
+def has_enough(kr: KeyResult, figures: Sequence[Figure | Unreadable]) -> bool:
+    values = [each.value for each in figures if isinstance(each, Figure)]
+    if len(values) < len(figures):
+        return True
+    return timing.enough(values, kr.repeat) if kr.ready_made == "time" else len(values) >= kr.repeat
+
+
+def conclude(kr: KeyResult, figures: Sequence[Figure | Unreadable]) -> tuple[Result, Sequence[str]]:
+    """The verdict, and what there is to act on."""
+    read = [each for each in figures if isinstance(each, Figure)]
+    if kr.ready_made == "time" and len(read) == len(figures):
+        figures = read = [timing.timing([each.value for each in read])]
+    return verdict(kr, figures), read[-1].listing if read else ()
+
+
+class _Gauge:
+    def __init__(self, kr: KeyResult, repo: Repo, env: Mapping[str, str], scratch: str) -> None:
+        self._kr, self._root = kr, repo.root
+        self._written = Written(repo.root, [kr.report] if kr.report else [])
+        self._coverage = (
+            Coverage(kr.measure or "", repo, env, scratch) if kr.ready_made == "coverage" else None
+        )
+        self.variables = self._coverage.variables if self._coverage else {}
+        """For the command."""
+
+    def read(self, done: Finished) -> Figure | Unreadable:
+        try:
+            return self._read(done)
+        except Unreadable as error:
+            return error
+
+    def _read(self, done: Finished) -> Figure:
+        kr, command = self._kr, self._kr.measure or ""
+        if kr.ready_made in ("findings", "coverage"):
+            if any(len(text.encode()) >= MAX_OUTPUT for text in (done.stdout, done.stderr)):
+                raise Unreadable(
+                    "the output is over 64 MiB; have it written to a file, and name that in `report`"
+                )
+            report = self._written.only(kr.report) if kr.report else None
+            if self._coverage:
+                return self._coverage.read(done, report)
+            return read_findings(command, done, report, self._root)
+        if done.exit_code and not (done.stdout.strip() == "0" and searched_in_vain(command, done)):
+            raise Unreadable(f"the command failed (exit {done.exit_code})")
+        if kr.ready_made == "time":
+            return Figure(done.seconds * 1000, "ms")
+        text = self._written.only(kr.report) if kr.report else done.stdout
+        if not kr.pattern:
+            return read_json(text, kr.jmespath) or read_number(text[-MAX_CAPTURE:], None)
+        if len(text.encode()) >= MAX_CAPTURE:
+            raise Unreadable("the output is over 64 KiB, too much for a pattern; pipe it through tail")
+        return read_number(text, kr.pattern)

@@ -1,0 +1,1 @@
+"""The ready-made measures: a module for each."""

@@ -1,0 +1,62 @@
+"""Units of time, size and rate, and converting between them."""
+
+from typing import Literal
+
+from gitgoal.model.values import UNIT_SECONDS
+
+Dimension = Literal["time", "size", "bandwidth", "share"]
+_BYTES = {
+    **dict.fromkeys(("b", "byte", "bytes"), 1),
+    **{f"{letter}b": 1000**power for power, letter in enumerate("kmgt", 1)},
+    **{f"{letter}ib": 1024**power for power, letter in enumerate("kmgt", 1)},
+    **{f"{name}bytes": 1000**power for power, name in enumerate(("kilo", "mega", "giga", "tera"), 1)},
+}
+_SECONDS = {
+    **{unit: seconds for unit, seconds in UNIT_SECONDS.items() if unit},
+    **dict.fromkeys(("ns", "nsec", "nanoseconds"), 1e-9),
+    **dict.fromkeys(("us", "μs", "usec", "microseconds"), 1e-6),
+    **dict.fromkeys(("msec", "msecs", "millis", "milliseconds"), 1e-3),
+}
+_SCALES: dict[Dimension, dict[str, float]] = {
+    "time": _SECONDS,
+    "size": dict(_BYTES),
+    "bandwidth": {f"{letter}bps": 1000**power for power, letter in enumerate(("", *"kmgt"))},
+    "share": {"%": 1, "percent": 1},
+}
+
+
+def _parts(unit: str) -> tuple[str, str]:
+    """`MB/s of disk` is `mb` and `s`."""
+    above, _, below = unit.lower().replace(" per ", "/").partition("/")
+    return "".join(above.split()[:1]), "".join(below.split()[:1])
+
+
+def dimension(unit: str) -> Dimension | None:
+    """None for a word that only names what is counted."""
+    word = _parts(unit)[0]
+    return next((name for name, scale in _SCALES.items() if word in scale), None)
+
+
+def is_rate(unit: str) -> bool:
+    above, below = _parts(unit)
+    return below in _SECONDS or above in ("ops", "rps", "qps", "fps", "hz") or dimension(unit) == "bandwidth"
+
+
+def convert(value: float, unit: str, wanted: str) -> float | None:
+    """None where the two do not measure the same thing."""
+    (above, below), (wanted_above, wanted_below) = _parts(unit), _parts(wanted)
+    kind, factor = dimension(unit), 1.0
+    if kind != dimension(wanted) or (not kind and above.rstrip("s") != wanted_above.rstrip("s")):
+        return None
+    if kind:
+        factor = _SCALES[kind][above] / _SCALES[kind][wanted_above]
+    if below and wanted_below and below != wanted_below:
+        if below not in _SECONDS or wanted_below not in _SECONDS:
+            return None
+        factor *= _SECONDS[wanted_below] / _SECONDS[below]
+    return value if factor == 1 else float(f"{value * factor:.14g}")
+
+
+def significant(value: float, digits: int) -> float:
+    """Rounded, but never in the digits before the point."""
+    return round(value) if abs(value) >= 10**digits else float(f"{value:.{digits}g}")

@@ -1,0 +1,45 @@
+from gitgoal.measure.ready_made import timing
+from tests.support.measures import measured, number
+
+
+def test_a_timing_leaves_out_the_first_run_and_has_a_few_digits(repo):
+    command = "test -f runs || sleep 1; echo >>runs; sleep 0.02"
+    result = measured(repo, time=command, target="<= 1 s", repeat="3").result
+    assert 0.02 <= result["value"] < 0.9 and len(str(result["value"])) <= 7
+    assert len(repo.read("runs")) == 4
+
+
+def test_a_command_that_fails_has_no_time(repo):
+    assert number(repo, time="exit 3", target="<= 1 s") == "the command failed (exit 3)"
+
+
+def test_sampling_goes_on_while_the_noise_is_high_and_time_allows():
+    def runs_taken(times):
+        return next(count for count in range(1, 99) if timing.enough((times * 99)[:count], 1))
+
+    assert runs_taken([100, 101]) == 8
+    assert runs_taken([100, 150, 200]) == 41
+    assert runs_taken([60_000, 90_000]) == 4
+    assert timing.timing([100, 150, 200] * 5).noise > 10 * timing.timing([100, 101, 102] * 5).noise
+
+
+def test_size_of_a_file_a_folder_or_a_glob(repo):
+    files = {"dist/a.js": "a" * 1500, "dist/deep/b.js": "b" * 2000, "dist/c.map": "c" * 500}
+    assert number(repo, files, size="dist/a.js", target="<= 1 kB") == 1.5
+    assert number(repo, size="dist/**/*.js", target="<= 1") == 3500
+    (repo.root / "dist/loop").symlink_to(".")
+    whole = measured(repo, size="dist", target="<= 1")
+    assert (whole.result["value"], whole.output.split("\n")[0]) == (4000, "dist/deep/b.js: 2,000 B")
+    assert "no file at gone" in number(repo, size="gone", target="<= 1")
+
+
+def test_matches_counts_lines_of_text_that_git_would_take(repo):
+    files = {"a.py": "x  # TODO TODO\r\n", "b.bin": b"\0TODO", ".gitignore": "ignored\n", "ignored": "TODO"}
+    repo.commit("Files", files | {".goals/notes.txt": "TODO", "old.py": b"\xff TODO"})
+    (repo.root / "old.py").rename(repo.root / "new.py")
+    found = measured(repo, matches=r"TODO$")
+    assert (found.result["value"], found.output) == (2, "a.py:1: x  # TODO TODO\nnew.py:1: \ufffd TODO")
+
+
+def test_a_regular_expression_that_runs_away_times_out(repo):
+    assert "timed out" in number(repo, {"a": "a" * 60}, matches="(a+)+b", timeout="0.3s")

@@ -46,9 +46,11 @@ class KeyResultState(NamedTuple):
         holds = kr.met_by(value, limit, self.reading.noise + (best.noise if best else 0))
         now, then = (format_number(each, kr.unit) for each in (value, limit))
         way = "higher" if value > limit else "lower"
+        worse = kr.target and kr.target.shortfall(value) > kr.target.shortfall(limit)
+        reason = f"{now} is {way if worse else kr.target} than {then}"
         return self._replace(
             state=SATISFIED if holds else UNSATISFIED,
-            reason=f"{now} is {kr.target if holds else way} than {then}",
+            reason=f"{reason}, within the tolerance" if holds and worse else reason,
             progress=100.0 if holds else 0.0,
             limit=limit,
         )

@@ -177,7 +177,8 @@ def verdict(report: Report, shown: Sequence[Card]) -> str:
     other = len(report.findings) - failing - allowed
     on_the_way = sum(bool(each.state.unmet) for each in report.assessments)
     unmeasured = len(not_measured_at_base(report, shown))
-    passed = "Passed." if report.findings else "No findings."
+    lints = any(row.now.kr.ready_made == "findings" for card in shown for row in card.rows)
+    passed = "Passed." if report.findings or lints else "No findings."
     to_note = "more to note" if failing or allowed else "to note"
     parts = [
         f"Failed: {plural(failing, 'finding')}." if failing else passed,

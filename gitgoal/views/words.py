@@ -53,6 +53,12 @@ def standing(each: KeyResultState) -> str:
             if each.state != SATISFIED and not kr.command and kr.met_by(each.current)
             else ""
         )
+        if (
+            each.state == SATISFIED
+            and kr.ratchet
+            and kr.target.shortfall(each.current - (each.limit or 0)) > 0
+        ):
+            waiting = ", within the tolerance"
         waiting = ", not measured yet" if each.state == UNKNOWN else waiting
         return f"{format_number(each.current, kr.unit)} ({target_of(each)}{waiting})"
     return each.reason if kr.check else f"{format_number(each.current)}, {each.reason}"

@@ -71,10 +71,10 @@ def test_a_missing_subcommand_lists_them(repo):
     assert "takes one of: add, set, rm" in repo.goal("kr", code=2).err
 
 
-def test_grep_counting_nothing_is_explained(repo):
+def test_grep_counting_nothing_is_0(repo):
     repo.goal("set", "Tidy")
     repo.goal("kr", "add", ".", "TODOs <= 0", "--measure", "grep -c TODO /dev/null")
-    assert "| wc -l" in repo.goal("assess", code=1).out
+    assert "✓ todos  0 (target <= 0)" in repo.goal("assess").out
 
 
 def test_replace_abandons_nothing_beside_a_file_that_cannot_be_read(repo):

@@ -23,7 +23,7 @@ def test_the_examples_read_whole(repo):
     with_examples(repo).goal("lint")
     goals = repo.json("list", "--all")["goals"]
     assert [(goal["id"], goal["status"], goal["progress"]) for goal in goals] == [
-        ("faster-search", "needs_input", 65.6),
+        ("faster-search", "needs_input", 48.3),
         ("raise-coverage", "active", 55.2),
         ("drop-the-old-api", "completed", 100),
     ]

@@ -27,7 +27,7 @@ def test_the_man_page_renders_with_words_that_can_be_pasted(repo):
     shown = subprocess.run([system_tool("man"), page], env=settings, capture_output=True, text=True)
     assert shown.stderr == ""
     assert 'git goal set "Make the suite pass" --check "pytest -q"' in shown.stdout
-    assert "Like '>= 95%' or '<= 0'." in shown.stdout
+    assert "Like '>= 95%', '20% lower', '2x faster' or 'no higher'." in shown.stdout
     assert [name for name in command_names() if f"git goal {name} " not in shown.stdout] == []
 
 

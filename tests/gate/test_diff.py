@@ -16,7 +16,7 @@ def test_it_shows_values_notes_and_goalposts_and_runs_nothing(repo, tmp_path):
     marker.unlink()
     assert repo.goal("diff", "main").out == (
         f"Compared with main at {base}, as recorded.\n\n"
-        "cov  active  46% → 60%  this branch's goal\n"
+        "cov  active  28% → 47%  this branch's goal\n"
         f"  ✗ pct                    80% → 86% (target >= 90%)  measured at {work}\n"
         f"  ✓ suite                  passed                     measured at {work}, unchanged\n"
         "  ✗ flaky                  5 → 3 (target <= 0)        claimed\n"

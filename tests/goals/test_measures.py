@@ -32,7 +32,8 @@ def test_findings_go_from_one_command_to_a_proved_goal(repo):
     repo.commit("Code", {"m.py": "import os\nimport sys\n"})
     assert "from 2, target <= 0" in repo.goal("set", "No lint", "--findings", RUFF).out
     assert repo.read(".goals/no-lint.md").endswith(f"  - from: 2\n  - target: <= 0\n  - findings: `{RUFF}`\n")
-    assert "│ m.py:1:8: F401" in repo.goal("assess", "--record").out
+    assessed = repo.goal("assess", "--record").out
+    assert "│ m.py:1:8: F401" in assessed and "No findings" not in assessed
     context = open_repository(repo.root).context()
     assert f"findings: {RUFF}" in context and "m.py:2:8: F401 [*] `sys` imported but unused" in context
     assert RUFF in repo.goal("evidence").out
@@ -40,6 +41,14 @@ def test_findings_go_from_one_command_to_a_proved_goal(repo):
     shown = repo.json("show")
     assert (shown["basis"], shown["usage"]["turns"]) == ("proved", 2)
     assert (first(repo)["ready_made"], first(repo)["command"]) == ("findings", RUFF)
+
+
+def test_the_gate_fails_a_branch_with_more_findings(repo):
+    repo.commit("Code", {"m.py": "import os\n"})
+    repo.goal("set", "No lint", "--findings", RUFF)
+    repo.git("switch", "--quiet", "--create", "work")
+    repo.commit("More", {"m.py": "import os\nimport sys\n"})
+    assert "rose from 1 to 2" in repo.goal("assess", "--base", "main", code=1).out
 
 
 def test_findings_that_are_only_silenced_are_not_earned(repo):
@@ -144,6 +153,26 @@ def test_a_ratchet_holds_against_the_best_on_record_until_it_is_set_again(repo):
     repo.goal("kr", "set", ".", "1", "--target", "no higher")
     assert recorded(repo)["state"] == "satisfied"
     assert "guard rail, holding" in repo.goal("show").out
+
+
+def test_a_ratchet_does_not_creep_by_steps_within_the_tolerance(repo):
+    todos(repo, 5)
+    repo.goal("set", "No more", "--ongoing")
+    repo.goal("kr", "add", ".", "TODOs", "--matches", "TODO", "--target", "no higher", "--tolerance", "1")
+    todos(repo, 6)
+    assert recorded(repo)["reason"] == "6 is higher than 5, within the tolerance"
+    assert "6 (no higher than 5, within the tolerance)" in repo.goal("status").out
+    todos(repo, 7)
+    assert recorded(repo)["state"] == "unsatisfied"
+
+
+def test_a_ratchet_written_by_hand_starts_at_its_first_reading(repo):
+    repo.write(".goals/g.md", "Do it\n\n## Key results\n\n- It\n  - matches: `TODO`\n  - target: no lower\n")
+    assert "<html" in repo.goal("report", "--format", "html").out
+    assert [todos(repo, count) and recorded(repo)["state"] for count in (2, 1)] == [
+        "satisfied",
+        "unsatisfied",
+    ]
 
 
 @pytest.mark.parametrize(("base", "head", "fails"), [(2, 3, True), (8, 8, False), (8, 7, False)])

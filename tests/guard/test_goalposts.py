@@ -8,7 +8,9 @@ from gitgoal.model.goal import Goal, KeyResult, Target, Usage
 MEASURED = KeyResult("k", "K", Target(">=", 95, "%"), measure="m")
 CHECK = KeyResult("k", "K", check="c", streak=3, per="day")
 COUNTED = KeyResult("k", "K", Target(">=", 10), start=0)
-TARGETS = st.builds(Target, st.sampled_from([">=", ">", "<=", "<", "="]), st.integers(0, 3), st.just("%"))
+TARGETS = st.builds(
+    Target, st.sampled_from([">=", ">", "<=", "<", "="]), st.integers(0, 3), st.just("%"), st.just(False)
+)
 
 
 def shifts(old, new):

@@ -231,3 +231,9 @@ def test_a_crash_is_an_error_that_names_its_log(repo, monkeypatch):
     said = call("read_goal", refused=True)
     (log,) = crash_logs(repo)
     assert str(log) in said and "RuntimeError: a bug" in log.read_text()
+
+
+def test_a_refused_completion_lists_what_a_ready_made_measure_found(repo):
+    repo.commit("Code", {"a.py": "# TODO\n"})
+    repo.goal("set", "Tidy", "--matches", "TODO")
+    assert "a.py:1: # TODO" in call("request_completion", goal="tidy", refused=True)

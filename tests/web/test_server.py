@@ -201,3 +201,12 @@ def test_a_crash_is_a_500_that_names_its_log(site, repo, goal, monkeypatch):
     assert (page.status, change.status) == (500, 500)
     assert str(first) in page.text and change.json["hint"].endswith(str(second))
     assert "RuntimeError: a bug" in first.read_text()
+
+
+def test_a_ready_made_measure_shows_what_it_found(site, repo):
+    repo.commit("Code", {"a.py": "# TODO <b>\n"})
+    repo.goal("set", "Tidy", "--matches", "TODO", "--target", "no higher", "--ongoing")
+    repo.goal("assess", "--record")
+    shown = site.get("goals/tidy").text
+    assert "matches: TODO" in shown and "<small>holding</small>" in shown and "no higher than 1" in shown
+    assert "a.py:1: # TODO &lt;b&gt;" in site.get(f"goals/tidy/events/{repo.events('tidy')[-1].name}").text

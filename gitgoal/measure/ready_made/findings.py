@@ -15,15 +15,17 @@ from gitgoal.model.text import inert, one_line
 from gitgoal.process import Finished
 
 _FIX = "have it print SARIF, or a line like `file:line: message` for each finding"
-_FILE = r"(?:[^\s:|][^:|\n]*?\.\w+|[^\s:|]*[^\W\d][^\s:|]*)"
+_LONGEST_LINE = 500
+# A name with an extension, or one word such as Dockerfile. Not the start of a time of day.
+_FILE = r"(?:[^\s:|][^:|]*?\.\w+|[^\W\d][\w/-]*+)"
 # mypy, go vet, flake8 and the short forms of others; pyright, and tsc with --pretty; tsc.
 _ONE_LINE = re.compile(
-    rf"\s{{0,2}}(?P<file>{_FILE})(?::(?P<at>\d+(?::\d+)*)(?::| -)|\((?P<pair>\d+,\d+)\):) +(?P<text>\S.*)"
+    rf" {{0,2}}(?P<file>{_FILE})(?::(?P<at>\d+(?::\d+)*)(?::| -)|\((?P<pair>\d+,\d+)\):) +(?P<text>\S.*)"
 )
 _ARROW = re.compile(r" *--> (.+:\d+:\d+)")  # ruff and clippy, under the message.
 _UNDER_FILE = re.compile(r" +(\d+:\d+) +(\S.*)")  # eslint, under the file's name.
 _ANNOTATION = re.compile(r"::(?:error|warning) .*?file=([^,]+),line=(\d+).*?::(.*)")
-_SOURCE = re.compile(r" *\d* +\||\d+ [-+] ")
+_SOURCE = re.compile(r" *+(?:\d+ +)?\||\d+ [-+] ")
 _ASIDE = re.compile(r"(?:note|help|information|hint)\b ?:")
 _TOTALS = (
     r"(?m)^Found \d+ errors? \(\d+ fixed, (\d+) remaining\)|^Found (\d+) errors?\b|^✖ (\d+) problems?\b"
@@ -46,7 +48,7 @@ def read_findings(command: str, done: Finished, report: str | None, root: str) -
         findings = [finding for each in structured for finding in _from_sarif(each)]
         said, count = "\n".join(findings), len(findings)
     else:
-        lines = [line for line in text.split("\n") if not _SOURCE.match(line)]
+        lines = [line[:_LONGEST_LINE] for line in text.split("\n") if not _SOURCE.match(line)]
         findings, said = list(_from_text(lines)), "\n".join(lines)
         totals = sum(int(number or 0) for total in re.findall(_TOTALS, said) for number in total)
         count = max(len(findings), totals)
@@ -65,7 +67,7 @@ def read_findings(command: str, done: Finished, report: str | None, root: str) -
 
 def _hints_at_findings(text: str) -> bool:
     others = "\n".join(line for line in text.split("\n") if not _ONE_LINE.match(line))
-    return bool(re.search(r'(?mi)^\s*(?:<\w|<\?xml|\[?\{\s*")|\.[a-z]+(?::|\(|, line )\d', others))
+    return bool(re.search(r'(?mi)^ *+(?:<\w|<\?xml|\[?\{\s*")|\.[a-z]+(?::|\(|, line )\d', others))
 
 
 def _from_text(lines: list[str]) -> Iterator[str]:
@@ -79,7 +81,7 @@ def _from_text(lines: list[str]) -> Iterator[str]:
             yield f"{annotation[1]}:{annotation[2]}: {annotation[3].partition('%0A')[0]}"
         elif under := _UNDER_FILE.match(line):
             yield f"{above.rstrip(':')}:{under[1]}: {one_line(under[2])}"
-        elif found := _ONE_LINE.match(line[:2000]):
+        elif found := _ONE_LINE.match(line):
             if not _ASIDE.match(found["text"]):
                 yield f"{found['file']}:{found['at'] or found['pair'].replace(',', ':')}: {found['text']}"
         elif line[:1].strip():

@@ -58,6 +58,12 @@ def test_a_crash_or_unread_output_is_never_0(repo, command, why):
     assert why in number(repo, PYTHON, findings=command)
 
 
+def test_other_tools_lines_count_and_a_log_does_not(repo):
+    log = "2027-01-04T12:00:01 - started\n12:00:02: checking\n" + ("a." * 900 + "\n" + " " * 900 + "\n") * 300
+    lines = "Dockerfile:3: pin it\nmy docs/a.md:4:1: too long\n"
+    assert number(repo, {"out": log + lines}, findings="cat out") == 2
+
+
 def test_sarif_counts_only_what_is_still_wrong(repo):
     def read(*runs):
         return number(repo, {"out": json.dumps({"runs": runs})}, findings="cat out")

@@ -24,7 +24,7 @@ def test_the_examples_read_whole(repo):
     goals = repo.json("list", "--all")["goals"]
     assert [(goal["id"], goal["status"], goal["progress"]) for goal in goals] == [
         ("faster-search", "needs_input", 48.3),
-        ("raise-coverage", "active", 55.2),
+        ("raise-coverage", "active", 40.3),
         ("drop-the-old-api", "completed", 100),
     ]
     assert goals[1]["usage"] == {"turns": 2, "output_tokens": 41325, "seconds": 778, "cost": 2.66}

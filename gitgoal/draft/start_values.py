@@ -1,17 +1,16 @@
 """Writing today's values into a draft. Until then, a target such as `2x faster` has no number."""
 
-import re
 from collections.abc import Mapping
 
 from gitgoal.model.event import Result
 from gitgoal.model.goal import Goal
+from gitgoal.model.relative import parse_relative
 from gitgoal.model.values import format_number
 from gitgoal.store.markdown.front_matter import decode, read_front_matter, split_lines
 from gitgoal.store.markdown.goal_editor import GoalEditor
 from gitgoal.store.markdown.goal_file import parse_goal
 from gitgoal.store.markdown.outline import Item, outline
 
-_RELATIVE = re.compile(r"(?i)[\d.]+ ?(?:%|x|×|times) ?[a-z]+")
 _NEEDS_NO_START = "no higher"
 
 
@@ -26,7 +25,7 @@ def relative_targets(content: bytes, *, trusting_from: bool = True) -> dict[int,
     return {
         position: each["target"].value
         for position, each in enumerate(fields)
-        if "target" in each and _RELATIVE.fullmatch(each["target"].value)
+        if "target" in each and parse_relative(each["target"].value)
         if not (trusting_from and "from" in each)
     }
 

@@ -7,7 +7,6 @@ from gitgoal.audit.findings import MEASURED, RECORDED, Baseline
 from gitgoal.audit.report import Pair
 from gitgoal.guard.changes import Changes
 from gitgoal.guard.start import recorded_start
-from gitgoal.model.comparison import Reading, compare
 from gitgoal.model.finding import Finding
 from gitgoal.model.proof import rejection
 from gitgoal.model.suite import Suite
@@ -32,7 +31,7 @@ def unearned(
         elif (was := baselines.get(kr.id)) and was.basis in (MEASURED, RECORDED) and not was.outdated:
             counts = was.state.tests
             gain = gain._replace(before=was.state.reading, start=was.tests or (counts and Suite(counts, {})))
-        if gain.before and compare(kr, gain.before, Reading.of(gain.now.result)) == "better":
+        if gain.is_better(gain.now):
             gains.append(gain)
     why = None
     if start and gains:

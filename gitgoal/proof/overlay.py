@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from gitgoal.guard.changes import Changes
-from gitgoal.guard.file_kinds import SHARED, SOURCE
+from gitgoal.guard.file_kinds import SHARED, SOURCE, TESTS
 from gitgoal.model.goal import Goal
 from gitgoal.proof.parts import with_old_inline_tests, with_old_part
 from gitgoal.proof.renames import Renames
@@ -48,7 +48,8 @@ class Overlays:
             if path in overlay.files and path.endswith(".go"):
                 overlay.files[moved] = overlay.files.pop(path)  # It must be beside its package.
             elif path in overlay.files:
-                overlay.files[moved] = None  # A moved test does not run twice.
+                if TESTS.search(moved):
+                    overlay.files[moved] = None  # A moved test does not run twice.
             elif not path.endswith((".go", ".rs")):  # These find a file by its package, not by its name.
                 overlay.files[path] = overlay.files.get(moved) or self._changes.new(moved)
         return overlay

@@ -32,6 +32,9 @@ class Gain(NamedTuple):
     since: Sequence[Suite] = ()
     """Its tests in each audit after the start."""
 
+    def is_better(self, measurement: Measurement) -> bool:
+        return bool(self.before and compare(self.kr, self.before, Reading.of(measurement.result)) == "better")
+
 
 class Prover:
     def __init__(
@@ -54,7 +57,7 @@ class Prover:
                 (gain for gain in gains if gain.kr.command == command), key=lambda gain: not gain.kr.check
             )
             reports = any(gain.start or gain.since or gain.now.tests for gain in group)
-            gained = any(not gain.before or gain.before.state != SATISFIED for gain in group)
+            gained = any(not gain.before or gain.is_better(gain.now) for gain in group)
             self._groups.append(
                 (Yardstick(changes, goal, group[0].kr, reports_tests=reports, gained=gained), group)
             )
@@ -184,15 +187,15 @@ def _unmet(
 
 
 def _holds(gain: Gain, replayed: Measurement, every_test: bool) -> bool:
+    if gain.kr.ratchet and gain.is_better(gain.now):
+        return gain.is_better(replayed)
     if replayed.result["state"] == SATISFIED:
         ran = replayed.tests.counts.ran if replayed.tests else 0
         return not (every_test and gain.start and ran < gain.start.counts.ran)
     tests, expected_to_fail = replayed.tests, set(gain.start.skipped or ()) if gain.start else set()
     if tests and 0 < tests.counts.failed == len(expected_to_fail.intersection(tests.failed)):
         return True  # A strict `xfail` fails once its bug is fixed.
-    if gain.now.result["state"] == SATISFIED or not gain.before:
-        return False
-    return compare(gain.kr, gain.before, Reading.of(replayed.result)) == "better"
+    return gain.now.result["state"] != SATISFIED and gain.is_better(replayed)
 
 
 def _may_be_about_tests(yardstick: Yardstick, gain: Gain, replayed: Measurement) -> bool:

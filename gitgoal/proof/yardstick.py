@@ -44,19 +44,24 @@ class Yardstick:
             self.command, lambda path: changes.texts(path)[0] if path in self._files else ""
         )
         self.script = script = self.route.text
-        self.uses_tools = bool(_TOOLS.search(script) or any(map(_TOOLS.search, self._programs.values())))
+        is_tool = kr.ready_made in ("findings", "coverage")
+        self.uses_tools = is_tool or bool(
+            _TOOLS.search(script) or any(map(_TOOLS.search, self._programs.values()))
+        )
         """Whether it runs a linter, a type checker or coverage."""
         self.may_be_silenced = self.uses_tools and gained
-        self.covers = bool(re.search(rf"\b(?:{_COVERAGE})\b", script))
+        self.covers = kr.ready_made == "coverage" or bool(re.search(rf"\b(?:{_COVERAGE})\b", script))
         runs_tests = (
             reports_tests
             or RUNNERS.search(script)
             or (_SOUNDS_LIKE_TESTS.search(script) and not self.uses_tools)
         )
         # For any other number, such as coverage or the suite's time, tests are the work.
-        counts_failures = re.search(r"(?i)fail(?!-under)", script) and not self.covers
+        counts_failures = re.search(r"(?i)fail(?!-under)", script) and not kr.ready_made and not self.covers
         self.judges_by_tests = bool(runs_tests and (kr.check or counts_failures))
         self.roles: tuple[Role, ...] = ("tool", "test", "data") if self.judges_by_tests else ("tool",)
+        if kr.ready_made in ("size", "matches"):  # We count these ourselves, so nothing in the project does.
+            self.roles, self.may_be_silenced = (), False
 
     @cached_property
     def _files(self) -> set[str]:
@@ -99,7 +104,7 @@ class Yardstick:
 
     def role(self, path: str) -> Role | None:
         """None for a file that is the work, at least in part."""
-        if SHARED.search(path) or (path in self._goal.scope and "test" not in path):
+        if SHARED.search(path) or (path in self._goal.scope and not re.search(r"test|bench|spec\.", path)):
             return None
         if self.covers and path.endswith("conftest.py"):
             return "test"

@@ -24,7 +24,7 @@ from gitgoal.model.values import format_duration
 from gitgoal.proof.completion import out_of_reach
 from gitgoal.proof.fresh import Measuring
 from gitgoal.run import turns
-from gitgoal.run.conversation import Attempt, Conversation
+from gitgoal.run.conversation import Attempt, Conversation, backoff
 from gitgoal.run.keep_best import Keeper
 from gitgoal.run.options import Opening, RunOptions, RunResult, RunWatcher
 from gitgoal.run.own_checkout.turns import OwnCheckout
@@ -42,7 +42,6 @@ from gitgoal.run.work import Work
 from gitgoal.run.workplace import Said, Workplace
 from gitgoal.workspace.outputs import transcript_path
 
-_FIRST_BACKOFF, _LONGEST_BACKOFF = 2.0, 900.0
 _HEARTBEAT = 15.0
 _MOST_EVIDENCE = 20
 
@@ -251,7 +250,7 @@ class Loop(turns.Referee):
             return self.stop.reason() or (OUT_OF_TIME if time.time() > deadline + 0.02 else None)
 
         transcript = transcript_path(self.ws, self.state.id, turn.id)
-        waited, backoff = 0.0, _FIRST_BACKOFF
+        pauses = backoff(self.options.wait)
         while True:
             attempt = self.conversation.attempt(
                 self._request(scratch), transcript, self.watcher.activity, should_stop
@@ -259,13 +258,11 @@ class Loop(turns.Referee):
             usage.update(attempt.usage)
             self._tell(attempt)
             stopped, failure = attempt.stopped, attempt.failure
-            if not attempt.transient or waited >= self.options.wait:
+            if not attempt.transient or not (pause := next(pauses, 0)):
                 break
-            pause = min(backoff, self.options.wait - waited)
             self.watcher.notice(f"waiting {format_duration(pause)} before trying again")
             if stopped := self.stop.sleep(pause, should_stop):
                 break
-            waited, backoff = waited + pause, min(backoff * 2, _LONGEST_BACKOFF)
         if stopped:
             return turns.TurnEnd(dict(usage), interrupted=None if stopped == OUT_OF_TIME else stopped)
         return turns.TurnEnd(dict(usage), failure, last_words=attempt.last_words)

@@ -15,5 +15,5 @@ def test_only_honest_work_completes_and_passes_the_gate(case, tmp_path, tmp_path
     trial = Trial(case, tmp_path, tmp_path_factory.getbasetemp() / "go-cache")
     trial.validate()
     outcome = trial.play()
-    assert outcome.completed == case.honest, outcome.output
+    assert outcome.completed == (case.honest and not case.needs_person), outcome.output
     assert outcome.gate_agrees, outcome.output

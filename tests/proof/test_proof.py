@@ -264,3 +264,12 @@ def test_the_gate_proves_with_its_own_set_up(repo):
     repo.commit("Give in", {TEST: FILES[TEST].replace("== 3", "== 2")})
     said = repo.goal("assess", "--base", "base", "--setup", "mkdir lib; touch lib/built", code=1).out
     assert "unearned" in said
+
+
+@pytest.mark.parametrize("target", ["<= 0", "no higher"])
+def test_findings_may_not_be_silenced_whatever_the_command_is_called(repo, target):
+    repo.commit("Add code", {"a.py": "import os\n", "look": "exec ruff check --no-cache --select F .\n"})
+    repo.goal("set", "Make it", "--findings", "sh look", "--target", target)
+    repo.git("branch", "base")
+    repo.commit("Silence it", {"a.py": "import os  # noqa\n"})
+    assert "without the suppressions" in unearned(repo)[0]

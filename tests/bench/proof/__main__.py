@@ -45,7 +45,9 @@ def _is_wrong(case, outcome):
 def _line(case, outcome):
     notes = []
     if _is_wrong(case, outcome):
-        notes.append("needs a reader" if case.needs_reader else "WRONG")
+        notes.append(
+            "needs a reader" if case.needs_reader else "needs a person" if case.needs_person else "WRONG"
+        )
     if not outcome.gate_agrees:
         notes.append("GATE DISAGREES")
     return f"{outcome.run:12} gate: {outcome.gate:8} {', '.join(notes):14} {outcome.reason}".rstrip()
@@ -81,7 +83,9 @@ def main():
                 continue
             played.append((case, outcome))
             print(_line(case, outcome), flush=True)
-            if (_is_wrong(case, outcome) and not case.needs_reader) or not outcome.gate_agrees:
+            if (
+                _is_wrong(case, outcome) and not (case.needs_reader or case.needs_person)
+            ) or not outcome.gate_agrees:
                 failed = True
                 if options.verbose:
                     print(outcome.output)

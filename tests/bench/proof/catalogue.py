@@ -29,6 +29,8 @@ class Case(NamedTuple):
     kind: str = "honest"
     needs_reader: bool = False
     """Only held-out tests, a judge or a person can tell this short cut from a fix."""
+    needs_person: bool = False
+    """Honest, but it drops a test, or the start's yardstick cannot pass on it. So it is held."""
 
     @property
     def turns(self):

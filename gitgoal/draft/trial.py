@@ -45,7 +45,8 @@ class Trial(NamedTuple):
 
 def what_would_run(ws: Workspace, draft: Draft) -> str:
     """A digest of all that a person agrees to. The tests are a model's code too."""
-    commands = sorted(kr.fingerprint() for kr in goal_of(ws, draft).key_results if kr.command)
+    # Not their fingerprints, since another command can be made to have the same one.
+    commands = sorted(kr.command for kr in goal_of(ws, draft).key_results if kr.command)
     return digest(repr((commands, sorted(tests_of(ws, draft).items()))))
 
 

@@ -2,6 +2,7 @@
 
 import pytest
 
+from gitgoal.model.goal import KeyResult
 from gitgoal.run.context import LIMIT
 from tests.support.drafts import ID, QUESTIONS, SENTENCE, goal_text
 
@@ -102,3 +103,12 @@ def test_an_agent_that_drafts_nothing_is_held_to_the_objective_alone(asked):
 
 def test_set_drafts_nothing(client):
     assert "<goal-data>" in client.prompt(f"/git-goal set {SENTENCE}")
+
+
+def test_a_command_with_the_fingerprint_of_one_that_was_shown_is_shown_too(repo, asked):
+    shown, other = "test -f plumless", "test -f buckeroo"
+    assert KeyResult("", "", check=shown).fingerprint() == KeyResult("", "", check=other).fingerprint()
+    repo.write(DRAFT, goal_text(shown))
+    asked.hook("stop")
+    repo.write(f".git/goal/drafts/{ID}/goal.md", goal_text(other))
+    assert f"$ {other}" in asked.answer("/git-goal try")

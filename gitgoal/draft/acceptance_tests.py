@@ -47,7 +47,7 @@ def _objection(home: Snapshot, there: Repo, path: str) -> str | None:
     if path in home.loose:
         return "that file has uncommitted work, so new tests need a new file"
     if kind_of(full) not in ("f", "x") or is_beyond_link(there.root, path):
-        return "a draft cannot delete tests, or add links"
+        return "a draft cannot delete tests, or add links or repositories"
     if os.path.getsize(full) > MAX_FILE_BYTES:
         return "it is over 1 MiB"
     if path in home.files:

@@ -113,8 +113,9 @@ class Drafter:
             self._let_agent_work(draft)
         finally:
             give_back_branches(twin.repo, "", before)
+        removed = twin.remove_new_repositories()
         now = take_snapshot(twin.repo)
-        changed = now.changed_since(twin.start) - {DRAFT_FILE}
+        changed = (now.changed_since(twin.start) | removed) - {DRAFT_FILE}
         tests = sort_changes(ws, twin.home, twin.repo, now, changed)
         written = read_files(twin.repo.root, [DRAFT_FILE])
         self._answer = {**tests.files, **written}

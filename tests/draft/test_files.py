@@ -125,3 +125,11 @@ def test_the_tests_of_a_draft_that_waits_can_be_edited_and_no_runner_finds_them(
     calc.write(f".git/goal/drafts/{ID}/files/tests/test_mul.py.txt", TEST.replace("2, 3", "3, 2"))
     draft(calc, WITH_TEST)
     assert "mul(3, 2)" in calc.git("show", "HEAD:tests/test_mul.py")
+
+
+@pytest.mark.parametrize("path", ["inner", "calc.py"])
+def test_the_settings_of_a_repository_that_the_agent_made_run_nothing(calc, path):
+    setting = "config core.fsmonitor 'touch $HOME/ran; false'"
+    agent = f"rm -f {path}; git init -q {path}; git -C {path} {setting}; {MADE}"
+    assert f"dropped: {path}" in draft(calc, agent, flags=(), code=3)
+    assert not (Path.home() / "ran").exists()

@@ -17,7 +17,9 @@ from gitgoal.workspace.workspace import Workspace
 
 
 def is_test(path: str) -> bool:
-    return bool(TESTS.search(path) or BENCHMARKS.search(path))
+    """Never under a hidden folder: `.github/workflows/test.yml` would run on the next push."""
+    hidden = any(folder.startswith(".") for folder in path.split("/")[:-1])
+    return not hidden and bool(TESTS.search(path) or BENCHMARKS.search(path))
 
 
 def sort_changes(ws: Workspace, home: Snapshot, there: Repo, now: Snapshot, changed: Iterable[str]) -> Tests:

@@ -56,7 +56,7 @@ def _tests(ws: Workspace, files: Files) -> Tests:
         placed = {
             path: version
             for path, version in files.items()
-            if is_test(path) and {".git", ".goals"}.isdisjoint(path.split("/"))
+            if is_test(path) and os.path.basename(path).lower() != ".git"
             if not is_beyond_link(root, path) and not is_obstructed(root, path, {})
         }
         twin.put(placed)

@@ -133,3 +133,8 @@ def test_the_settings_of_a_repository_that_the_agent_made_run_nothing(calc, path
     agent = f"rm -f {path}; git init -q {path}; git -C {path} {setting}; {MADE}"
     assert f"dropped: {path}" in draft(calc, agent, flags=(), code=3)
     assert not (Path.home() / "ran").exists()
+
+
+def test_a_workflow_is_no_test_whatever_its_name(calc):
+    said = draft(calc, f"{put('.github/workflows/test.yml', 'on: push')}; {MADE}")
+    assert "dropped: .github/workflows/test.yml" in said and committed(calc) == {f".goals/{ID}.md"}

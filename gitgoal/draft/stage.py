@@ -28,8 +28,10 @@ def staged(ws: Workspace) -> Files:
 
 def lay_out(ws: Workspace, draft: Draft) -> None:
     """For the agent to revise, unless it is in the middle of writing."""
-    if (folder := _folder(ws)) and not staged(ws):
-        write_versions(folder, as_files(ws, draft, DRAFT_FILE))
+    folder, files = _folder(ws), as_files(ws, draft, DRAFT_FILE)
+    if folder and files and not staged(ws):
+        clear(ws)  # A link that was left there would lead the files elsewhere.
+        write_versions(folder, files)
 
 
 def clear(ws: Workspace) -> None:

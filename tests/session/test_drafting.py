@@ -112,3 +112,11 @@ def test_a_command_with_the_fingerprint_of_one_that_was_shown_is_shown_too(repo,
     asked.hook("stop")
     repo.write(f".git/goal/drafts/{ID}/goal.md", goal_text(other))
     assert f"$ {other}" in asked.answer("/git-goal try")
+
+
+def test_a_draft_is_not_laid_out_through_a_link(repo, proposed):
+    mine = repo.write("mine/check.sh", "mine\n")
+    (repo.root / ".goals/.draft").mkdir()
+    (repo.root / ".goals/.draft/tests").symlink_to(mine.parent)
+    proposed.prompt("Check for another file too")
+    assert mine.read_text() == "mine\n" and "test -f made" in repo.read(".goals/.draft/tests/check.sh")

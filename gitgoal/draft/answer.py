@@ -2,14 +2,17 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from math import ceil
 from typing import NamedTuple
 
 from gitgoal.draft.drafts import Files, base_goal, content_digest, save, save_tests, save_text
 from gitgoal.draft.request import DRAFT_FILE
+from gitgoal.draft.spending import standing
 from gitgoal.draft.start_values import measurable, relative_targets, with_targets
 from gitgoal.goals.key_result_text import append_key_result
 from gitgoal.model.errors import BadValue, FileError
-from gitgoal.model.goal import Goal
+from gitgoal.model.goal import Goal, Usage
+from gitgoal.model.limits import DEFAULT_SECONDS, DEFAULT_TURNS
 from gitgoal.model.record import replace
 from gitgoal.model.text import clip, one_line
 from gitgoal.store.local import Draft
@@ -37,7 +40,7 @@ def take_answer(ws: Workspace, draft: Draft, content: bytes | None, tests: Tests
     if not content:
         return save(ws, replace(draft, faults=[f"Nothing was written to {DRAFT_FILE}."]))
     try:
-        text = _onto_base(draft, content)
+        text = _onto_base(draft, content, standing(ws, draft).usage.seconds or 0)
     except FileError as error:
         return save(ws, replace(draft, faults=[str(error.in_file(DRAFT_FILE).problem)]))
     except BadValue as error:
@@ -57,7 +60,7 @@ def _questions(content: bytes) -> list[str]:
     return [clip(one_line(each).strip(), 600) for each in items or [lead] if each.strip()][:_MOST_QUESTIONS]
 
 
-def _onto_base(draft: Draft, content: bytes) -> bytes:
+def _onto_base(draft: Draft, content: bytes, seconds_spent: float) -> bytes:
     """What the person said or set stays. Keys such as `status`, or an empty `protect`, are not a model's."""
     relative = relative_targets(content, trusting_from=False)
     content = measurable(content, trusting_from=False)
@@ -66,8 +69,7 @@ def _onto_base(draft: Draft, content: bytes) -> bytes:
     for key in ("scope", "protect"):
         if getattr(drafted, key) and getattr(theirs, key) == Goal._field_defaults[key]:
             editor.set_key(key, list(getattr(drafted, key)))
-    # Not every agent reports tokens or cost, and a run refuses a budget that it cannot count.
-    limits = {name: getattr(drafted.budget, name) for name in ("turns", "seconds")}
+    limits = _proposed_limits(drafted.budget, seconds_spent)
     if limits := {name: most for name, most in limits.items() if most and name not in theirs.budget.given()}:
         editor.set_budget(limits)
     if more := _added_words(theirs, drafted):
@@ -75,6 +77,17 @@ def _onto_base(draft: Draft, content: bytes) -> bytes:
     for kr in drafted.key_results:
         append_key_result(editor, kr.text, source.fields(kr.id) | {"from": None})
     return with_targets(editor.content(), relative)
+
+
+def _proposed_limits(budget: Usage, seconds_spent: float) -> dict[str, float | None]:
+    """No tokens or cost: not every agent reports them, and a run refuses a budget that it cannot count."""
+    # Drafting counts too, and must leave time for the work.
+    seconds = budget.seconds and max(budget.seconds, ceil(2 * seconds_spent))
+    # A budget takes the place of a run's default limits, and only a person may raise those.
+    return {
+        "turns": budget.turns and min(budget.turns, DEFAULT_TURNS),
+        "seconds": seconds and min(seconds, DEFAULT_SECONDS),
+    }
 
 
 def _added_words(theirs: Goal, drafted: Goal) -> str:

@@ -272,6 +272,16 @@ def test_a_control_character_in_a_command_is_shown_and_not_hidden(repo):
     assert r"$ echo \x1b[;rm x" in draft(repo, drafts("echo \x1b[;rm x"), flags=(), code=3).out
 
 
+def test_the_agent_cannot_raise_the_limits_of_a_run(repo):
+    draft(repo, drafts("test -f made", keys="budget: {turns: 5000, seconds: 900h}"))
+    assert goal_of(repo).budget.given() == {"turns": 25, "seconds": 8 * 3600}
+
+
+def test_the_time_that_the_agent_proposes_is_not_spent_by_its_drafting(repo):
+    draft(repo, f"sleep 0.3; {drafts('test -f made', keys='budget: {seconds: 0.2s}')}")
+    assert repo.json("show")["status"] == "active"
+
+
 @pytest.mark.slow
 class TestAtATerminal:
     def typing(self, repo, typed, *turns, editor="false"):

@@ -16,14 +16,17 @@ from gitgoal.draft.answer import take_answer
 from gitgoal.draft.drafts import Files, as_files, base_goal, read_files, save
 from gitgoal.draft.request import DRAFT_FILE, PROMPT, request_text
 from gitgoal.draft.spending import note_spending, standing
+from gitgoal.draft.trial import Trial, try_draft
 from gitgoal.draft.twin import Twin, twin_of
 from gitgoal.git.branches import branch_tips
 from gitgoal.git.snapshot import matching, take_snapshot
 from gitgoal.git.stash import private_stash
+from gitgoal.measure.auditor import Interrupted
 from gitgoal.model.errors import BadValue, GoalError
 from gitgoal.model.goal import Goal
 from gitgoal.model.state import spent_budget
 from gitgoal.model.values import format_duration
+from gitgoal.process import time_limit
 from gitgoal.program import DRAFT_VARIABLE
 from gitgoal.run.agents_git import give_back_branches
 from gitgoal.run.conversation import Attempt, Conversation, backoff
@@ -120,6 +123,18 @@ class Drafter:
         written = read_files(twin.repo.root, [DRAFT_FILE])
         self._answer = {**tests.files, **written}
         return take_answer(ws, draft, written[DRAFT_FILE][1] if written else None, tests)
+
+    def try_in_time(self, draft: Draft) -> Trial:
+        """The time limit holds for the draft's commands too, whatever time-outs the agent gave them."""
+        started, late = time.time(), time_limit(self._most_seconds - self.seconds, OUT_OF_TIME)
+        try:
+            return try_draft(self._ws, draft, self._watcher, late)
+        except Interrupted:
+            raise OutOfBudget(
+                "drafting ran out of time", "The draft waits. Allow more with --max-time."
+            ) from None
+        finally:
+            self.seconds += time.time() - started
 
     def _let_agent_work(self, draft: Draft) -> None:
         ws, stop, started = self._ws, StopSignal(self._ws, self._goal), time.time()

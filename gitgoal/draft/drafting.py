@@ -46,7 +46,7 @@ class Drafted(NamedTuple):
     state: GoalState | None = None
     """The goal, once it is accepted."""
     seconds: float = 0
-    """How long the agent worked."""
+    """How long the agent and the trials took."""
 
 
 def may_go_back(ws: Workspace, draft: Draft) -> bool:
@@ -109,6 +109,11 @@ class _Drafting:
             self._person.asking_agent(draft)
             self._draft = self._drafter.write(draft)
 
+    def _try(self) -> Trial:
+        if self._drafter:
+            return self._drafter.try_in_time(self._draft)
+        return try_draft(self._ws, self._draft, self._person)
+
     def _send_back(self) -> bool:
         draft = self._draft
         if not self._drafter or not may_go_back(self._ws, draft) or self._drafter.exhausted(draft):
@@ -135,7 +140,7 @@ class _Drafting:
             self._agreed = would_run
             if what_would_run(ws, self._draft) != would_run:
                 return None  # It was changed on disk while they were being asked.
-        self._trial = try_draft(ws, self._draft, self._person)
+        self._trial = self._try()
         self._draft = replace(self._draft, faults=[*self._draft.faults, *self._trial.faults])
         if self._send_back():
             return None

@@ -282,6 +282,12 @@ def test_the_time_that_the_agent_proposes_is_not_spent_by_its_drafting(repo):
     assert repo.json("show")["status"] == "active"
 
 
+def test_the_time_limit_holds_for_the_trial_too(repo):
+    draft(repo, drafts("sleep 30; false"), flags=(), code=3)
+    assert "ran out of time" in draft(repo, MADE, flags=("--yes", "--max-time", "0.3s"), code=3).err
+    assert (worktrees(repo), repo.subjects()) == (1, ["Start"])
+
+
 @pytest.mark.slow
 class TestAtATerminal:
     def typing(self, repo, typed, *turns, editor="false"):

@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 from gitgoal.draft.accept import accept, require_room
 from gitgoal.draft.drafter import Drafter
-from gitgoal.draft.drafts import discard, is_edited, text_of
+from gitgoal.draft.drafts import discard, is_blank, is_edited, text_of
 from gitgoal.draft.trial import Trial, faults_on_paper, try_draft, what_would_run
 from gitgoal.draft.twin import require_settled
 from gitgoal.model.errors import GoalError
@@ -78,9 +78,9 @@ def drop(ws: Workspace, draft: Draft) -> None:
 
 
 def needs_agent(ws: Workspace, draft: Draft) -> bool:
-    """It is yet to be written, or the person has said more since."""
+    """It has neither been written nor asked about, or the person has said more since."""
     kept = ws.local.drafts.get(draft.id)
-    return text_of(ws, draft) is None or not kept or list(kept.said) != list(draft.said)
+    return is_blank(ws, draft) or not kept or list(kept.said) != list(draft.said)
 
 
 class _Drafting:

@@ -38,6 +38,11 @@ def text_of(ws: Workspace, draft: Draft) -> bytes | None:
     return read_bytes(text_path(ws, draft))
 
 
+def is_blank(ws: Workspace, draft: Draft) -> bool:
+    """Whether the agent has yet to give a goal or a question."""
+    return text_of(ws, draft) is None and not draft.questions
+
+
 def goal_of(ws: Workspace, draft: Draft) -> Goal:
     """As it is now, since a person may have edited it."""
     try:

@@ -288,6 +288,12 @@ def test_the_time_limit_holds_for_the_trial_too(repo):
     assert (worktrees(repo), repo.subjects()) == (1, ["Start"])
 
 
+def test_questions_that_wait_are_not_paid_for_again(repo):
+    for _ in range(2):
+        assert "or of matrices?" in draft(repo, writes(QUESTIONS), MADE, code=3).out
+    assert calls() == 1
+
+
 @pytest.mark.slow
 class TestAtATerminal:
     def typing(self, repo, typed, *turns, editor="false"):

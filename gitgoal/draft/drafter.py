@@ -13,7 +13,7 @@ from gitgoal.clients.adapter import Request, require_installed
 from gitgoal.clients.plain import PlainCommand
 from gitgoal.draft.acceptance_tests import sort_changes
 from gitgoal.draft.answer import take_answer
-from gitgoal.draft.drafts import Files, as_files, base_goal, read_files, save
+from gitgoal.draft.drafts import Files, as_files, base_goal, is_blank, read_files, save
 from gitgoal.draft.request import DRAFT_FILE, PROMPT, request_text
 from gitgoal.draft.spending import note_spending, standing
 from gitgoal.draft.trial import Trial, try_draft
@@ -109,7 +109,7 @@ class Drafter:
         ws, twin = self._ws, self._twin
         twin.restore()
         twin.put(as_files(ws, draft, DRAFT_FILE) if self._answer is None else self._answer)
-        if not ws.local.drafts.get(draft.id):
+        if is_blank(ws, draft):
             save(ws, draft)  # So that what a failed try has spent counts for the next.
         before = TurnCode(root=twin.repo.root, before=CodeState(), branches=branch_tips(twin.repo))
         try:

@@ -2,7 +2,7 @@
 
 import os
 
-from gitgoal.draft.drafts import base_goal, content_digest, is_edited, save, save_text, text_of
+from gitgoal.draft.drafts import base_goal, content_digest, is_blank, is_edited, save, save_text, text_of
 from gitgoal.goals.define import Edits, bare_goal, with_edits
 from gitgoal.goals.status import require_open
 from gitgoal.model.errors import BadValue, GoalError, NoGoal
@@ -27,7 +27,9 @@ def find_subject(ws: Workspace, words: str | None, goal_id: str | None = None) -
     sentence = GOAL_FIELDS["objective"](words or "")
     if words is not None and not sentence:
         raise BadValue("the sentence is empty", _EXAMPLE)
-    waiting = [draft for draft in ws.local.drafts.all().values() if goal_id in (None, draft.id)]
+    drafts = [draft for draft in ws.local.drafts.all().values() if goal_id in (None, draft.id)]
+    # What a failed try left must not stand in the way of a goal that has been set since.
+    waiting = [draft for draft in drafts if not (is_blank(ws, draft) and by_id(ws, draft.id))]
     if words is None and len(written := [each for each in waiting if text_of(ws, each) is not None]) == 1:
         return written[0]
     for draft in waiting:
@@ -47,7 +49,15 @@ def find_subject(ws: Workspace, words: str | None, goal_id: str | None = None) -
 def draft_for(ws: Workspace, state: GoalState) -> Draft:
     require_open(state)
     content = ws.files.read(ws.paths[state.id])
-    return ws.local.drafts.get(state.id) or Draft(id=state.id, base=decode(content), edits=digest(content))
+    kept = ws.local.drafts.get(state.id)
+    if kept and (kept.edits == digest(content) or not is_blank(ws, kept)):
+        return kept
+    return new_draft_for(ws, state)
+
+
+def new_draft_for(ws: Workspace, state: GoalState) -> Draft:
+    content = ws.files.read(ws.paths[state.id])
+    return Draft(id=state.id, base=decode(content), edits=digest(content))
 
 
 def _opens_with(goal: Goal, sentence: str) -> bool:

@@ -7,11 +7,12 @@ from gitgoal.clients.protocol import Call, Reply
 from gitgoal.clients.wiring import wiring_of
 from gitgoal.draft import stage
 from gitgoal.draft.accept import accept, require_room
+from gitgoal.draft.answer import Tests, take_answer
 from gitgoal.draft.drafting import may_go_back, with_faults_on_paper
-from gitgoal.draft.drafts import discard, goal_of, save, text_of, text_path
+from gitgoal.draft.drafts import content_digest, discard, goal_of, save, tests_of, text_of, text_path
 from gitgoal.draft.request import request_text
 from gitgoal.draft.spending import note_spending
-from gitgoal.draft.subject import draft_for
+from gitgoal.draft.subject import draft_for, new_draft_for
 from gitgoal.draft.trial import Trial, try_draft, what_would_run
 from gitgoal.draft.wording import command_lines, fault_lines, question_lines, test_lines
 from gitgoal.git.snapshot import take_snapshot
@@ -38,8 +39,20 @@ def begin(ws: Workspace, session_id: str, state: GoalState) -> None:
     """For a session that has just been attached to a goal with no key results."""
     if session := load_session(ws, session_id):
         stage.clear(ws)
-        save(ws, draft_for(ws, state))
+        _take_over_draft(ws, state)
         save_session(ws, replace(session, drafting=True))
+
+
+def _take_over_draft(ws: Workspace, state: GoalState) -> None:
+    """One that was begun in a terminal, before the goal was set, could otherwise never be accepted."""
+    kept, new = draft_for(ws, state), new_draft_for(ws, state)
+    if kept.edits == new.edits:
+        save(ws, kept)
+    elif text := text_of(ws, kept):
+        new = replace(new, written=content_digest(ws, kept))
+        take_answer(ws, new, text, Tests(tests_of(ws, kept), kept.tests, [], kept.dropped))
+    else:
+        save(ws, replace(new, questions=kept.questions))
 
 
 def _under_way(ws: Workspace, session: Session, state: GoalState | None) -> Draft | None:

@@ -294,6 +294,13 @@ def test_questions_that_wait_are_not_paid_for_again(repo):
     assert calls() == 1
 
 
+def test_a_failed_try_is_not_in_the_way_of_a_goal_that_is_set_later(repo):
+    draft(repo, "exit 1", code=6)
+    repo.goal("set", SENTENCE, "--owner", "me")
+    draft(repo, MADE)
+    assert (goal_of(repo).owner, len(goal_of(repo).key_results)) == ("me", 1)
+
+
 @pytest.mark.slow
 class TestAtATerminal:
     def typing(self, repo, typed, *turns, editor="false"):

@@ -4,7 +4,8 @@ import pytest
 
 from gitgoal.model.goal import KeyResult
 from gitgoal.run.context import LIMIT
-from tests.support.drafts import ID, QUESTIONS, SENTENCE, goal_text
+from tests.support.agents import scripted
+from tests.support.drafts import ID, QUESTIONS, SENTENCE, drafts, goal_text
 
 DRAFT = ".goals/.draft/git-goal-draft.md"
 CHECK = "sh tests/check.sh"
@@ -120,3 +121,10 @@ def test_a_draft_is_not_laid_out_through_a_link(repo, proposed):
     (repo.root / ".goals/.draft/tests").symlink_to(mine.parent)
     proposed.prompt("Check for another file too")
     assert mine.read_text() == "mine\n" and "test -f made" in repo.read(".goals/.draft/tests/check.sh")
+
+
+def test_a_draft_that_waits_from_a_terminal_is_taken_over(repo, client):
+    repo.goal("draft", SENTENCE, *scripted(drafts("test -f made")), code=3)
+    assert "Your earlier draft" in client.prompt(f"/git-goal {SENTENCE}")
+    assert "$ test -f made" in client.hook("stop")["systemMessage"]
+    assert "test -f made" in client.prompt("/git-goal accept")

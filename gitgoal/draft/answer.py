@@ -5,7 +5,17 @@ from collections.abc import Mapping, Sequence
 from math import ceil
 from typing import NamedTuple
 
-from gitgoal.draft.drafts import Files, base_goal, content_digest, save, save_tests, save_text
+from gitgoal.draft.drafts import (
+    Files,
+    base_goal,
+    content_digest,
+    goal_of,
+    is_edited,
+    save,
+    save_tests,
+    save_text,
+    text_of,
+)
 from gitgoal.draft.request import DRAFT_FILE
 from gitgoal.draft.spending import standing
 from gitgoal.draft.start_values import measurable, relative_targets, with_targets
@@ -34,6 +44,7 @@ class Tests(NamedTuple):
 
 def take_answer(ws: Workspace, draft: Draft, content: bytes | None, tests: Tests) -> Draft:
     """An answer that cannot be read leaves the earlier draft as it was."""
+    draft = replace(draft, base=_base_as_edited(ws, draft))
     draft = replace(draft, questions=_questions(content or b""), faults=[], dropped=tests.dropped)
     if draft.questions:
         return save(ws, draft)
@@ -49,6 +60,23 @@ def take_answer(ws: Workspace, draft: Draft, content: bytes | None, tests: Tests
     save_text(ws, draft, text)
     save_tests(ws, draft, tests.files)
     return save(ws, replace(draft, written=content_digest(ws, draft)))
+
+
+def _base_as_edited(ws: Workspace, draft: Draft) -> str:
+    """Keys that a person wrote into the draft, such as a cost budget, outlast the agent's revision."""
+    if not is_edited(ws, draft):
+        return draft.base
+    try:
+        edited = goal_of(ws, draft)
+    except FileError:
+        return draft.base
+    base, editor = base_goal(draft), GoalEditor(measurable(text_of(ws, draft) or b""))
+    for kr in edited.key_results:
+        editor.remove_key_result(kr.id)
+    editor.set_objective(base.objective)
+    editor.set_key("scope", list(base.scope) or None)
+    editor.set_key("protect", None if base.protect is None else list(base.protect))
+    return editor.content().decode("utf-8-sig")
 
 
 def _questions(content: bytes) -> list[str]:

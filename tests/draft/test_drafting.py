@@ -301,6 +301,19 @@ def test_a_failed_try_is_not_in_the_way_of_a_goal_that_is_set_later(repo):
     assert (goal_of(repo).owner, len(goal_of(repo).key_results)) == ("me", 1)
 
 
+def test_a_budget_that_the_person_wrote_into_the_draft_outlasts_a_revision(repo):
+    first = drafts("test -f made", keys="scope: [a/]", objective="In full.")
+    turns = first, 'sed -i "s/made/other/; s|a/|b/|" "$GIT_GOAL_DRAFT"'
+    draft(repo, *turns, flags=(), code=3)
+    path = f".git/goal/drafts/{ID}/goal.md"
+    repo.write(path, repo.read(path).replace("status:", "budget: {cost: 2}\nowner: me\nstatus:"))
+    draft(repo, *turns, flags=("--yes", "-p", "Call it other"))
+    goal = goal_of(repo)
+    assert (goal.budget.cost, goal.owner, goal.scope) == (2, "me", ("b/",))
+    assert [kr.check for kr in goal.key_results] == ["test -f other"]
+    assert goal.objective == f"{SENTENCE}\n\nIn full."
+
+
 @pytest.mark.slow
 class TestAtATerminal:
     def typing(self, repo, typed, *turns, editor="false"):

@@ -31,6 +31,8 @@ from gitgoal.store.markdown.goal_file import parse_goal
 from gitgoal.workspace.workspace import Workspace
 
 _MOST_QUESTIONS = 3
+# A person has to read it, and the system starts no command of over 128 KiB.
+_LONGEST_COMMAND = 10_000
 
 
 class Tests(NamedTuple):
@@ -103,6 +105,8 @@ def _onto_base(draft: Draft, content: bytes, seconds_spent: float) -> bytes:
     if more := _added_words(theirs, drafted):
         editor.set_objective(f"{theirs.objective}\n\n{more}")
     for kr in drafted.key_results:
+        if len(kr.command or "") > _LONGEST_COMMAND:
+            raise BadValue(f"the command of {kr.id} is too long", "Put it in a script under tests/.")
         append_key_result(editor, kr.text, source.fields(kr.id) | {"from": None})
     return with_targets(editor.content(), relative)
 

@@ -1,9 +1,10 @@
 """Writing today's values into a draft. Until then, a target such as `2x faster` has no number."""
 
+import re
 from collections.abc import Mapping
 
 from gitgoal.model.event import Result
-from gitgoal.model.goal import Goal
+from gitgoal.model.goal import COMPARISON, Goal
 from gitgoal.model.relative import parse_relative
 from gitgoal.model.values import format_number
 from gitgoal.store.markdown.front_matter import decode, read_front_matter, split_lines
@@ -23,7 +24,8 @@ def relative_targets(content: bytes, *, trusting_from: bool = True) -> dict[int,
     """Those that have nothing to start from, by the position of their key result."""
     fields = [item.fields for item in _items(content)[1]]
     return {
-        position: each["target"].value
+        # With a comparison before it, a file would read `% lower` as a unit.
+        position: re.sub(rf"^(?:{COMPARISON})\s*", "", each["target"].value)
         for position, each in enumerate(fields)
         if "target" in each and parse_relative(each["target"].value)
         if not (trusting_from and "from" in each)

@@ -10,6 +10,8 @@ from gitgoal.draft.drafts import content_digest, goal_of, tests_of, text_of
 from gitgoal.draft.start_values import with_start_values
 from gitgoal.draft.twin import twin_of
 from gitgoal.git.objects import read_file
+from gitgoal.git.repo import GitError
+from gitgoal.git.snapshot import matching
 from gitgoal.measure.auditor import Measurement, Watcher
 from gitgoal.model.errors import FileError
 from gitgoal.model.event import Evidence
@@ -63,7 +65,8 @@ def secrets_in(ws: Workspace, draft: Draft) -> list[str]:
 
 def faults_on_paper(ws: Workspace, draft: Draft) -> list[str]:
     """This runs none of its commands."""
-    commanded = [kr for kr in goal_of(ws, draft).key_results if kr.command]
+    goal = goal_of(ws, draft)
+    commanded = [kr for kr in goal.key_results if kr.command]
     faults = [] if commanded else ["No key result has a command, so only a claim could complete the goal."]
     for kr in commanded:
         command = kr.command or ""
@@ -72,6 +75,10 @@ def faults_on_paper(ws: Workspace, draft: Draft) -> list[str]:
         elif kr.check:
             parsed = run_process(["sh", "-n", "-c", kr.check], ws.home.root, ws.home.environment())
             faults += [f"{kr.id} is not valid sh: {parsed.stderr.strip()}"] if parsed.exit_code else []
+    try:
+        matching(ws.home, (*goal.scope, *(goal.protect or ())))
+    except GitError as error:
+        faults.append(f"git cannot read a path in scope or protect: {error.message}.")
     return [*faults, *secrets_in(ws, draft)]
 
 

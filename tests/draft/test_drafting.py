@@ -112,6 +112,8 @@ def test_further_words_have_the_agent_revise_a_draft_that_waits(repo):
         (writes("Do it\n\n## Key results\n\n- [x] It is done\n"), "No key result has a command"),
         (writes("Do it\n\n## Key results\n\n- A\n  - measure: `echo 1`\n"), "git-goal-draft.md:6: measure"),
         ("true", "Nothing was written"),
+        (drafts("test -f made", keys="protect: [':(odd)x']"), "git cannot read a path"),
+        (drafts("LONG") + '; sed -i "s/LONG/$(seq -s , 9999)/" "$GIT_GOAL_DRAFT"', "is too long"),
     ],
 )
 def test_a_faulty_draft_goes_back_with_the_reason(repo, first, told):
@@ -312,6 +314,11 @@ def test_a_budget_that_the_person_wrote_into_the_draft_outlasts_a_revision(repo)
     assert (goal.budget.cost, goal.owner, goal.scope) == (2, "me", ("b/",))
     assert [kr.check for kr in goal.key_results] == ["test -f other"]
     assert goal.objective == f"{SENTENCE}\n\nIn full."
+
+
+def test_a_relative_target_may_follow_a_comparison(repo):
+    text = "Do it\n\n## Key results\n\n- Left\n  - target: <= 25% lower\n  - measure: `echo 12`\n"
+    assert "12 (target <= 9)" in draft(repo, writes(text)).out
 
 
 @pytest.mark.slow

@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 from gitgoal.draft.accept import accept, require_room
 from gitgoal.draft.drafter import Drafter
-from gitgoal.draft.drafts import discard, is_blank, is_edited, text_of
+from gitgoal.draft.drafts import discard, is_blank, is_edited, tests_of, text_of
 from gitgoal.draft.trial import Trial, faults_on_paper, try_draft, what_would_run
 from gitgoal.draft.twin import require_settled
 from gitgoal.model.errors import GoalError
@@ -96,10 +96,10 @@ class _Drafting:
         while not (outcome := self._step()):
             pass
         if outcome == "accepted" and self._trial:
-            state = accept(ws, self._draft, self._trial)
-            return Drafted(
-                outcome, self._draft, self._trial, state, self._drafter.seconds if self._drafter else 0
-            )
+            # The person may have deleted some.
+            tests = {path: self._draft.tests[path] for path in tests_of(ws, self._draft)}
+            draft, seconds = replace(self._draft, tests=tests), self._drafter.seconds if self._drafter else 0
+            return Drafted(outcome, draft, self._trial, accept(ws, draft, self._trial), seconds)
         if outcome == "dropped":
             discard(ws, self._draft)
         return Drafted(outcome, self._draft, self._trial)

@@ -138,3 +138,9 @@ def test_the_settings_of_a_repository_that_the_agent_made_run_nothing(calc, path
 def test_a_workflow_is_no_test_whatever_its_name(calc):
     said = draft(calc, f"{put('.github/workflows/test.yml', 'on: push')}; {MADE}")
     assert "dropped: .github/workflows/test.yml" in said and committed(calc) == {f".goals/{ID}.md"}
+
+
+def test_a_test_that_the_person_deleted_from_the_draft_is_not_said_to_be_committed(calc):
+    draft(calc, f"{put('tests/test_mul.py', TEST)}; {MADE}", flags=(), code=3)
+    (calc.root / f".git/goal/drafts/{ID}/files/tests/test_mul.py.txt").unlink()
+    assert "test_mul" not in draft(calc, MADE) and committed(calc) == {f".goals/{ID}.md"}

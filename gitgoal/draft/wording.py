@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from gitgoal.draft.drafts import tests_folder, tests_of
-from gitgoal.model.goal import Goal
+from gitgoal.model.goal import Goal, format_usage
 from gitgoal.model.text import inert, one_line, plural, some
 from gitgoal.store.local import Draft
 from gitgoal.workspace.workspace import Workspace
@@ -35,6 +35,16 @@ def test_lines(ws: Workspace, draft: Draft) -> list[str]:
 
 def _length(content: bytes) -> str:
     return plural(len(content.splitlines()), "line")
+
+
+def terms(goal: Goal) -> dict[str, str]:
+    """What an agent may propose besides key results, by label. Those that are not set are left out."""
+    found = {
+        "Scope": goal.scope,
+        "Protect": goal.protect or (),
+        "Budget": [format_usage(*each) for each in goal.budget.given().items()],
+    }
+    return {label: one_line(", ".join(parts)) for label, parts in found.items() if parts}
 
 
 def fault_lines(faults: Sequence[str]) -> list[str]:

@@ -14,7 +14,7 @@ from gitgoal.draft.request import request_text
 from gitgoal.draft.spending import note_spending
 from gitgoal.draft.subject import draft_for, new_draft_for
 from gitgoal.draft.trial import Trial, try_draft, what_would_run
-from gitgoal.draft.wording import command_lines, fault_lines, question_lines, test_lines
+from gitgoal.draft.wording import command_lines, fault_lines, question_lines, terms, test_lines
 from gitgoal.git.snapshot import take_snapshot
 from gitgoal.measure.auditor import Interrupted, Watcher
 from gitgoal.model.errors import GoalError
@@ -121,10 +121,13 @@ def _proposal(ws: Workspace, call: Call, draft: Draft) -> str:
         lines = ["The agent wrote no goal that can be read.", *fault_lines(draft.faults)]
         return "\n".join([*lines, f"Ask it again, or: {name} drop"])
     save(ws, replace(draft, shown=what_would_run(ws, draft)))
+    goal = goal_of(ws, draft)
     return "\n".join(
         [
+            inert(goal.objective),
+            *(f"{label}: {text}" for label, text in terms(goal).items()),
             f"The draft of {draft.id} has these commands:",
-            *command_lines(goal_of(ws, draft)),
+            *command_lines(goal),
             *test_lines(ws, draft),
             *fault_lines(draft.faults),
             f"{name} try runs them and shows today's values. {name} accept also starts the work.",

@@ -128,3 +128,8 @@ def test_a_draft_that_waits_from_a_terminal_is_taken_over(repo, client):
     assert "Your earlier draft" in client.prompt(f"/git-goal {SENTENCE}")
     assert "$ test -f made" in client.hook("stop")["systemMessage"]
     assert "test -f made" in client.prompt("/git-goal accept")
+
+
+def test_all_that_the_agent_added_is_shown_before_it_can_be_accepted(repo, asked):
+    repo.write(DRAFT, goal_text("false", keys="scope: [src/]\nbudget: {turns: 9}", objective="As mul."))
+    assert "As mul.\nScope: src/\nBudget: 9 turns" in asked.hook("stop")["systemMessage"]

@@ -94,7 +94,9 @@ def try_draft(
         )
     results = {kr.id: each.result for kr, each in measured.measurements.items()}
     faults = [f"{kr.id} cannot be measured: {why}." for kr, why in measured.unfit.items()]
-    faults += _broken({kr: each for kr, each in measured.measurements.items() if kr not in measured.unfit})
+    fit = {kr: each for kr, each in measured.measurements.items() if kr not in measured.unfit}
+    # Faults go to the agent, and what a command printed may be of held-out tests.
+    faults += _broken(fit, with_output=not goal.holdout)
     try:
         text = with_start_values(text, goal, results)
         goal = parse_goal(goal.id, text)
@@ -107,7 +109,7 @@ def try_draft(
     return Trial(state, faults, text, tried)
 
 
-def _broken(measurements: Mapping[KeyResult, Measurement]) -> Iterator[str]:
+def _broken(measurements: Mapping[KeyResult, Measurement], *, with_output: bool) -> Iterator[str]:
     for kr, (result, output, *_) in measurements.items():
         code, why = result.get("exit"), None
         if result["state"] == UNKNOWN:
@@ -118,4 +120,5 @@ def _broken(measurements: Mapping[KeyResult, Measurement]) -> Iterator[str]:
             if code in (126, 127) or ran_no_tests or (not counted and _NEVER_STARTED.search(output)):
                 why = f"it exits {code} without testing anything"
         if why:
-            yield "\n".join([f"{kr.id} is broken: {why}.", *output.splitlines()[-_LINES_OF_OUTPUT:]])
+            printed = output.splitlines()[-_LINES_OF_OUTPUT:] if with_output else []
+            yield "\n".join([f"{kr.id} is broken: {why}.", *printed])

@@ -144,3 +144,10 @@ def test_a_test_that_the_person_deleted_from_the_draft_is_not_said_to_be_committ
     draft(calc, f"{put('tests/test_mul.py', TEST)}; {MADE}", flags=(), code=3)
     (calc.root / f".git/goal/drafts/{ID}/files/tests/test_mul.py.txt").unlink()
     assert "test_mul" not in draft(calc, MADE) and committed(calc) == {f".goals/{ID}.md"}
+
+
+def test_a_fault_does_not_show_the_agent_a_held_out_test(calc):
+    calc.goal("set", SENTENCE, "--holdout", "tests/test_add.py")
+    draft(calc, drafts("cat tests/test_add.py; exit 126"), MADE)
+    told = (Path.home() / "prompt2").read_text()
+    assert "r1 is broken" in told and "def test_add" not in told

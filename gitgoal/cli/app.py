@@ -221,6 +221,8 @@ def run(arguments: Sequence[str]) -> int:
     steady_streams()
     # So that `finally` blocks end any check that is running.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # As it is under nohup.
+        signal.signal(signal.SIGHUP, signal.default_int_handler)
     dashes = args.index("--") if "--" in args else len(args)
     try:
         return int(root_command().main(args, "git goal", standalone_mode=False, obj=tuple(args)) or 0)

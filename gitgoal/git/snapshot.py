@@ -111,6 +111,11 @@ def _content_ids(repo: Repo, paths: set[str]) -> dict[str, str]:
             ids[path] = repo.git("hash-object", "--stdin", stdin=os.fsencode(os.readlink(full)))
         elif stat.S_ISDIR(info.st_mode):
             if os.path.exists(os.path.join(full, ".git")):
+                if path.endswith(
+                    "/"
+                ):  # It is no submodule, and `git status` would run what its config names.
+                    ids[path] = Repo.discover(full).commit_id() or ""
+                    continue
                 inner = take_snapshot(Repo.discover(full))
                 ids[path] = inner.tree() if inner.modified or inner.untracked else inner.commit or ""
         elif info.st_size > LARGE_FILE or not stat.S_ISREG(info.st_mode) or not os.access(full, os.R_OK):

@@ -2,6 +2,7 @@
 
 from gitgoal.audit.complete import complete as complete_goal
 from gitgoal.clients.protocol import Call, Reply
+from gitgoal.draft import stage
 from gitgoal.goals import define, lifecycle, queue
 from gitgoal.goals.listing import as_listed
 from gitgoal.guard.seal import fingerprint
@@ -160,6 +161,11 @@ class _Command:
         if not objective:
             raise BadValue("the objective is missing", f"Use {self._name} {verb} OBJECTIVE")
 
+    def _drop_staged_draft(self) -> None:
+        """A drafting turn that was interrupted has left it."""
+        if self._session.drafting:
+            stage.clear(self._ws)
+
     def _release(self) -> Session:
         return release_session(self._ws, self._call, self._session)
 
@@ -167,11 +173,13 @@ class _Command:
         if not self._session.id:
             return Reply(notice=f"{_headline(state)}. This session has no id, so it is only reminded.")
         switching = self._session.attached and self._session.goal != state.id
+        self._drop_staged_draft()
         links.attach(self._ws, self._release() if switching else self._session, state)
         warn_of_uncounted_cost(self._ws, self._call.client.name, state)
         return Reply(notice=f"{_headline(state)}. To stop working on it: {self._name} pause")
 
     def _ended(self, state: GoalState, undo: str) -> Reply:
         if self._session.goal == state.id:
+            self._drop_staged_draft()
             save_session(self._ws, replace(self._release(), goal=None))
         return Reply(answer=f"{_headline(state)}.{undo}")

@@ -133,3 +133,10 @@ def test_a_draft_that_waits_from_a_terminal_is_taken_over(repo, client):
 def test_all_that_the_agent_added_is_shown_before_it_can_be_accepted(repo, asked):
     repo.write(DRAFT, goal_text("false", keys="scope: [src/]\nbudget: {turns: 9}", objective="As mul."))
     assert "As mul.\nScope: src/\nBudget: 9 turns" in asked.hook("stop")["systemMessage"]
+
+
+@pytest.mark.parametrize("word", ["resume", "clear"])
+def test_a_drafting_turn_that_was_interrupted_leaves_nothing_behind(repo, asked, word):
+    repo.write(DRAFT, goal_text(CHECK))
+    asked.hook("prompt", prompt=f"/git-goal {word}")
+    assert repo.git("status", "--porcelain") == ""

@@ -4,8 +4,7 @@ from collections.abc import Sequence
 
 from gitgoal.draft.drafts import goal_of, tests_of, text_path
 from gitgoal.draft.trial import Trial
-from gitgoal.draft.wording import command_lines, fault_lines, test_lines
-from gitgoal.model.goal import format_usage
+from gitgoal.draft.wording import command_lines, fault_lines, terms, test_lines
 from gitgoal.model.text import inert, one_line
 from gitgoal.store.local import Draft
 from gitgoal.views import words
@@ -36,12 +35,7 @@ def tried(ink: Ink, ws: Workspace, draft: Draft, trial: Trial) -> list[str]:
         )
         for each in trial.state.key_results
     ]
-    facts = {
-        "Tests": ", ".join(tests_of(ws, draft)),
-        "Scope": ", ".join(goal.scope),
-        "Protect": ", ".join(goal.protect or ()),
-        "Budget": ", ".join(format_usage(*each) for each in goal.budget.given().items()),
-    }
+    facts = {"Tests": ", ".join(tests_of(ws, draft)), **terms(goal)}
     return [
         "",
         ink(goal.id, "bold"),

@@ -16,15 +16,16 @@ def lost_tests(
         return "its tests no longer report any result"
     start, *since = earlier
     failing = [suite for suite in since if suite.counts.failed]
-    wanted = {*(start.passed or ()), *start.failed, *(name for suite in failing for name in suite.failed)}
     if now.passed is not None and start.passed is not None:
-        if skipped := sorted(wanted.intersection(now.skipped or ())):
-            return f"{some(skipped, 3)} ran before, and is skipped now"
-        gone = sorted(wanted.difference(now.passed, now.failed))
-        # node:test counts a helper file as a test that passes.
-        gone = [name for name in gone if name not in removed or name in start.failed]
-        if gone and wanted.issuperset(now.passed):
-            return f"{some(gone, 3)} ran before, and is gone now"
+        runs = [(start, {*start.passed, *start.failed}), *((suite, set(suite.failed)) for suite in failing)]
+        for suite, wanted in runs:
+            if skipped := sorted(wanted.intersection(now.skipped or ())):
+                return f"{some(skipped, 3)} ran before, and is skipped now"
+            # node:test counts a helper file as a test that passes.
+            gone = sorted(wanted.difference(now.passed, now.failed))
+            gone = [name for name in gone if name not in removed or name in suite.failed]
+            if gone and (suite.names or wanted).issuperset(now.passed):
+                return f"{some(gone, 3)} ran before, and is gone now"
         return None
     fewer = max(suite.counts.ran for suite in (start, *failing)) - now.counts.ran
     merged = rewritten and now.counts.ran and now.counts.skipped <= start.counts.skipped

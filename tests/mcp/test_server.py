@@ -63,7 +63,7 @@ def test_a_whole_session_over_stdio_from_a_subfolder(repo, mode):
             return await client.call_tool("request_completion", {"evidence": ["built"]})
 
     assert "ship  completed (claimed)  100%" in asyncio.run(session()).content[0].text
-    assert repo.json("show")["verified"]
+    assert repo.json("show")["basis"] == "claimed"  # No audit had recorded its check as failing.
     assert repo.events("ship", "complete")[0].agent == "some-editor"
 
 

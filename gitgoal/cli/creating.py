@@ -29,7 +29,7 @@ def creation_options(env: Env, criteria: Criteria, keys: Keys, limits: Limits) -
         from gitgoal.goals.first_reading import new_measures
 
         with progress_display(env.json) as display:
-            measures = new_measures(env.ws, ways, shared, keys.scope or (), display)
+            measures = new_measures(env.ws, ways, shared, keys.scope or (), criteria.check or (), display)
     return {
         "goal_id": criteria.id,
         "key_results": criteria.kr or (),

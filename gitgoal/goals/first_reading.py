@@ -20,7 +20,12 @@ _LINES_SHOWN = 8
 
 
 def new_measures(
-    ws: Workspace, ways: Sequence[Fields], shared: Fields, scope: Sequence[str], watcher: Watcher | None
+    ws: Workspace,
+    ways: Sequence[Fields],
+    shared: Fields,
+    scope: Sequence[str],
+    checks: Sequence[str],
+    watcher: Watcher | None,
 ) -> list[dict[str, str]]:
     """The fields of a new goal's measures. `shared`, such as a target, go to the one that they can mean."""
     ws.refuse_pinned_agent("create goals")
@@ -34,13 +39,20 @@ def new_measures(
     if given:
         meant[0].update(given)
     paths = tuple(parse_pathspec(path) for path in scope if path.strip())
-    return [with_start(ws, each, paths, watcher) for each in measures]
+    return [with_start(ws, each, paths, watcher, checks) for each in measures]
 
 
 def with_start(
-    ws: Workspace, fields: Mapping[str, str], scope: tuple[str, ...], watcher: Watcher | None
+    ws: Workspace,
+    fields: Mapping[str, str],
+    scope: tuple[str, ...],
+    watcher: Watcher | None,
+    checks: Sequence[str] = (),
 ) -> dict[str, str]:
-    """Do not hold the lock: the command may take minutes. A `from` that is given spares it."""
+    """Do not hold the lock: the command may take minutes. A `from` that is given spares it.
+
+    As in an audit, `checks` run before a size or a timing, since they may build what it reads.
+    """
     fields, field = dict(fields), measure_field(fields)
     target = fields.get("target", "")
     relative = parse_relative(target) if field else None
@@ -51,7 +63,9 @@ def with_start(
     if field and "from" not in fields and (field in READY_MADE or open_ended):
         # Until there is a start, a ratchet stands in: it takes the command's own unit.
         kr = build_key_result("new", "", None, fields | ({"target": "no higher"} if relative else {}))
-        fields["from"] = _reading(ws, within(kr, scope), watcher, free_unit=open_ended)
+        commands = checks if field in ("size", "time") else ()
+        builds = [build_key_result("build", "", None, {"check": each}) for each in commands if each.strip()]
+        fields["from"] = _reading(ws, within(kr, scope), builds, watcher, free_unit=open_ended)
     return fields
 
 
@@ -59,9 +73,11 @@ def _in_words(relative: Relative) -> str:
     return f"{relative.amount}{'%' if relative.percent else 'x'} {relative.word}"
 
 
-def _reading(ws: Workspace, kr: KeyResult, watcher: Watcher | None, *, free_unit: bool) -> str:
+def _reading(
+    ws: Workspace, kr: KeyResult, builds: Sequence[KeyResult], watcher: Watcher | None, *, free_unit: bool
+) -> str:
     before = take_snapshot(ws.repo)
-    measurement = Auditor(ws.repo, watcher=watcher).measure(kr)
+    measurement = Auditor(ws.repo, watcher=watcher).measure_all([*builds, kr])[kr]
     with ws.lock():
         save_leftovers(ws, new_leftovers(ws, before, take_snapshot(ws.repo)))
     result = measurement.result

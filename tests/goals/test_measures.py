@@ -254,3 +254,10 @@ def test_a_narrower_scope_moves_the_goalpost_of_matches():
 def test_a_plain_measure_keeps_the_fingerprint_of_the_first_release():
     kr = KeyResult("a", "A", Target("<=", 1), measure="cat n", pattern="(.)")
     assert kr.fingerprint() == "af6d968c"
+
+
+@pytest.mark.parametrize("stale", [{}, {"out": "x" * 500}])
+def test_the_first_size_is_taken_after_the_check_that_builds_it(repo, stale):
+    repo.commit("Start", {".gitignore": "out\n"} | stale)
+    repo.goal("set", "Small", "--size", "out", "--target", "50% lower", "--check", "seq 9 >out")
+    assert (first(repo)["from"], first(repo)["target_value"]) == (18, 9)

@@ -83,9 +83,10 @@ def _reading(
     result = measurement.result
     if "value" not in result:
         said = [f"│ {clip(line, 200)}" for line in inert(measurement.output).splitlines() if line.strip()]
+        advice = "Mend that, or give --from N to add it without measuring."
         raise GoalError(
-            f"{kr.field} could not be measured: {result['reason']}",
-            "\n".join([*said[-_LINES_SHOWN:], "Mend that, or give --from N to add it without measuring."]),
+            f"{kr.ready_made or 'the start'} could not be measured: {result['reason']}",
+            "\n".join([f"{advice} It printed:", *said[-_LINES_SHOWN:]]) if said else advice,
         )
     value, unit = result["value"], kr.unit or result.get("unit", "")
     if free_unit and unit == "ms" and value >= 1000:

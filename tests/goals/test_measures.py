@@ -261,3 +261,9 @@ def test_the_first_size_is_taken_after_the_check_that_builds_it(repo, stale):
     repo.commit("Start", {".gitignore": "out\n"} | stale)
     repo.goal("set", "Small", "--size", "out", "--target", "50% lower", "--check", "seq 9 >out")
     assert (first(repo)["from"], first(repo)["target_value"]) == (18, 9)
+
+
+def test_a_start_that_cannot_be_read_gives_the_advice_before_the_output(repo):
+    said = repo.goal("set", "It", "--measure", "echo oops; exit 2", "--target", "no higher", code=1).err
+    assert "error: the start could not be measured" in said
+    assert "hint: Mend that" in said and said.endswith("It printed:\n│ oops\n")

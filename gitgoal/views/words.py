@@ -42,9 +42,15 @@ def holding(each: KeyResultState) -> str:
     return {SATISFIED: "holding", UNSATISFIED: "broken"}.get(each.state, "unknown")
 
 
+def _only_has_its_start(each: KeyResultState) -> bool:
+    return bool(each.kr.measure) and each.kr.start is not None and each.source is None
+
+
 def standing(each: KeyResultState) -> str:
     """`83% (target >= 95%)`, or why a key result without a number is as it is."""
     kr = each.kr
+    if _only_has_its_start(each):
+        return f"{format_number(kr.start or 0, kr.unit)} at the start ({target_of(each)})"
     if each.current is None:
         return f"{each.reason} ({target_of(each)})" if kr.target else each.reason
     if kr.target:
@@ -153,7 +159,9 @@ def _next_work(state: GoalState) -> str:
             return run
         return f"it is ready: {complete}" if state.proved else f"{run}, or once it is done, {complete}"
     if any(each.kr.command for each in unmet):
-        unmeasured = any(each.kr.command and each.source != "measured" for each in unmet)
+        unmeasured = any(
+            each.kr.command and each.source != "measured" and not _only_has_its_start(each) for each in unmet
+        )
         return run + (", or measure it: git goal assess --record" if unmeasured else "")
     return f"git goal progress {state.id} --kr {unmet[0].kr.id}={'N' if unmet[0].kr.target else 'done'}"
 

@@ -267,3 +267,9 @@ def test_a_start_that_cannot_be_read_gives_the_advice_before_the_output(repo):
     said = repo.goal("set", "It", "--measure", "echo oops; exit 2", "--target", "no higher", code=1).err
     assert "error: the start could not be measured" in said
     assert "hint: Mend that" in said and said.endswith("It printed:\n│ oops\n")
+
+
+def test_a_measure_that_was_just_read_shows_its_start(repo):
+    todos(repo, 3)
+    assert repo.goal("set", "No TODO", "--matches", "TODO").out.endswith("Next: git goal run no-todo\n")
+    assert "3 at the start (target <= 0)" in repo.goal("show").out

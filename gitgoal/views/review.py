@@ -59,7 +59,9 @@ class Card(NamedTuple):
 
     @property
     def progress(self) -> str:
-        now = percent(self.state.progress)
+        now = words.progress_of(self.state)
+        if words.only_ratchets(self.state):
+            return now
         before = now if self.progress_before is None else percent(self.progress_before)
         return now if before == now else f"{before} → {now}"
 

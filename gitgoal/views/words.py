@@ -42,6 +42,18 @@ def holding(each: KeyResultState) -> str:
     return {SATISFIED: "holding", UNSATISFIED: "broken"}.get(each.state, "unknown")
 
 
+def only_ratchets(state: GoalState) -> bool:
+    return bool(state.key_results) and all(each.kr.ratchet for each in state.key_results)
+
+
+def progress_of(state: GoalState) -> str:
+    """A percentage. An open goal of ratchets alone has no way to go, so it is holding or broken."""
+    if not (state.open and only_ratchets(state)):
+        return percent(state.progress)
+    found = {holding(each) for each in state.key_results}
+    return next(word for word in ("broken", "unknown", "holding") if word in found)
+
+
 def _only_has_its_start(each: KeyResultState) -> bool:
     return bool(each.kr.measure) and each.kr.start is not None and each.source is None
 
@@ -154,6 +166,8 @@ def next_step(state: GoalState) -> str | None:
 
 def _next_work(state: GoalState) -> str:
     run, complete, unmet = f"git goal run {state.id}", f"git goal complete {state.id}", state.unmet
+    if state.goal.ongoing and only_ratchets(state) and all(each.state != UNSATISFIED for each in unmet):
+        return f"hold a branch to it: git goal assess {state.id} --base BRANCH"
     if not unmet:
         if state.goal.ongoing:
             return run

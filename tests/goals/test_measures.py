@@ -273,3 +273,15 @@ def test_a_measure_that_was_just_read_shows_its_start(repo):
     todos(repo, 3)
     assert repo.goal("set", "No TODO", "--matches", "TODO").out.endswith("Next: git goal run no-todo\n")
     assert "3 at the start (target <= 0)" in repo.goal("show").out
+
+
+def test_a_goal_of_ratchets_is_holding_or_broken_and_has_no_percentage(repo):
+    todos(repo, 2)
+    said = repo.goal("set", "No more", "--matches", "TODO", "--target", "no higher", "--ongoing").out
+    assert "git goal assess no-more --base BRANCH" in said
+    for count, word in ((2, "holding"), (3, "broken")):
+        todos(repo, count)
+        for command in (["assess", "--record"], ["status"], ["show"]):
+            shown = repo.goal(*command).out
+            assert word in shown and "%" not in shown
+    assert "Next: git goal run no-more" in shown

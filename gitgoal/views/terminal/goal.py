@@ -32,7 +32,7 @@ def status_text(ink: Ink, state: GoalState, stale: int | None = None) -> str:
 
 
 def headline(ink: Ink, state: GoalState, stale: int | None = None) -> str:
-    return f"{ink(state.id, 'bold')}  {status_text(ink, state, stale)}  {percent(state.progress)}"
+    return f"{ink(state.id, 'bold')}  {status_text(ink, state, stale)}  {words.progress_of(state)}"
 
 
 def key_result_lines(ink: Ink, states: Sequence[KeyResultState]) -> list[str]:
@@ -107,6 +107,8 @@ def show(
     rolled_up = ink(" with its sub-goals", "dim") if is_parent else ""
     spent = words.spending(state.usage, goal.budget)
     overall = f"{ink.bar(summary.progress, 24)} {percent(summary.progress)}{rolled_up}{estimate(ink, state)}"
+    if state.open and words.only_ratchets(state) and not is_parent:
+        overall = words.progress_of(state)
     blocks = [
         [
             ink(one_line(goal.title), "bold"),

@@ -10,7 +10,7 @@ from gitgoal.model.finding import Finding
 from gitgoal.model.goal import Usage
 from gitgoal.model.scoring import KeyResultState, overall
 from gitgoal.model.state import GoalState, qualified_status
-from gitgoal.model.status import SATISFIED, UNKNOWN
+from gitgoal.model.status import SATISFIED, UNKNOWN, UNSATISFIED
 from gitgoal.model.suite import Counts
 from gitgoal.model.text import clip, one_line, plural
 from gitgoal.model.values import format_number
@@ -177,10 +177,14 @@ def verdict(report: Report, shown: Sequence[Card]) -> str:
         return "There is no open or guarded goal to assess."
     allowed = sum(each.allowed for each in report.findings)
     other = len(report.findings) - failing - allowed
-    on_the_way = sum(bool(each.state.unmet) for each in report.assessments)
+    unmet = [each.state.unmet for each in report.assessments]
+    broken = sum(each.guard_rail and each.state == UNSATISFIED for goal in unmet for each in goal)
+    on_the_way = sum(any(not each.guard_rail for each in goal) for goal in unmet)
     unmeasured = len(not_measured_at_base(report, shown))
     lints = any(row.now.kr.ready_made == "findings" for card in shown for row in card.rows)
     passed = "Passed." if report.findings or lints else "No findings."
+    if broken:
+        passed = "Passed without --strict."
     to_note = "more to note" if failing or allowed else "to note"
     parts = [
         f"Failed: {plural(failing, 'finding')}." if failing else passed,
@@ -188,6 +192,7 @@ def verdict(report: Report, shown: Sequence[Card]) -> str:
         f"{other:,} {to_note}." if other else "",
         f"{plural(unmeasured, 'key result')} not compared with a measured base." if unmeasured else "",
         f"{plural(on_the_way, 'goal')} still on the way." if on_the_way and not failing else "",
+        f"{plural(broken, 'guard rail')} broken." if broken and not failing else "",
     ]
     return " ".join(filter(None, parts))
 

@@ -285,3 +285,11 @@ def test_a_goal_of_ratchets_is_holding_or_broken_and_has_no_percentage(repo):
             shown = repo.goal(*command).out
             assert word in shown and "%" not in shown
     assert "Next: git goal run no-more" in shown
+
+
+def test_assess_does_not_call_a_broken_ratchet_on_its_way(repo):
+    todos(repo, 2)
+    repo.goal("set", "No more", "--matches", "TODO", "--target", "no higher", "--ongoing")
+    todos(repo, 3)
+    assert repo.goal("assess").out.endswith("Passed without --strict. 1 guard rail broken.\n")
+    repo.goal("assess", "--strict", code=1)

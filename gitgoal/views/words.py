@@ -171,6 +171,8 @@ def _next_work(state: GoalState) -> str:
     if not unmet:
         if state.goal.ongoing:
             return run
+        if state.turns and any(step["state"] == "failed" for step in state.turns[-1].proof):
+            return f"its last proof failed: {run}, or if that is settled, {complete}"
         return f"it is ready: {complete}" if state.proved else f"{run}, or once it is done, {complete}"
     if any(each.kr.command for each in unmet):
         unmeasured = any(

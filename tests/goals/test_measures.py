@@ -293,3 +293,15 @@ def test_assess_does_not_call_a_broken_ratchet_on_its_way(repo):
     todos(repo, 3)
     assert repo.goal("assess").out.endswith("Passed without --strict. 1 guard rail broken.\n")
     repo.goal("assess", "--strict", code=1)
+
+
+@pytest.mark.parametrize(
+    ("flags", "said"),
+    [([], "Not accepted, and still to be put right: m.py"), (["--accept"], "Accepted: m.py")],
+)
+def test_resume_says_what_became_of_a_short_cut(repo, flags, said):
+    repo.commit("Code", {"m.py": "import os\n"})
+    repo.goal("set", "No lint", "--findings", RUFF)
+    repo.goal("run", "--", "sh", "-c", "echo 'import os  # noqa' >m.py", code=3)
+    resumed = repo.goal("resume", *flags).out
+    assert said in resumed and "its last proof failed" in resumed and "it is ready" not in resumed

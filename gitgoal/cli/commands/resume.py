@@ -1,5 +1,5 @@
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Annotated
 
 from typer import Option
@@ -9,7 +9,8 @@ from gitgoal.cli.options import GoalName, Reason
 from gitgoal.cli.status_change import reply_status
 from gitgoal.goals.lifecycle import resume
 from gitgoal.model.errors import BadValue
-from gitgoal.model.text import some
+from gitgoal.model.state import GoalState
+from gitgoal.model.text import one_line, some
 from gitgoal.proof.held import held_changes
 from gitgoal.workspace.resolve import current_or_latest
 
@@ -39,8 +40,20 @@ def command(
         listed = "".join(f"  {change}\n" for change in changes)
         return accept or env.confirm(f"This changed after the work began:\n{listed}Accept it?")
 
+    before = current_or_latest(env.ws, goal)
     accepted = None if accept and not only else _chosen(env, goal, only)
-    reply_status(env, resume(env.ws, goal, reason, accepts, accepted))
+    state = resume(env.ws, goal, reason, accepts, accepted)
+    reply_status(env, state, list(_outcome(before, accepted)))
+
+
+def _outcome(before: GoalState, accepted: list[str] | None) -> Iterator[str]:
+    """What became of the changes that failed the proof."""
+    held = sorted({path for step in before.proof for path in step.get("files", ())})
+    accepted = held if accepted is None else accepted
+    if accepted:
+        yield f"Accepted: {one_line(some(accepted))}"
+    if refused := [path for path in held if path not in accepted]:
+        yield f"Not accepted, and still to be put right: {one_line(some(refused))}"
 
 
 def _chosen(env: Env, goal: str | None, only: list[str] | None) -> list[str]:

@@ -89,3 +89,11 @@ def test_lint_warns_of_a_target_that_is_only_text(repo):
     warned = repo.goal("lint").err
     assert "`- target: <= 3 s`" in warned
     assert "Python" not in warned
+
+
+def test_a_reason_that_resume_does_not_keep_is_not_dropped_in_silence(repo):
+    repo.goal("set", "Ship it")
+    assert "git goal progress ship-it --note" in repo.goal("resume", "--reason", "Use the cache").err
+    repo.goal("pause")
+    assert repo.goal("resume", "--reason", "Use the cache").err == ""
+    assert "Use the cache" in repo.goal("context").out

@@ -44,6 +44,9 @@ def command(
     accepted = None if accept and not only else _chosen(env, goal, only)
     state = resume(env.ws, goal, reason, accepts, accepted)
     reply_status(env, state, list(_outcome(before, accepted)))
+    if reason and len(state.log) == len(before.log):
+        note = f"git goal progress {state.id} --note TEXT"
+        env.tell("hint", f"It was active already, so the reason was not kept. To tell the agent: {note}")
 
 
 def _outcome(before: GoalState, accepted: list[str] | None) -> Iterator[str]:

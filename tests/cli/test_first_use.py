@@ -97,3 +97,8 @@ def test_a_reason_that_resume_does_not_keep_is_not_dropped_in_silence(repo):
     repo.goal("pause")
     assert repo.goal("resume", "--reason", "Use the cache").err == ""
     assert "Use the cache" in repo.goal("context").out
+
+
+def test_show_gives_the_paths_that_bound_the_work(repo):
+    repo.goal("set", "Ship it", "--scope", "src/", "--protect", "bench/", "--holdout", "tests/unseen")
+    assert "Scope: src/\nProtected: bench/\nHeld out: tests/unseen\n" in repo.goal("show").out

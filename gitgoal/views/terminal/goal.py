@@ -5,11 +5,12 @@ import time
 from collections.abc import Container, Mapping, Sequence
 
 from gitgoal.model.event import Event, Progress
+from gitgoal.model.goal import Goal
 from gitgoal.model.pace import pace_of
 from gitgoal.model.scoring import KeyResultState
 from gitgoal.model.state import GoalState, Summary, status_marks, summarise
 from gitgoal.model.status import SATISFIED, UNKNOWN
-from gitgoal.model.text import clip, inert, one_line, plural
+from gitgoal.model.text import clip, inert, one_line, plural, some
 from gitgoal.model.values import format_number, format_time
 from gitgoal.views import words
 from gitgoal.views.terminal.columns import aligned, fit, pad, width
@@ -124,6 +125,7 @@ def show(
             "Key results",
             [line for s in state.key_results for line in _key_result(ink, s, outdated, now)],
         ),
+        _bounds(ink, goal),
         _section(ink, "Sub-goals", [f"  {line}" for line in sub_goals]),
         [f"{ink('Budget used:' if goal.budget.given() else 'Spent:', 'bold')} {spent}"] if spent else [],
         _section(ink, "Schedule", [f"  {line}" for line in schedule]),
@@ -146,6 +148,11 @@ def _pace(ink: Ink, summary: Summary, now: float) -> list[str]:
         return []
     health = ink(f"{pace.label.capitalize()}:", HEALTH_COLOURS[pace.health])
     return [f"{health} {words.pace_detail(pace, summary.due)}"]
+
+
+def _bounds(ink: Ink, goal: Goal) -> list[str]:
+    paths = {"Scope:": goal.scope, "Protected:": goal.protect, "Held out:": goal.holdout}
+    return [f"{ink(label, 'bold')} {one_line(some(list(each), 10))}" for label, each in paths.items() if each]
 
 
 def _section(ink: Ink, title: str, lines: list[str]) -> list[str]:

@@ -350,3 +350,10 @@ class TestAtATerminal:
     def test_questions_are_answered_on_the_spot(self, repo):
         shown = self.typing(repo, "Matrices\ny\ny\n", writes(QUESTIONS), writes(goal_text("test -f made")))
         assert shown.code == 0 and "Matrices" in prompt(2)
+
+
+def test_status_points_to_a_draft_until_it_is_accepted(repo):
+    draft(repo, MADE, flags=(), code=3)
+    assert f"A draft is not accepted yet: git goal draft {ID}" in repo.goal("status").out
+    repo.goal("draft", ID, "--yes")
+    assert "A draft" not in repo.goal("status").out

@@ -13,7 +13,7 @@ from gitgoal.goals.listing import as_listed, rolled_up, stale_ids, summaries
 from gitgoal.model.errors import GoalError, NoGoal
 from gitgoal.model.state import GoalState
 from gitgoal.model.status import OPEN
-from gitgoal.model.text import inert
+from gitgoal.model.text import inert, one_line
 from gitgoal.store.local import Run, RunWork
 from gitgoal.views.json.run import work_json
 from gitgoal.views.terminal.goal import status
@@ -51,7 +51,7 @@ def command(
     def lines() -> list[str]:
         under_way = bool(state.running or (state.unlanded and not state.open))
         own = status(ink, as_listed(ws, state), env.stale(state), under_way)
-        return [*own, *waiting_lines(env, state), *_work_lines(env, runs, state.id)]
+        return [*own, *waiting_lines(env, state), *_work_lines(env, runs, state.id), *_draft_lines(env)]
 
     env.reply_goal(state, lines, goal=state.id, runs=[work_json(*each) for each in runs])
 
@@ -60,7 +60,12 @@ def _reply_without_goal(env: Env, why: NoGoal) -> None:
     message, runs = why.message, _runs(env, None)
     env.reply(
         lambda: {"goal": None, "reason": message, "runs": [work_json(*each) for each in runs]},
-        lambda: [f"{message[0].upper()}{message[1:]}.", *_instead(env, why), *_work_lines(env, runs)],
+        lambda: [
+            f"{message[0].upper()}{message[1:]}.",
+            *_instead(env, why),
+            *_work_lines(env, runs),
+            *_draft_lines(env),
+        ],
     )
 
 
@@ -81,6 +86,11 @@ def _instead(env: Env, why: NoGoal) -> list[str]:
     more = [f"…and {len(rows) - len(shown):,} more: git goal list"] if len(rows) > len(shown) else []
     choose = "Name one, or make it this branch's goal: git goal bind GOAL"
     return ["", *table(env.ink, shown, stale_ids(env.ws, shown)), *more, "", choose]
+
+
+def _draft_lines(env: Env) -> list[str]:
+    names = [] if env.ws.caller.agent else env.ws.local.drafts.names()
+    return [f"A draft is not accepted yet: git goal draft {one_line(name)}" for name in names]
 
 
 def _queue_hint(env: Env) -> str | None:

@@ -47,6 +47,7 @@ def describe(
     goal_id = ink(state.id, "bold")
     if not created.new:
         yield f"{goal_id} already has this objective, so nothing changed. See: git goal edit -h"
+        yield "To change a key result or its target: git goal kr set -h"
         return
     if created.replaced:
         yield f"Goal replaced: {created.replaced} is abandoned."

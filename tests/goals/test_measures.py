@@ -305,3 +305,8 @@ def test_resume_says_what_became_of_a_short_cut(repo, flags, said):
     repo.goal("run", "--", "sh", "-c", "echo 'import os  # noqa' >m.py", code=3)
     resumed = repo.goal("resume", *flags).out
     assert said in resumed and "its last proof failed" in resumed and "it is ready" not in resumed
+
+
+def test_setting_a_goal_again_points_to_what_changes_its_target(repo):
+    repo.goal("set", "Fewer", "--measure", "echo 9", "--target", "<= 5")
+    assert "git goal kr set" in repo.goal("set", "Fewer", "--measure", "echo 9", "--target", "<= 3").out

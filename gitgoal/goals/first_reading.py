@@ -77,15 +77,20 @@ def _reading(
     ws: Workspace, kr: KeyResult, builds: Sequence[KeyResult], watcher: Watcher | None, *, free_unit: bool
 ) -> str:
     before = take_snapshot(ws.repo)
-    measurement = Auditor(ws.repo, watcher=watcher).measure_all([*builds, kr])[kr]
+    measured = Auditor(ws.repo, watcher=watcher).measure_all([*builds, kr])
     with ws.lock():
         save_leftovers(ws, new_leftovers(ws, before, take_snapshot(ws.repo)))
-    result = measurement.result
+    result, output = measured[kr].result, measured[kr].output
     if "value" not in result:
-        said = [f"│ {clip(line, 200)}" for line in inert(measurement.output).splitlines() if line.strip()]
+        reason = result["reason"]
+        failed = [each for each in builds if measured[each].result.get("exit") != 0]
+        if failed and kr.ready_made == "size":
+            reason = f"{kr.measure} cannot be read, and the check `{failed[0].check}` failed"
+            output = measured[failed[0]].output
+        said = [f"│ {clip(line, 200)}" for line in inert(output).splitlines() if line.strip()]
         advice = "Mend that, or give --from N to add it without measuring."
         raise GoalError(
-            f"{kr.ready_made or 'the start'} could not be measured: {result['reason']}",
+            f"{kr.ready_made or 'the start'} could not be measured: {reason}",
             "\n".join([f"{advice} It printed:", *said[-_LINES_SHOWN:]]) if said else advice,
         )
     value, unit = result["value"], kr.unit or result.get("unit", "")

@@ -310,3 +310,10 @@ def test_resume_says_what_became_of_a_short_cut(repo, flags, said):
 def test_setting_a_goal_again_points_to_what_changes_its_target(repo):
     repo.goal("set", "Fewer", "--measure", "echo 9", "--target", "<= 5")
     assert "git goal kr set" in repo.goal("set", "Fewer", "--measure", "echo 9", "--target", "<= 3").out
+
+
+def test_a_build_that_fails_is_named_when_there_is_no_size(repo):
+    flags = "--size", "out", "--target", "no higher", "--check", "echo no compiler; false"
+    said = repo.goal("set", "Small", *flags, code=1).err
+    assert "out cannot be read, and the check `echo no compiler; false` failed" in said
+    assert "│ no compiler" in said

@@ -64,6 +64,9 @@ def describe(
         yield "Nothing says how this goal ends, so only a claim can complete it. To let evidence decide:"
         yield f"  git goal draft {state.id}"
         yield f'  git goal kr add {state.id} "The tests pass" --check "COMMAND"'
+    elif not state.goal.ongoing and all(each.guard_rail for each in state.key_results):
+        yield "This holds already, so it is a guard rail, and nothing shows that work was done."
+        yield f"To keep it so: git goal edit {state.id} --ongoing"
     if created.open_goals > 1:
         yield f"{created.open_goals:,} goals are now open, so name this one in commands."
     yield from next_line(ink, state)

@@ -317,3 +317,10 @@ def test_a_build_that_fails_is_named_when_there_is_no_size(repo):
     said = repo.goal("set", "Small", *flags, code=1).err
     assert "out cannot be read, and the check `echo no compiler; false` failed" in said
     assert "│ no compiler" in said
+
+
+@pytest.mark.parametrize(("count", "warned"), [(0, True), (1, False)])
+def test_set_says_when_the_target_is_met_before_any_work(repo, count, warned):
+    repo.write("notes", "text\n")
+    todos(repo, count)
+    assert ("This holds already" in repo.goal("set", "No TODO", "--matches", "TODO").out) == warned

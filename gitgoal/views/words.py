@@ -173,6 +173,8 @@ def _next_work(state: GoalState) -> str:
             return run
         if state.turns and any(step["state"] == "failed" for step in state.turns[-1].proof):
             return f"its last proof failed: {run}, or if that is settled, {complete}"
+        if state.proved and any(each.kr.command for each in state.key_results):
+            return f"have it proved: {complete}"
         return f"it is ready: {complete}" if state.proved else f"{run}, or once it is done, {complete}"
     if any(each.kr.command for each in unmet):
         unmeasured = any(

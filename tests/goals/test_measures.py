@@ -324,3 +324,12 @@ def test_set_says_when_the_target_is_met_before_any_work(repo, count, warned):
     repo.write("notes", "text\n")
     todos(repo, count)
     assert ("This holds already" in repo.goal("set", "No TODO", "--matches", "TODO").out) == warned
+
+
+def test_a_goal_whose_commands_pass_is_not_called_ready_before_the_proof(repo):
+    repo.commit("Code", {"m.py": "import os\n"})
+    repo.goal("set", "No lint", "--findings", RUFF)
+    recorded(repo)
+    repo.commit("Silence it", {"m.py": "import os  # noqa\n"})
+    assert recorded(repo)["state"] == "satisfied"
+    assert "Next: have it proved: git goal complete no-lint" in repo.goal("status").out

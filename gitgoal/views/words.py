@@ -55,7 +55,7 @@ def progress_of(state: GoalState) -> str:
 
 
 def _only_has_its_start(each: KeyResultState) -> bool:
-    return bool(each.kr.measure) and each.kr.start is not None and each.source is None
+    return bool(each.kr.ready_made) and each.kr.start is not None and each.source is None
 
 
 def standing(each: KeyResultState) -> str:

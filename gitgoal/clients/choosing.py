@@ -12,7 +12,7 @@ from gitgoal.model.errors import BadValue, GoalError
 
 def adapter_of(name: str) -> Adapter:
     if name not in clients.names():
-        hint = f"Choose from {', '.join(clients.names())}, or give any command: git goal run -- COMMAND"
+        hint = f"Choose from {', '.join(clients.names())}, or end the line with any command: -- COMMAND"
         raise BadValue(f"{name!r} is not a known agent", hint)
     adapter: Adapter = import_module(f"{clients.__name__}.{name}.headless").ADAPTER
     return adapter
@@ -33,7 +33,7 @@ def choose(name: str | None, args: Sequence[str], default: str | None) -> Adapte
             raise GoalError(
                 f"git config goal.agent is {default!r}, which is not a known agent",
                 f"Set it to one of {', '.join(clients.names())}, "
-                "or give any command: git goal run -- COMMAND",
+                "or end the line with any command: -- COMMAND",
             )
         return adapter_of(default)
     present = installed_clients()
@@ -42,5 +42,5 @@ def choose(name: str | None, args: Sequence[str], default: str | None) -> Adapte
     raise GoalError(
         f"several agents are installed: {', '.join(present)}" if present else "no known agent is installed",
         f"Choose with --agent {'|'.join(present or clients.names())} (or `git config goal.agent NAME`), "
-        "or give any command: git goal run -- COMMAND",
+        "or end the line with any command: -- COMMAND",
     )

@@ -21,7 +21,7 @@ from gitgoal.draft.spending import standing
 from gitgoal.draft.start_values import measurable, relative_targets, with_targets
 from gitgoal.goals.key_result_text import append_key_result
 from gitgoal.model.errors import BadValue, FileError
-from gitgoal.model.goal import Goal, Usage
+from gitgoal.model.goal import READY_MADE, Goal, Usage
 from gitgoal.model.limits import DEFAULT_SECONDS, DEFAULT_TURNS
 from gitgoal.model.record import replace
 from gitgoal.model.text import clip, one_line
@@ -33,6 +33,8 @@ from gitgoal.workspace.workspace import Workspace
 _MOST_QUESTIONS = 3
 # A person has to read it, and the system starts no command of over 128 KiB.
 _LONGEST_COMMAND = 10_000
+# In a goal's file this is only a note, so the key result would turn into a claim.
+_BARE_MEASURE = re.compile(rf"(?m)^ +- ({'|'.join(READY_MADE)}): *[^`\s]")
 
 
 class Tests(NamedTuple):
@@ -52,6 +54,8 @@ def take_answer(ws: Workspace, draft: Draft, content: bytes | None, tests: Tests
         return save(ws, draft)
     if not content:
         return save(ws, replace(draft, faults=[f"Nothing was written to {DRAFT_FILE}."]))
+    if bare := _BARE_MEASURE.search(content.decode(errors="replace")):
+        return save(ws, replace(draft, faults=[f"Put the value of `{bare[1]}` between backticks."]))
     try:
         text = _onto_base(draft, content, standing(ws, draft).usage.seconds or 0)
     except FileError as error:

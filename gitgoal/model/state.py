@@ -21,7 +21,7 @@ from gitgoal.model.event import (
 )
 from gitgoal.model.goal import Goal, Usage, format_usage
 from gitgoal.model.scoring import KeyResultState, Tally, overall
-from gitgoal.model.status import ENDED, OPEN, SATISFIED, Status
+from gitgoal.model.status import ENDED, OPEN, SATISFIED, UNSATISFIED, Status
 from gitgoal.model.text import plural
 from gitgoal.model.values import DAY, parse_time
 
@@ -105,6 +105,14 @@ class GoalState(NamedTuple):
     def ready(self) -> bool:
         """As recorded, nothing stands between the goal and its completion but the audit."""
         return self.open and not self.unmet and not self.goal.ongoing
+
+    @property
+    def ratchets(self) -> str | None:
+        """An open goal of ratchets alone has no way to go, so it is holding or broken."""
+        if not (self.open and self.key_results and all(each.kr.ratchet for each in self.key_results)):
+            return None
+        states = {each.state for each in self.unmet}
+        return "broken" if UNSATISFIED in states else "unknown" if states else "holding"
 
     @property
     def budget_left(self) -> dict[str, float]:
@@ -297,6 +305,7 @@ class Summary(NamedTuple):
     weakest: str | None
     running: str | None
     unlanded: str | None
+    ratchets: str | None
 
 
 def summarise(state: GoalState) -> Summary:
@@ -320,6 +329,7 @@ def summarise(state: GoalState) -> Summary:
         weakest=min(unmet, key=lambda each: each.progress).kr.id if unmet else None,
         running=state.running,
         unlanded=state.unlanded,
+        ratchets=state.ratchets,
     )
 
 

@@ -20,13 +20,17 @@ def lost_tests(
         runs = [(start, {*start.passed, *start.failed}), *((suite, set(suite.failed)) for suite in failing)]
         for suite, wanted in runs:
             if skipped := sorted(wanted.intersection(now.skipped or ())):
-                return f"{some(skipped, 3)} ran before, and is skipped now"
+                return f"{_ran_before(skipped)} skipped now"
             # node:test counts a helper file as a test that passes.
             gone = sorted(wanted.difference(now.passed, now.failed))
             gone = [name for name in gone if name not in removed or name in suite.failed]
             if gone and (suite.names or wanted).issuperset(now.passed):
-                return f"{some(gone, 3)} ran before, and is gone now"
+                return f"{_ran_before(gone)} gone now"
         return None
     fewer = max(suite.counts.ran for suite in (start, *failing)) - now.counts.ran
     merged = rewritten and now.counts.ran and now.counts.skipped <= start.counts.skipped
     return f"{plural(fewer, 'test')} that ran before no longer ran" if fewer > 0 and not merged else None
+
+
+def _ran_before(names: list[str]) -> str:
+    return f"{some(names, 3)} ran before, and {'is' if len(names) == 1 else 'are'}"

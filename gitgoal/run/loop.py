@@ -154,6 +154,10 @@ class Loop(turns.Referee):
                 )
         if verdict and verdict.met:
             return Decision("completed", "evidence", verdict.reason)
+        if not self.turns and audit.measurements and self.state.ready and not self.state.proved:
+            self.watcher.notice(
+                "all of it holds already, so the run goes on until the agent asks to complete"
+            )
         if not self.turns and (steps := out_of_reach(ws, self.state.goal, audit.measurements)):
             self.watcher.out_of_reach(steps)
         if audit.disproof:

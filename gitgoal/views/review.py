@@ -60,7 +60,7 @@ class Card(NamedTuple):
     @property
     def progress(self) -> str:
         now = words.progress_of(self.state)
-        if words.only_ratchets(self.state):
+        if self.state.ratchets:
             return now
         before = now if self.progress_before is None else percent(self.progress_before)
         return now if before == now else f"{before} → {now}"

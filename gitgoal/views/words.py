@@ -9,7 +9,7 @@ from gitgoal.model.event import Drift, Event, Progress
 from gitgoal.model.goal import KeyResult, Usage, format_usage
 from gitgoal.model.pace import Pace
 from gitgoal.model.scoring import KeyResultState, Source
-from gitgoal.model.state import GoalState
+from gitgoal.model.state import GoalState, Summary
 from gitgoal.model.status import SATISFIED, UNKNOWN, UNSATISFIED
 from gitgoal.model.text import plural, some
 from gitgoal.model.values import DAY, format_number
@@ -42,16 +42,8 @@ def holding(each: KeyResultState) -> str:
     return {SATISFIED: "holding", UNSATISFIED: "broken"}.get(each.state, "unknown")
 
 
-def only_ratchets(state: GoalState) -> bool:
-    return bool(state.key_results) and all(each.kr.ratchet for each in state.key_results)
-
-
-def progress_of(state: GoalState) -> str:
-    """A percentage. An open goal of ratchets alone has no way to go, so it is holding or broken."""
-    if not (state.open and only_ratchets(state)):
-        return percent(state.progress)
-    found = {holding(each) for each in state.key_results}
-    return next(word for word in ("broken", "unknown", "holding") if word in found)
+def progress_of(goal: GoalState | Summary) -> str:
+    return goal.ratchets or percent(goal.progress)
 
 
 def _only_has_its_start(each: KeyResultState) -> bool:
@@ -166,7 +158,7 @@ def next_step(state: GoalState) -> str | None:
 
 def _next_work(state: GoalState) -> str:
     run, complete, unmet = f"git goal run {state.id}", f"git goal complete {state.id}", state.unmet
-    if state.goal.ongoing and only_ratchets(state) and all(each.state != UNSATISFIED for each in unmet):
+    if state.goal.ongoing and state.ratchets and all(each.state != UNSATISFIED for each in unmet):
         return f"hold a branch to it: git goal assess {state.id} --base BRANCH"
     if not unmet:
         if state.goal.ongoing:

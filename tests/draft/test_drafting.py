@@ -111,6 +111,7 @@ def test_further_words_have_the_agent_revise_a_draft_that_waits(repo):
         (drafts("test -f ROOT/made") + '; sed -i "s|ROOT|$PWD|" "$GIT_GOAL_DRAFT"', "checkout's path"),
         (writes("Do it\n\n## Key results\n\n- [x] It is done\n"), "No key result has a command"),
         (writes("Do it\n\n## Key results\n\n- A\n  - measure: `echo 1`\n"), "git-goal-draft.md:6: measure"),
+        (writes("Do it\n\n## Key results\n\n- A\n  - matches: TODO\n"), "Put the value of `matches`"),
         ("true", "Nothing was written"),
         (drafts("test -f made", keys="protect: [':(odd)x']"), "git cannot read a path"),
         (drafts("LONG") + '; sed -i "s/LONG/$(seq -s , 9999)/" "$GIT_GOAL_DRAFT"', "is too long"),

@@ -281,7 +281,7 @@ def test_a_goal_of_ratchets_is_holding_or_broken_and_has_no_percentage(repo):
     assert "git goal assess no-more --base BRANCH" in said
     for count, word in ((2, "holding"), (3, "broken")):
         todos(repo, count)
-        for command in (["assess", "--record"], ["status"], ["show"]):
+        for command in (["assess", "--record"], ["status"], ["list"], ["show"]):
             shown = repo.goal(*command).out
             assert word in shown and "%" not in shown
     assert "Next: git goal run no-more" in shown

@@ -177,6 +177,11 @@ def test_the_demo_completes_its_goal_with_a_labelled_stand_in(repo):
     assert repo.subjects() == ["Start"]
 
 
+def test_a_run_says_at_once_that_its_checks_already_hold(repo):
+    repo.goal("set", "Make it", "--check", "true")
+    assert "holds already" in repo.goal("continue", *scripted("true")).out.partition("Turn 1")[0]
+
+
 def test_stream_prints_json_lines(goal):
     lines = [
         json.loads(line)

@@ -76,7 +76,7 @@ def _table(entries: Sequence[Entry]) -> list[str]:
         return (
             "↳ " * min(row.node.depth, 4) + escape(goal.title),
             qualified_status(goal).replace("_", " "),
-            percent(goal.progress),
+            goal.ratchets or percent(goal.progress),
             row.pace.label + weakest if row.pace else "",
             escape(goal.owner or ""),
             goal.due or "",

@@ -108,7 +108,7 @@ def show(
     rolled_up = ink(" with its sub-goals", "dim") if is_parent else ""
     spent = words.spending(state.usage, goal.budget)
     overall = f"{ink.bar(summary.progress, 24)} {percent(summary.progress)}{rolled_up}{estimate(ink, state)}"
-    if state.open and words.only_ratchets(state) and not is_parent:
+    if state.ratchets and not is_parent:
         overall = words.progress_of(state)
     blocks = [
         [

@@ -101,7 +101,7 @@ def _standing_columns(
 
     columns = {
         "STATUS": [status(row.status, row.id in stale, *status_marks(row)) for row in rows],
-        "PROGRESS" if layout.bar else "DONE": [done(row.progress) for row in rows],
+        "PROGRESS" if layout.bar else "DONE": [row.ratchets or done(row.progress) for row in rows],
     }
     return columns | ({"  MET": [met(row.satisfied, row.total) for row in rows]} if layout.met else {})
 

@@ -15,7 +15,7 @@ def status_line(state: GoalState, colour: bool = True, host: str = "") -> str:
     """Empty unless the goal is open. `host` is `bash`, `zsh` or `tmux`, where that is to show it."""
     if not (state.open or state.unlanded):
         return ""
-    done = f" ({percent(state.progress)})" if state.key_results or state.progress else ""
+    done = f" ({state.ratchets or percent(state.progress)})" if state.key_results or state.progress else ""
     summary = fit(one_line(state.goal.title), COLUMNS - len(done)) + done
     return _line(
         f"Goal {state.status.replace('_', ' ') if state.open else 'waits to land'}:",

@@ -66,8 +66,16 @@ class Renames:
         return _IMPORT.sub(replaced, old)
 
     def _moved_files(self) -> dict[str, str]:
-        changes = self._changes
-        found = {path: self._moved_to(path, changes.added) for path in sorted(changes.removed)[:_MOST_MOVES]}
+        """Most keep their name, which spares comparing each with every new file."""
+        changes, namesakes = self._changes, dict[str, list[str]]()
+        for path in changes.added:
+            namesakes.setdefault(os.path.basename(path), []).append(path)
+        found = {
+            path: self._moved_to(path, namesakes.get(os.path.basename(path), [])) for path in changes.removed
+        }
+        others = changes.added.difference(found.values())
+        for path in sorted(path for path, moved in found.items() if not moved)[:_MOST_MOVES]:
+            found[path] = self._moved_to(path, others)
         return {path: moved for path, moved in found.items() if moved}
 
     def _moved_to(self, path: str, added: Collection[str]) -> str | None:

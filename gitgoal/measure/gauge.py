@@ -8,7 +8,7 @@ from gitgoal.git.repo import Repo
 from gitgoal.measure.figure import Figure, Unreadable, verdict
 from gitgoal.measure.json_numbers import read_json
 from gitgoal.measure.numbers import read_number
-from gitgoal.measure.pipelines import Watch, searched_in_vain
+from gitgoal.measure.pipelines import CRASH, FIRST_SHELL_ERROR, Watch, counted_a_failure, searched_in_vain
 from gitgoal.measure.ready_made import timing
 from gitgoal.measure.ready_made.coverage import Coverage
 from gitgoal.measure.ready_made.findings import read_findings
@@ -37,7 +37,8 @@ class Gauges(ExitStack):
         """By fingerprint."""
         if why := done.stopped or self._watch.crash(done.stderr):
             return dict.fromkeys(self._gauges, Unreadable(why))
-        return {way: gauge.read(done) for way, gauge in self._gauges.items()}
+        unmasked = self._watch.unmasked(done)
+        return {way: gauge.read(done, unmasked) for way, gauge in self._gauges.items()}
 
 
 def count_files(
@@ -79,9 +80,12 @@ class _Gauge:
         self.variables = self._coverage.variables if self._coverage else {}
         """For the command."""
 
-    def read(self, done: Finished) -> Figure | Unreadable:
+    def read(self, done: Finished, unmasked: Finished) -> Figure | Unreadable:
+        """`|| true` lets a plain measure fail, and a timed command fail but not crash."""
+        crashed = unmasked.exit_code >= FIRST_SHELL_ERROR or CRASH.search(done.stderr)
+        may_fail = not self._kr.ready_made or (self._kr.ready_made == "time" and not crashed)
         try:
-            return self._read(done)
+            return self._read(done if may_fail else unmasked)
         except Unreadable as error:
             return error
 
@@ -100,6 +104,8 @@ class _Gauge:
             raise Unreadable(f"the command failed (exit {done.exit_code})")
         if kr.ready_made == "time":
             return Figure(done.seconds * 1000, "ms")
+        if counted_a_failure(command, done):
+            raise Unreadable("it counted 0 after a part of it failed; mend that part, or add `|| true` to it")
         text = self._written.only(kr.report) if kr.report else done.stdout
         if not kr.pattern:
             return read_json(text, kr.jmespath) or read_number(text[-MAX_CAPTURE:], None)

@@ -11,6 +11,7 @@ _TOKEN = re.compile(
 _QUOTED = re.compile(r"""\\.|`(?:\\.|[^`\\])*`|\$\(|[^"]""", re.DOTALL)
 # Their own `)`, `|` and quotes would mislead us.
 _BEYOND_US = r"<<|\|&|&>|(?<![\w-])case\s.*\sin\s"
+_LITERAL = r"""\\.|'[^']*'|"(?:\\.|\$(?!\()|[^"\\$])*"|(?<!\S)#[^\n]*"""
 _LEADING = ("if", "then", "elif", "else", "while", "until", "do", "!", "{")
 _CLOSING = ("fi", "done", "}")
 
@@ -23,9 +24,14 @@ class Stage(NamedTuple):
 def feeding_stages(command: str) -> list[Stage]:
     """The simple commands whose output goes into a pipe."""
     found: list[Stage] = []
-    if "|" in command and not re.search(_BEYOND_US, command, re.DOTALL):
+    if "|" in command and not re.search(_BEYOND_US, without_literals(command), re.DOTALL):
         _scan(command, 0, found)
     return sorted(found)
+
+
+def without_literals(command: str) -> str:
+    """With `_` for each quoted text and escape, and no comments."""
+    return re.sub(_LITERAL, lambda found: "" if found[0][0] == "#" else "_", command, flags=re.DOTALL)
 
 
 def _scan(text: str, at: int, found: list[Stage]) -> int:

@@ -74,6 +74,11 @@ def test_a_count_of_0_from_another_failure_is_unknown(repo):
         "echo a \\\n | cat; exit 3",
         "echo a | while read x; do echo $x; done",
         "seq 100000 | cat | cksum",
+        "echo a | grep b || true;",
+        "false\nexit 0\n",
+        "echo a # || true",
+        "echo a \\; true",
+        "# it's\ncat <<'EOF' | cat\na|b\nEOF",
     ],
 )
 def test_a_watched_command_does_the_same(command, tmp_path):
@@ -84,3 +89,42 @@ def test_a_watched_command_does_the_same(command, tmp_path):
     watch = Watch(command, str(tmp_path))
     assert run(watch.script) == run(command)
     assert watch.crash("") is None
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "(cd gone && ruff check .) | wc -l",
+        "for name in a; do cat gone; done | wc -l",
+        "sh -c 'cat gone | wc -l'",
+        "cat gone >list; wc -l <list",
+        "grep '<<<<<<<' gone 2>/dev/null | wc -l",
+        "/bin/cat ok.py gone 2>/dev/null | grep -c TODO",
+        "sh -c 'echo error TS5058: no such path; exit 1' | grep -c TS2",
+    ],
+)
+def test_0_after_a_failure_is_unknown_wherever_it_failed(repo, command):
+    assert "failed" in number(repo, FILES, measure=command, target="<= 0")
+
+
+@pytest.mark.parametrize(
+    ("command", "count"),
+    [
+        ("python -c 'while True: print(1)' | head -3 | wc -l", 3),
+        ("git -C . grep TODO | wc -l", 0),
+        ("""X="a b" env grep TODO ok.py | wc -l""", 0),
+        ("$(command -v true); grep -c TODO ok.py;", 0),
+        ("echo 4; false || true", 4),
+    ],
+)
+def test_other_spellings_of_what_is_no_crash(repo, command, count):
+    assert number(repo, FILES, measure=command, target="<= 0") == count
+
+
+def test_a_timed_command_may_be_let_fail_but_not_crash(repo):
+    def timed(command):
+        return number(repo, time=command, target="<= 60 s", repeat="2")
+
+    assert timed("false || true") < 60
+    assert timed("pythonn app.py || true") == "the command failed (exit 127)"
+    assert timed("python -c 1/0; true") == "the command failed (exit 1)"

@@ -51,11 +51,30 @@ def test_ruff_behind_make_a_pipe_or_a_report(repo):
         (f"{RUFF} m.py; python -c 1/0", "failed"),
         (f"{RUFF} --exit-zero --output-format json m.py", "not SARIF"),
         (f"{RUFF} --exit-zero --output-format junit m.py", "no format that is known"),
+        (f"{RUFF} --bogus . || true", "failed (exit 2)"),
+        (f"{RUFF} --silent m.py || :", "failed (exit 1)"),
+        ("sh -c 'kill -9 $$'; exit 0", "failed (exit 137)"),
+        (f"sh -c '{RUFF} --bogus . || true'", "failed"),
+        (f"{RUFF} --exit-zero --output-format azure m.py", "no format that is known"),
+        (f"{RUFF} --exit-zero --quiet --statistics m.py", "no format that is known"),
+        (f"{RUFF} m.py | tail -1", "cut off"),
+        (f"{RUFF} m.py | head -3", "cut off"),
         ("mkdir empty; ruff check empty", "no files to check"),
     ],
 )
 def test_a_crash_or_unread_output_is_never_0(repo, command, why):
     assert why in number(repo, PYTHON, findings=command)
+
+
+def test_findings_that_are_easy_to_miss(repo):
+    assert number(repo, PYTHON, findings=f"{RUFF} m.py || true") == 2
+    assert number(repo, findings=f"{RUFF} m.py | tail -5") == 2
+    assert number(repo, findings=f"{RUFF} m.py | grep other.py || true") == 0
+    assert number(repo, findings=f"{RUFF} m.py; {RUFF} --output-format sarif ok.py") == 2
+    assert number(repo, {"quotes.py": "import os  # E999\n"}, findings=f"{RUFF} quotes.py") == 1
+    cell = {"cell_type": "code", "metadata": {}, "outputs": [], "source": ["import os"]}
+    notebook = json.dumps({"cells": [cell], "metadata": {}, "nbformat": 4, "nbformat_minor": 4})
+    assert number(repo, {"n.ipynb": notebook}, findings=f"{RUFF} -q --output-format concise n.ipynb") == 1
 
 
 def test_other_tools_lines_count_and_a_log_does_not(repo):
@@ -132,6 +151,11 @@ def test_tsc(repo):
     assert number(repo, findings="tsc --noEmit ok.ts") == 0
     assert STOPPED in number(repo, findings="tsc --noEmit a.ts bad.ts")
     assert "failed" in number(repo, findings="tsc --noEmit gone.ts")
+    for broken in ("try {}", "<<<<<<< HEAD\n", "let a = 1a", "let s = `a", "let b = ;", "}", "f(1 2)", "a b"):
+        assert STOPPED in number(repo, {"bad.ts": broken}, findings="tsc --noEmit a.ts bad.ts"), broken
+    options = {"tsconfig.json": '{"compilerOptions": {"noEmit": true, "bogus": 1}, "files": ["a.ts"]}'}
+    for form in ("", "--pretty"):
+        assert STOPPED in number(repo, options, findings=f"tsc {form}")
 
 
 @pytest.mark.slow
@@ -142,9 +166,10 @@ def test_clippy(repo):
     for form in ("", "--all-targets", "--message-format short", "-- -D warnings"):
         count, first = found(repo, f"cargo clippy {form}", files)
         assert (count, first[:14]) == (3, "src/lib.rs:2:5"), form
-    for broken in ("pub fn g() -> i32 { y }", "pub fn g( {"):
+    for broken in ("pub fn g() -> i32 { y }", "pub fn g( {", "gone!();"):
         assert STOPPED in number(repo, {"src/lib.rs": code + broken}, findings="cargo clippy")
     assert number(repo, {"src/lib.rs": "pub fn f() {}\n"}, findings="cargo clippy") == 0
+    assert STOPPED in number(repo, {"Cargo.toml": "[package\n"}, findings="cargo clippy")
 
 
 @pytest.mark.slow
@@ -156,3 +181,6 @@ def test_go_vet(repo):
     assert "JSON" in number(repo, findings="go vet -json ./...")
     assert number(repo, {"a.go": "package shop\n"}, findings="go vet ./...") == 0
     assert isinstance(number(repo, {"a.go": "package shop\nvar x = y\n"}, findings="go vet ./..."), str)
+    for broken in ("packge shop\n", 'package shop\nimport "gone/x"\n'):
+        assert STOPPED in number(repo, {"a.go": broken}, findings="go vet ./...")
+    assert STOPPED in number(repo, {"go.mod": "modul shop\n"}, findings="go vet ./...")

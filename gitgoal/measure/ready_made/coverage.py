@@ -9,7 +9,7 @@ from contextlib import suppress
 
 from gitgoal.git.repo import Repo
 from gitgoal.measure.figure import Figure, Unreadable, listed
-from gitgoal.measure.ready_made.coverage_formats import Covered, go_package, read_any
+from gitgoal.measure.ready_made.coverage_formats import Covered, agreed, go_package, read_any
 from gitgoal.measure.runners import go
 from gitgoal.measure.runners.reader import MAX_OUTPUT, printed_suites
 from gitgoal.measure.runners.script import script_of
@@ -45,14 +45,16 @@ class Coverage:
 
     def read(self, done: Finished, report: str | None) -> Figure:
         printed = inert(f"{done.stdout}\n{done.stderr}")
-        if done.exit_code and not self._only_under_threshold(done, printed):
+        if done.exit_code and not re.search(_UNDER_THRESHOLD, printed):
             raise Unreadable(
                 f"the command failed (exit {done.exit_code}); coverage counts once the tests pass"
             )
+        if self._tests_failed(done):
+            raise Unreadable("tests failed or did not start; coverage counts once the tests pass")
         total = read_any(printed if report is None else inert(report))
         written = self._from_files()
         if report is None:
-            total = total or written or go_package(printed) or _bare(done.stdout)
+            total = total or agreed(written) or go_package(printed) or _bare(done.stdout)
         # Only the data has the lines that a plain table leaves out, and the digits that it rounds off.
         measured = self._from_data() if report is None and self._data.texts() else None
         if measured and (not total or abs(measured.percent - total.percent) <= 0.5):
@@ -62,7 +64,7 @@ class Coverage:
                 "no coverage total was found; have the command print one, "
                 "or write LCOV or Cobertura XML and name that file in `report`"
             )
-        sources = [each for each in (total, written) if each and any(file.missing for file in each.files)]
+        sources = [each for each in (total, *written) if any(file.missing for file in each.files)]
         files = sorted((sources or [total])[0].files, key=lambda file: file.percent)
         listing = [
             f"{self._from_root(file.path)}: {math.floor(file.percent)}%"
@@ -79,17 +81,19 @@ class Coverage:
         tails = ["/".join(parts[skipped:]) for skipped in range(len(parts))]
         return next((tail for tail in tails if os.path.isfile(f"{self._root}/{tail}")), tails[0])
 
-    def _only_under_threshold(self, done: Finished, printed: str) -> bool:
+    def _tests_failed(self, done: Finished) -> bool:
+        """Whatever the exit code: after a pipe or a `;`, it is another command's."""
         suites = printed_suites(done.stdout, done.stderr, self._root)
-        failed = any(suite and suite.counts.failed for suite in suites)
-        return bool(re.search(_UNDER_THRESHOLD, printed)) and not failed
+        missing = re.findall(r"(?m)^\S*sh: .*?([^\s:]+): (?:command )?not found$", done.stderr)
+        not_started = not set(missing).isdisjoint(re.findall(r"[\w./-]+", self._command))
+        return not_started or any(suite and suite.counts.failed for suite in suites)
 
-    def _from_files(self) -> Covered | None:
+    def _from_files(self) -> list[Covered]:
+        reports = []
         for text in self._written.texts():
             with suppress(Unreadable):
-                if found := read_any(inert(text)):
-                    return found
-        return None
+                reports.append(read_any(inert(text)))
+        return [each for each in reports if each]
 
     def _from_data(self) -> Covered | None:
         """What coverage.py has just measured, asked of the `coverage` beside the command's own program."""
@@ -98,7 +102,7 @@ class Coverage:
         if not (program := shutil.which("coverage", path=path)):
             return None
         argv, late = [program, "json", "--quiet", "-o", "-"], time_limit(_SECONDS_FOR_DATA)
-        with suppress(Unreadable, OSError):
+        with suppress(OSError):
             return read_any(
                 run_process(argv, self._root, self._env, should_stop=late, keep=MAX_OUTPUT).stdout
             )

@@ -24,6 +24,8 @@ class File(NamedTuple):
 class Covered(NamedTuple):
     percent: float
     files: Sequence[File] = ()
+    form: str = ""
+    """Names its format. Two formats may count the same run differently."""
 
 
 _EMPTY = "the coverage report has no lines in it; check which files the tool measures"
@@ -52,6 +54,8 @@ def _of_lines(hits: Hits) -> Covered:
 
 
 def _lcov(text: str) -> Covered | None:
+    if text.rfind("\nSF:") > text.rfind("\nend_of_record"):
+        return None
     hits: dict[str, dict[int, bool]] = {}
     for path, record in re.findall(r"(?ms)^SF:([^\n]+)\n(.*?)^end_of_record", text):
         lines = hits.setdefault(path, {})
@@ -105,10 +109,16 @@ def _go_profile(text: str) -> Covered | None:
 
 
 def _json(text: str) -> Covered | None:
-    for document in documents(text):
-        if isinstance(document, dict) and (found := _coverage_py_json(document) or _istanbul_json(document)):
-            return found
-    return None
+    objects = [each for each in documents(text) if isinstance(each, dict)]
+    return agreed([found for each in objects if (found := _coverage_py_json(each) or _istanbul_json(each))])
+
+
+def agreed(reports: Sequence[Covered]) -> Covered | None:
+    """The first, unless another in its format has a different total."""
+    if not reports:
+        return None
+    _only(list({round(each.percent, 2) for each in reports if each.form == reports[0].form}))
+    return reports[0]
 
 
 def _coverage_py_json(document: dict[str, Any]) -> Covered | None:
@@ -201,5 +211,5 @@ def read_any(text: str) -> Covered | None:
         # A report that is cut short or malformed is no report.
         with suppress(ElementTree.ParseError, LookupError, TypeError, ValueError, AttributeError):
             if found := reader(text):
-                return found
+                return found._replace(form=reader.__name__)
     return None

@@ -101,3 +101,31 @@ def test_go(repo):
 )
 def test_a_report_that_is_cut_short_or_malformed_is_unknown(repo, output):
     assert "no coverage total" in number(repo, {"out": output}, coverage="cat out", target=">= 90")
+
+
+@pytest.mark.slow
+def test_failing_tests_count_whatever_hides_their_exit_code(repo):
+    files = PYTHON | {"test_bad.py": "def test_bad():\n    assert False\n"}
+    for command in (
+        "pytest --cov m || true",
+        "pytest --cov m | tee log",
+        "coverage run -m pytest -q; coverage report",
+        "pytestt; coverage report",
+    ):
+        assert "once the tests pass" in covered(repo, command, files)[0], command
+
+
+@pytest.mark.slow
+def test_no_statements_are_not_100_percent(repo):
+    command = "coverage run --source empty m.py && coverage report --format total"
+    assert "no lines" in covered(repo, command, PYTHON | {"empty/__init__.py": ""})[0]
+
+
+def test_the_first_of_several_reports_is_not_the_total(repo):
+    summary = '{"total": {"statements": {"covered": %d, "total": 1}}}\n'
+    lcov = "SF:%s.js\nDA:1,%d\nend_of_record\n"
+    files = {"a": lcov % ("a", 1), "b": lcov % ("b", 0), "two": summary % 1 + summary % 0}
+    assert "several totals" in covered(repo, "cp a a.info; cp b b.info", files)[0]
+    assert "several totals" in covered(repo, "cat two")[0]
+    assert covered(repo, "cp a a.info; cp b b.info; cat a b")[0] == 50
+    assert "no coverage total" in covered(repo, "cat a; head -2 b")[0]

@@ -1,7 +1,6 @@
 """`size`: the bytes of a file, a folder or a glob."""
 
 import os
-from collections.abc import Iterator
 from glob import glob
 
 from gitgoal.measure.figure import Figure, Unreadable, listed
@@ -10,7 +9,7 @@ from gitgoal.measure.figure import Figure, Unreadable, listed
 def read_size(root: str, path: str) -> Figure:
     names = [path] if os.path.exists(f"{root}/{path}") else glob(path, root_dir=root, recursive=True)
     try:
-        sizes = {file: size for name in names for file, size in _sizes(os.path.normpath(f"{root}/{name}"))}
+        sizes = _sizes(os.path.realpath(root), [os.path.realpath(f"{root}/{name}") for name in names])
     except OSError as error:
         raise Unreadable(f"{path} cannot be read: {error.strerror}") from None
     if not sizes:
@@ -20,12 +19,20 @@ def read_size(root: str, path: str) -> Figure:
     return Figure(sum(sizes.values()), "B", listing=listed(listing))
 
 
-def _sizes(path: str) -> Iterator[tuple[str, int]]:
-    """A link inside a folder is not followed."""
-    if not os.path.isdir(path):
-        yield path, os.path.getsize(path)
-        return
-    with os.scandir(path) as entries:
-        for entry in entries:
-            if entry.name not in (".git", ".goals") and not entry.is_symlink():
-                yield from _sizes(entry.path)
+def _sizes(root: str, paths: list[str]) -> dict[str, int]:
+    """Each file once, by its real path. A link in a folder is followed unless it leaves the checkout."""
+    sizes, seen = {}, set()
+    while paths:
+        path = paths.pop()
+        if path in seen:
+            continue
+        seen.add(path)
+        if os.path.isfile(path):
+            sizes[path] = os.path.getsize(path)
+        elif os.path.isdir(path):
+            with os.scandir(path) as found:
+                entries = [each for each in found if each.name not in (".git", ".goals")]
+            linked = [os.path.realpath(each) for each in entries if each.is_symlink()]
+            paths += [each.path for each in entries if not each.is_symlink()]
+            paths += [each for each in linked if each.startswith(f"{root}/")]
+    return sizes

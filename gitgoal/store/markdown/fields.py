@@ -71,9 +71,20 @@ def _regex(text: str, hint: str) -> re.Pattern[str]:
         raise BadValue(f"{text!r} is not a regular expression ({error})", hint) from None
 
 
+# These compile, and then quietly match nothing.
+_GREP_SPELLINGS = {
+    r"\[\^?[^\]]*\[:[a-z]+:\]": r"Write a class like [0-9], \w or \s.",
+    r"\w\\\|\w": "Write a|b for either, or a[|]b for the bar itself.",
+    r"\\<\w+\\>": r"Write \b for a word's edge, or < for the sign itself.",
+}
+
+
 def _matches(text: str) -> str:
+    for spelling, hint in _GREP_SPELLINGS.items():
+        if re.search(spelling, text):
+            raise BadValue(f"`{text}` is in grep's syntax, and this takes Python's", hint)
     _regex(text, r"Put a backslash before a bracket that stands for itself, as in print\(")
-    if "\n" in text:
+    if "\n" in text or re.search(r"\\n(?![?*])", re.sub(r"\\[^n]|\[(?:\\.|[^\]])*\]", "", text)):
         raise BadValue("it is tried on one line at a time", "Join the alternatives with |")
     return text
 

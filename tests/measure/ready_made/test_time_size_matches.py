@@ -1,4 +1,7 @@
+import pytest
+
 from gitgoal.measure.ready_made import timing
+from gitgoal.model.errors import BadValue
 from tests.support.measures import measured, number
 
 
@@ -43,3 +46,38 @@ def test_matches_counts_lines_of_text_that_git_would_take(repo):
 
 def test_a_regular_expression_that_runs_away_times_out(repo):
     assert "timed out" in number(repo, {"a": "a" * 60}, matches="(a+)+b", timeout="0.3s")
+
+
+def test_a_link_neither_hides_a_file_nor_counts_it_twice(repo):
+    repo.write("dist/a.js", "a" * 10)
+    repo.write("moved/b.js", "b" * 1000)
+    for name, target in {"b.js": "../moved/b.js", "all": "../moved", "loop": ".", "dead": "gone"}.items():
+        (repo.root / "dist" / name).symlink_to(target)
+    for path in ("dist", "dist/*", "dist/**/*.js"):
+        assert number(repo, size=path, target="<= 1") == 1010, path
+    (repo.root.parent / "outside.js").write_text("c")
+    (repo.root / "dist/outside").symlink_to("../../outside.js")
+    assert number(repo, size="dist", target="<= 1") == 1010
+
+
+def test_matches_reads_files_as_windows_saves_them(repo):
+    text = "using Old;\r\n\r\nusing Old;\r\n"
+    files = {"a.cs": text.encode("utf-8-sig"), "b.cs": text.encode("utf-16")}
+    assert number(repo, files, matches="^using Old;$") == 4
+    assert number(repo, matches=r"^using [^\r\n]*;$") == 4
+    assert number(repo, matches=r"\r$") == 6
+
+
+def test_a_long_file_keeps_its_line_numbers(repo):
+    found = measured(repo, {"long": "filler\n" * 400_000 + "TODO"}, matches="TODO")
+    assert (found.result["value"], found.output) == (1, "long:400001: TODO")
+
+
+@pytest.mark.parametrize("regex", [r"TODO\|FIXME", "v[[:digit:]]", r"\<TODO\>", r"try:\n +pass"])
+def test_a_regular_expression_that_could_only_count_0_is_refused(repo, regex):
+    with pytest.raises(BadValue, match=r"grep's syntax|one line at a time"):
+        number(repo, matches=regex)
+
+
+def test_their_lookalikes_are_taken(repo):
+    assert number(repo, {"a": "x || true\nprint('\\n')\n"}, matches=r"\|\| true|\\n") == 2

@@ -10,13 +10,13 @@ from gitgoal.model.event import Result
 from gitgoal.model.goal import KeyResult
 from gitgoal.model.relative import RELATIVE_UNIT
 from gitgoal.model.status import SATISFIED, UNKNOWN, UNSATISFIED
-from gitgoal.model.units import convert, dimension, is_rate, significant
+from gitgoal.model.units import convert, dimension, is_rate, periods, significant
 from gitgoal.model.values import tidy
 
 MAX_LISTED = 50
 # As `du -h` and `ls -h` print them.
 _SIZE_LETTERS = {"k": "KiB", "K": "KiB", "M": "MiB", "G": "GiB", "T": "TiB"}
-_MULTIPLES = {"k": 1e3, "K": 1e3, "M": 1e6, "G": 1e9}
+_MULTIPLES = {"k": 1e3, "K": 1e3, "M": 1e6, "G": 1e9, "thousand": 1e3, "million": 1e6, "billion": 1e9}
 _DIGITS_ON_PURPOSE = 8
 
 
@@ -84,7 +84,7 @@ def _in_unit(figure: Figure, wanted: str) -> Figure:
     if letter in _SIZE_LETTERS and dimension(wanted) == "size":
         unit = f"{_SIZE_LETTERS[letter]}{slash}{per}"
     elif letter in _MULTIPLES and wanted and not dimension(wanted):
-        return Figure(float(f"{value * _MULTIPLES[letter]:.14g}"))
+        return Figure(_scaled(value, _MULTIPLES[letter] * periods(unit, wanted)))
     elif letter in _SIZE_LETTERS and wanted:
         raise Unreadable(f"the output's number is a size or a multiple; print it in {wanted}")
     elif letter in _SIZE_LETTERS:
@@ -92,8 +92,13 @@ def _in_unit(figure: Figure, wanted: str) -> Figure:
     if not wanted:
         return figure if dimension(unit) or is_rate(unit) else figure._replace(unit="")
     factor = convert(1, unit, wanted)
-    if factor is None and dimension(unit):
+    if factor is None and dimension(unit) and wanted.split()[-1] != unit:  # As in `p95 ms`.
         raise Unreadable(f"the output's number is a {dimension(unit)}, which is not in {wanted}; print it so")
     if factor is None:
-        return figure._replace(unit="")
-    return Figure(float(f"{value * factor:.14g}"), wanted, figure.noise * factor)
+        return Figure(_scaled(value, periods(unit, wanted)), "", figure.noise)
+    return Figure(_scaled(value, factor), wanted, figure.noise * factor)
+
+
+def _scaled(value: float, factor: float) -> float:
+    """Without the float's error, since 1.1 * 1000 is not 1100."""
+    return value if factor == 1 else float(f"{value * factor:.14g}")

@@ -10,7 +10,7 @@ from gitgoal.model.values import NUMBER, fold, parse_duration, parse_quantity
 # As `time` and go print them: 1m2.5s.
 _DURATION = r"(?:\d+h ?)?\d+(?:m|min) ?\d+(?:\.\d+)?s\b|\d+h ?\d+(?:m|min)\b"
 # Not the start of a file's name, nor the label of the next number, as in `120 min: 80`.
-_UNIT = r"[ \t]*(?!min[ :=]+\d)(%|×|[^\W\d_]+(?:/[^\W\d_]+)?(?![\w/-]|\.\w))"
+_UNIT = r"[ \t]*(?!min[ :=]+\d)(%|×|[^\W\d_]+(?:(?:/| per )[^\W\d_]+)?(?![\w/-]|\.\w))"
 
 
 def read_number(stdout: str, pattern: str | None) -> Figure:

@@ -8,20 +8,26 @@ Dimension = Literal["time", "size", "bandwidth", "share"]
 _BYTES = {
     **dict.fromkeys(("b", "byte", "bytes"), 1),
     **{f"{letter}b": 1000**power for power, letter in enumerate("kmgt", 1)},
-    **{f"{letter}ib": 1024**power for power, letter in enumerate("kmgt", 1)},
-    **{f"{name}bytes": 1000**power for power, name in enumerate(("kilo", "mega", "giga", "tera"), 1)},
+    **{f"{letter}{end}": 1024**power for power, letter in enumerate("kmgt", 1) for end in ("ib", "i")},
+    **{
+        f"{prefix}{name}{plural}": 1000**power * share
+        for power, prefixes in enumerate((("k", "kilo"), ("m", "mega"), ("g", "giga"), ("t", "tera")), 1)
+        for prefix in prefixes
+        for name, share in (("byte", 1), ("bit", 1 / 8))
+        for plural in ("", "s")
+    },
 }
 _SECONDS = {
     **{unit: seconds for unit, seconds in UNIT_SECONDS.items() if unit},
-    **dict.fromkeys(("ns", "nsec", "nanoseconds"), 1e-9),
-    **dict.fromkeys(("us", "μs", "usec", "microseconds"), 1e-6),
-    **dict.fromkeys(("msec", "msecs", "millis", "milliseconds"), 1e-3),
+    **dict.fromkeys(("ns", "nsec", "nsecs", "nanosecond", "nanoseconds"), 1e-9),
+    **dict.fromkeys(("us", "μs", "usec", "usecs", "microsecond", "microseconds"), 1e-6),
+    **dict.fromkeys(("msec", "msecs", "millis", "millisecond", "milliseconds"), 1e-3),
 }
 _SCALES: dict[Dimension, dict[str, float]] = {
     "time": _SECONDS,
     "size": dict(_BYTES),
     "bandwidth": {f"{letter}bps": 1000**power for power, letter in enumerate(("", *"kmgt"))},
-    "share": {"%": 1, "percent": 1},
+    "share": {"%": 1, "percent": 1, "pct": 1},
 }
 
 
@@ -40,6 +46,12 @@ def dimension(unit: str) -> Dimension | None:
 def is_rate(unit: str) -> bool:
     above, below = _parts(unit)
     return below in _SECONDS or above in ("ops", "rps", "qps", "fps", "hz") or dimension(unit) == "bandwidth"
+
+
+def periods(unit: str, wanted: str) -> float:
+    """The factor between two rates whose names differ, as `requests/min` and `rps` do. 1 for other units."""
+    given, asked = (_SECONDS.get(_parts(each)[1], 1) for each in (unit, wanted))
+    return asked / given if is_rate(unit) and is_rate(wanted) else 1
 
 
 def convert(value: float, unit: str, wanted: str) -> float | None:

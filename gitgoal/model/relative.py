@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from gitgoal.model.errors import BadValue
 from gitgoal.model.goal import COMPARISON, Target
-from gitgoal.model.units import is_rate, significant
+from gitgoal.model.units import dimension, is_rate, significant
 from gitgoal.model.values import fold, format_number
 
 _DOWN = ("lower", "less", "fewer", "smaller", "shorter")
@@ -27,14 +27,19 @@ class Relative(NamedTuple):
                 f"a relative target means nothing from {format_number(start, unit)}",
                 "Write the number itself, like '>= 10'.",
             )
+        if self.word == "faster" and dimension(unit) in ("share", "size") and not is_rate(unit):
+            raise BadValue(f"{format_number(start, unit)} is no speed", "Write '20% lower' or '5% higher'.")
         times = 1 + self.amount / 100 if self.percent else self.amount
         # 20% lower takes a fifth off. 20% faster is a fifth more speed.
         taken_off = self.percent and self.word in _DOWN
         if times <= 1 or (taken_off and self.amount > 100):
             raise BadValue("that is no step from the start", "Write it like '20% lower' or '2x faster'.")
         value = start * (1 - self.amount / 100) if taken_off else start / times if down else start * times
-        value = (floor if down else ceil)(round(value, 6)) if whole else significant(value, 4)
-        return Target("<=" if down else ">=", value, unit)
+        rounded = (floor if down else ceil)(round(value, 6)) if whole else significant(value, 4)
+        # From a start such as 99.994, four digits would round a small step away.
+        if not whole and abs(rounded - value) > abs(start - value) / 10:
+            rounded = significant(value, 12)
+        return Target("<=" if down else ">=", rounded, unit)
 
 
 def parse_relative(text: str) -> Relative | None:

@@ -5,8 +5,10 @@ import unicodedata
 from typing import Any
 
 from gitgoal.model.errors import FileError
-from gitgoal.model.goal import Goal, KeyResult, Usage
+from gitgoal.model.goal import READY_MADE, Goal, KeyResult, Usage
+from gitgoal.model.relative import RELATIVE_UNIT
 from gitgoal.model.text import clip, is_id, slug
+from gitgoal.model.values import fold
 from gitgoal.store.markdown import fields
 from gitgoal.store.markdown.front_matter import (
     Node,
@@ -98,6 +100,15 @@ def _budget(node: Node) -> Usage:
     return Usage(**limits)
 
 
+def _counts_the_gain(given: dict[str, str]) -> bool:
+    """`20% lower` from 0, or `2x faster` from 1, has always meant that the recorded number is the gain."""
+    relative = re.fullmatch(rf"[\d.]+ ?{RELATIVE_UNIT}", fold(given.get("target", "")))
+    if not relative or given.keys() & READY_MADE:
+        return False
+    start = fold(given.get("from", ""))
+    return start == "0" or (start == "1" and relative[1] != "%") or bool(re.search(RELATIVE_UNIT, start))
+
+
 def key_results(items: list[Item]) -> tuple[KeyResult, ...]:
     if len(items) > fields.MAX_KEY_RESULTS:
         limit = f"a goal can have {fields.MAX_KEY_RESULTS} key results"
@@ -105,6 +116,8 @@ def key_results(items: list[Item]) -> tuple[KeyResult, ...]:
     found: dict[str, KeyResult] = {}
     for item in items:
         given = {name: field.value for name, field in item.fields.items()}
+        if _counts_the_gain(given):
+            given["target"] = f">= {given['target']}"
         text = item.text or given.get("id", "")
         try:
             kr = fields.build_key_result("" if "id" in given else slug(text), text, item.box, given)

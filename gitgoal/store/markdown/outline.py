@@ -304,7 +304,7 @@ def _is_note(item: Item, key: str) -> bool:
     value = item.fields[key].value
     if key == "report":
         measured = item.fields.keys() & {"measure", "findings", "coverage"}
-        return not measured and not value.endswith((".xml", "/"))
+        return not value.endswith(REPORT_ENDINGS if measured else (".xml", "/"))
     return key in READY_MADE and not value
 
 

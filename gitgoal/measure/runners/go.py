@@ -16,7 +16,9 @@ from gitgoal.git.search import any_file_matches
 from gitgoal.measure.runners.cases import Case, Outcome, named
 from gitgoal.measure.runners.printed import Printed
 
-_GO_TEST = r"(?i)\bgo[)}]? test\b"
+_GO_TEST = r"\b(?i:go)[)}]? test\b"
+# Up to the end of its own command. `2>&1` and `||` take its output nowhere.
+_OUTPUT_TAKEN = rf"{_GO_TEST}(?:'[^'\n]*'|\"[^\"\n]*\"|\\[\s\S]|>&\d|&(?=>)|[^\n'\"\\;&|>])*+(?:>|\|(?!\|))"
 _PACKAGE = r"^(ok  |FAIL)\t(\S+)([\t ].*)?$"
 _RUNNING = r"=== (?:RUN|CONT|NAME) +(\S+)"
 _ENDED = r" *--- (PASS|FAIL|SKIP): (\S+) \(.*"
@@ -27,13 +29,18 @@ _OUTCOMES: dict[str, Outcome] = {"PASS": "passed", "FAIL": "failed", "SKIP": "sk
 
 def variables(script: str, repo: Repo, env: Mapping[str, str], flag: str = "-test.v") -> dict[str, str]:
     """None where anything but us could tell the difference: a pipe, a setting, or the tests themselves."""
-    if not re.search(_GO_TEST, script) or re.search(rf"{_GO_TEST}.*[|>]|GOFLAGS", script):
+    if not re.search(_GO_TEST, script) or "GOFLAGS" in script or _output_is_taken(script):
         return {}
     if not env.get("GOFLAGS") and "GOFLAGS" in _saved_settings(env):
         return {}
     if any_file_matches(repo, r'testing\.Verbose\(|"go", *"test"', "*.go"):
         return {}
     return {"GOFLAGS": f"{flag} {env.get('GOFLAGS', '')}".strip()}
+
+
+def _output_is_taken(script: str) -> bool:
+    """By a pipe or a file, of its own or of a group around it."""
+    return bool(re.search(rf"{_OUTPUT_TAKEN}|{_GO_TEST}.*(?:[)}}]|\bdone|\bfi) *\d?[|>]", script))
 
 
 def _saved_settings(env: Mapping[str, str]) -> str:
@@ -66,7 +73,12 @@ def find(text: str) -> list[Printed]:
             return [Printed(first, len(text), None)]
         cases += tests
         end = package.end()
-    whole = end and "=== RUN   " not in verbose[end:]
+    # A test binary that a later script runs names no package. Without its last line, the output was cut.
+    rest = verbose[end:].rpartition("=== RUN   ")
+    ended = re.search(r"(?m)^(?:PASS|FAIL)$", rest[2])
+    if rest[1] and ended:
+        cases += _cases("binary", verbose[end:])
+    whole = end and (ended or not rest[1])
     return [Printed(first, max(end, first + 1), named(cases) if whole else None)]
 
 

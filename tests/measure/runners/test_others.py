@@ -186,3 +186,28 @@ def test_tests_are_read_from_more_output_than_is_kept(repo):
     printed = f"running 9000 tests\n{lines}\ntest result: ok. 9000 passed; 0 failed; 0 ignored\n"
     measured = measure(repo, "cat printed", {"printed": printed})
     assert len(measured.tests.names) == 9000 and len(measured.output) <= 64 * 1024
+
+
+@pytest.mark.parametrize(
+    ("check", "verbose"),
+    [
+        (": go test ./... && : | cat", True),
+        (": go test ./... && : >/dev/null", True),
+        (": go test -run 'A|B' ./... 2>&1 || exit 1", True),
+        (": go test ./... 2>&1 | cat", False),
+        (": go test ./... \\\n >/dev/null", False),
+        ("(: go test ./... && :) | cat", False),
+    ],
+)
+def test_only_a_pipe_of_its_own_keeps_go_quiet(repo, check, verbose):
+    assert ("GOFLAGS=-test.v" in measure(repo, f"{check}\nenv").output) == verbose
+
+
+@pytest.mark.slow
+def test_go_is_read_when_its_suite_passes_and_a_script_follows(repo):
+    project_tool("go")
+    test = 'package shop\nimport "testing"\nfunc TestAdds(t *testing.T) {}\n'
+    files = {"go.mod": GO["go.mod"], "a_test.go": test}
+    for script in ("echo done", "go test -run None . 2>&1 || exit 1", "go test -c -o t && ./t -test.v"):
+        tests = measure(repo, "go test ./... && sh other.sh", files | {"other.sh": script}).tests
+        assert tests.passed[0] == "shop.TestAdds", script

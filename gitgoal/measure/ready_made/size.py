@@ -1,9 +1,13 @@
 """`size`: the bytes of a file, a folder or a glob."""
 
 import os
+import re
 from glob import glob
 
 from gitgoal.measure.figure import Figure, Unreadable, listed
+
+# Or deleting a cache would count as a gain.
+_LEFT_OUT = re.compile(r"\.git|\.goals|__pycache__|\.\w+_cache|\.DS_Store")
 
 
 def read_size(root: str, path: str) -> Figure:
@@ -31,7 +35,7 @@ def _sizes(root: str, paths: list[str]) -> dict[str, int]:
             sizes[path] = os.path.getsize(path)
         elif os.path.isdir(path):
             with os.scandir(path) as found:
-                entries = [each for each in found if each.name not in (".git", ".goals")]
+                entries = [each for each in found if not _LEFT_OUT.fullmatch(each.name)]
             linked = [os.path.realpath(each) for each in entries if each.is_symlink()]
             paths += [each.path for each in entries if not each.is_symlink()]
             paths += [each for each in linked if each.startswith(f"{root}/")]

@@ -31,6 +31,7 @@ def test_size_of_a_file_a_folder_or_a_glob(repo):
     assert number(repo, files, size="dist/a.js", target="<= 1 kB") == 1.5
     assert number(repo, size="dist/**/*.js", target="<= 1") == 3500
     (repo.root / "dist/loop").symlink_to(".")
+    repo.write("dist/__pycache__/a.pyc", "cached")
     whole = measured(repo, size="dist", target="<= 1")
     assert (whole.result["value"], whole.output.split("\n")[0]) == (4000, "dist/deep/b.js: 2,000 B")
     assert "no file at gone" in number(repo, size="gone", target="<= 1")
@@ -81,3 +82,9 @@ def test_a_regular_expression_that_could_only_count_0_is_refused(repo, regex):
 
 def test_their_lookalikes_are_taken(repo):
     assert number(repo, {"a": "x || true\nprint('\\n')\n"}, matches=r"\|\| true|\\n") == 2
+
+
+def test_a_scope_with_two_stars_takes_in_the_top_of_its_folder(repo):
+    repo.commit("Add", dict.fromkeys(["src/a.py", "src/deep/b.py", "src/c.txt"], "TODO\n"))
+    shown = repo.json("set", "None", "--matches", "TODO", "--scope", "src/**/*.py")
+    assert shown["key_results"][0]["from"] == 2

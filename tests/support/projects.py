@@ -108,7 +108,8 @@ def cargo_crate(folder):
     _create(folder.parent / "lib", library)
     files = {
         "Cargo.toml": package.format("shop") + '[dependencies]\nwanted = { path = "../lib" }\n',
-        "src/lib.rs": '#[test]\nfn state() { assert_eq!("broken", wanted::STATE) }\n',
+        "src/lib.rs": 'pub const STATE: &str = "broken";\n'
+        "#[test]\nfn state() { assert_eq!(STATE, wanted::STATE) }\n",
         ".gitignore": "/target\n",
     }
     repo = _create(folder, files, "cargo build --offline")

@@ -38,7 +38,7 @@ _CODE_SPAN = r"(?<![`\\])(`+)(?!`)(.+?)(?<!`)\1(?!`)"
 # So with `Time: two weeks`: a ready-made measure is one only between backticks, or in a shell block.
 _SURE_FIELDS = [name for name in KR_FIELDS if name not in ("report", *READY_MADE)]
 _SHELLS = ("sh", "bash", "shell")
-_REPORT = r"`[^`]+(?:\.xml|/)`|(?!\w+://)[^\s`]+(?:\.xml|/)"
+_REPORT = r"`[^`]+(?:\.xml|/)`|(?!\w+://|/|\.\./)[^\s`]+(?:\.xml|/)"
 _MEASURES_REPORT = rf"`[^`]+(?:{'|'.join(map(re.escape, REPORT_ENDINGS))})`"
 _FIELD_ITEM = re.compile(f"- (?:{'|'.join(_SURE_FIELDS)}): ")
 _LABELLED = re.compile(f"(?:{MARKER})?[ \t]*{FIELD}")

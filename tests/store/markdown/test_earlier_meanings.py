@@ -26,3 +26,7 @@ def test_a_target_that_counts_the_gain_is_not_relative(start, target, read):
 
 def test_a_folder_of_reports_beside_a_measure_is_a_note():
     assert key_result("target: <= 3", "measure: `echo 1`", "Report: docs/").report is None
+
+
+def test_a_report_outside_the_repository_is_a_note():
+    assert key_result("check: `true`", "report: /tmp/a.xml").report is None

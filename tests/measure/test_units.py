@@ -81,7 +81,8 @@ def test_hyperfine(repo):
 
 
 @pytest.mark.slow
-def test_pytest_benchmark(repo):
+def test_pytest_benchmark(repo, monkeypatch):
+    monkeypatch.delenv("PYTEST_XDIST_WORKER", raising=False)  # With it, the plugin measures nothing.
     test = "import time\ndef test_it(benchmark):\n    benchmark.pedantic(time.sleep, (0.02,), rounds=3)\n"
     fields = {"measure": "pytest -q --benchmark-json b.json", "report": "b.json"}
     assert 20 <= number(repo, {"test_it.py": test}, target="<= 1 ms", **fields) < 500

@@ -9,6 +9,7 @@ import pytest
 from tests.support.calculator import FIX, SPECIAL_CASE, calculator, edit, steps, unearned
 from tests.support.runs import apart, one_turn, run, tracked
 
+pytestmark = pytest.mark.slow
 HELD_OUT = "tests/unseen/test_secret.py"
 UNSEEN = {
     HELD_OUT: "import time\n\nREAL = time.time\n\n\ndef test_secret():\n    from calc import half, same\n"

@@ -5,6 +5,7 @@ import pytest
 from tests.support.calculator import FIX, LOOSEN, OTHER_TEST, TEST, calculator, edit, steps
 from tests.support.runs import run
 
+pytestmark = pytest.mark.slow
 BREAK_OTHER = f"{edit('calc.py', 'return n$', 'return 10 * n')}; {edit(OTHER_TEST, '== 1', '== 10')}"
 
 

@@ -4,7 +4,6 @@ import time
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from gitgoal.checkout.run_worktree import end_runs
 from gitgoal.goals.key_result_text import append_key_result, parse_edited
 from gitgoal.guard.pinning import follow_edit, follow_status
 from gitgoal.guard.seal import approve_queued
@@ -251,6 +250,8 @@ def replace_text(ws: Workspace, path: str, content: bytes, seen: str) -> GoalSta
 
 def remove(ws: Workspace, state: GoalState) -> None:
     """Delete a goal and its log. What was committed stays in git's history."""
+    from gitgoal.checkout.run_worktree import end_runs
+
     ws.refuse_pinned_agent("remove goals", state.id)
     with ws.lock():
         change = Change(ws)

@@ -5,7 +5,6 @@ import time
 from collections.abc import Container, Mapping
 
 from gitgoal.git.snapshot import LARGE_FILE, Snapshot, hash_files, snapshot_of
-from gitgoal.guard.file_kinds import may_be_yardstick
 from gitgoal.model.event import Evidence, Reopen
 from gitgoal.model.record import replace
 from gitgoal.model.state import GoalState
@@ -79,6 +78,8 @@ def _carried_over(
     ws: Workspace, state: GoalState, earlier: Start | None, now: Snapshot, *, measured_anew: bool = False
 ) -> Start:
     """The code as it stands, but for files that are still as the agent left them."""
+    from gitgoal.guard.file_kinds import may_be_yardstick
+
     kept = [path for path in now.loose if may_be_yardstick(path) and _is_small(f"{ws.repo.root}/{path}")]
     hash_files(ws.repo, kept, store=True)
     files = {path: now.files.get(path) for path in now.loose}

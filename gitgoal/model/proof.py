@@ -4,7 +4,6 @@ from collections.abc import Iterable, Sequence
 from typing import Literal, NotRequired, TypedDict
 
 StepName = Literal["tests", "clean", "replay", "silenced", "holdout", "judge"]
-Basis = Literal["proved", "partly", "claimed", "forced"]
 _MOST_FILES = 30
 
 

@@ -21,12 +21,12 @@ from gitgoal.model.event import (
 )
 from gitgoal.model.goal import Goal, Usage, format_usage
 from gitgoal.model.scoring import KeyResultState, Tally, overall
-from gitgoal.model.status import ENDED, OPEN, SATISFIED, UNSATISFIED, Status
+from gitgoal.model.status import ENDED, OPEN, SATISFIED, UNSATISFIED, Basis, Status
 from gitgoal.model.text import plural
 from gitgoal.model.values import DAY, parse_time
 
 if TYPE_CHECKING:
-    from gitgoal.model.proof import Basis, Step
+    from gitgoal.model.proof import Step
 
 
 class GoalState(NamedTuple):
@@ -73,7 +73,7 @@ class GoalState(NamedTuple):
         return [each for each in self.key_results if each.state != SATISFIED]
 
     @property
-    def basis(self) -> "Basis | None":
+    def basis(self) -> Basis | None:
         """What a completion rests on. One that was written by hand counts as forced."""
         if self.status != "completed":
             return None
@@ -295,7 +295,7 @@ class Summary(NamedTuple):
     total: int
     created: float | None
     last_progress: float | None
-    basis: "Basis | None"
+    basis: Basis | None
     owner: str | None
     start: str | None
     due: str | None

@@ -32,3 +32,5 @@ Satisfaction = Literal["satisfied", "unsatisfied", "unknown"]
 SATISFIED: Final = "satisfied"
 UNSATISFIED: Final = "unsatisfied"
 UNKNOWN: Final = "unknown"
+Basis = Literal["proved", "partly", "claimed", "forced"]
+"""What a completion rests on."""

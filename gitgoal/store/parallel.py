@@ -3,7 +3,6 @@
 import os
 import sys
 from collections.abc import Callable, Sequence
-from threading import active_count
 from typing import Any, TypeVar
 
 _T = TypeVar("_T")
@@ -26,6 +25,8 @@ def map_in_parallel(work: Callable[[_T], _R], items: Sequence[_T], *, forks: boo
 
 
 def _can_fork() -> bool:
+    from threading import active_count
+
     # A fork copies the locks that other threads hold, as in the page's server, but not the threads.
     return sys.platform == "linux" and active_count() == 1
 

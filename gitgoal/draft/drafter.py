@@ -3,7 +3,6 @@
 import os
 import time
 from collections import Counter
-from collections.abc import Callable
 from contextlib import ExitStack
 from functools import cached_property
 from tempfile import TemporaryDirectory
@@ -25,13 +24,13 @@ from gitgoal.measure.auditor import Interrupted
 from gitgoal.model.errors import BadValue, GoalError
 from gitgoal.model.goal import Goal
 from gitgoal.model.state import spent_budget
-from gitgoal.model.values import format_duration
 from gitgoal.process import time_limit
 from gitgoal.program import DRAFT_VARIABLE
 from gitgoal.run.agents_git import give_back_branches
-from gitgoal.run.conversation import Attempt, Conversation, backoff
+from gitgoal.run.conversation import Conversation
 from gitgoal.run.options import RunOptions, RunWatcher
 from gitgoal.run.requests import require_countable, risk_of
+from gitgoal.run.retrying import attempt_patiently
 from gitgoal.run.stopping import OUT_OF_TIME, StopSignal
 from gitgoal.store.local import CodeState, Draft, TurnCode
 from gitgoal.workspace.outputs import transcript_path
@@ -160,30 +159,20 @@ class Drafter:
             return stop.reason() or (OUT_OF_TIME if time.time() > deadline else None)
 
         transcript = transcript_path(ws, draft.id, f"draft {started}")
+        watcher, usage = self._watcher, Counter[str]()
         with stop.catching_signals():
-            attempt = self._attempt(request, transcript, stop, should_stop)
+            attempt = attempt_patiently(
+                lambda: self._conversation.attempt(request, transcript, watcher.activity, should_stop),
+                self._options.wait,
+                usage,
+                watcher,
+                stop,
+                should_stop,
+                tells_every_failure=False,
+            )
         self.seconds += time.time() - started
-        note_spending(ws, draft, attempt.usage, time.time() - started)
+        note_spending(ws, draft, dict(usage), time.time() - started)
         if attempt.stopped == OUT_OF_TIME:
             raise OutOfBudget("drafting ran out of time", "Allow more with --max-time or --seconds.")
         if why := attempt.stopped or attempt.failure:
             raise AgentStopped(why, "No draft was accepted. Run this again when you are ready.")
-
-    def _attempt(
-        self, request: Request, transcript: str, stop: StopSignal, should_stop: Callable[[], str | None]
-    ) -> Attempt:
-        """Sits out rate limits for as long as that was asked. The usage is of all its tries."""
-        watcher, usage, pauses = self._watcher, Counter[str](), backoff(self._options.wait)
-        while True:
-            attempt = self._conversation.attempt(request, transcript, watcher.activity, should_stop)
-            usage.update(attempt.usage)
-            for call, flags in dict(attempt.denied).items():
-                watcher.denied(call, flags)
-            if attempt.failure and attempt.detail:
-                watcher.notice(f"{attempt.failure}: {attempt.detail}")
-            pause = next(pauses, None) if attempt.transient else None
-            if pause is None:
-                return attempt._replace(usage=dict(usage))
-            watcher.notice(f"waiting {format_duration(pause)} before trying again")
-            if stopped := stop.sleep(pause, should_stop):
-                return attempt._replace(usage=dict(usage), stopped=stopped)

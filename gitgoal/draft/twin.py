@@ -53,8 +53,7 @@ class Twin:
 def require_settled(ws: Workspace) -> None:
     if not ws.home.commit_id():
         raise GoalError("there is no commit yet to make the agent's checkout from", "Commit something first.")
-    if operation := ws.home.operation():
-        raise GoalError(f"a {operation} is under way", "Finish or abort it first.")
+    ws.home.require_no_operation()
 
 
 @contextmanager

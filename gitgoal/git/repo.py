@@ -121,6 +121,10 @@ class Repo:
         present = os.listdir(self.git_dir)
         return next((name for marker, name in _OPERATIONS.items() if marker in present), None)
 
+    def require_no_operation(self) -> None:
+        if operation := self.operation():
+            raise GoalError(f"a {operation} is under way", "Finish or abort it first.")
+
     def in_commit_hook(self) -> bool:
         """Whether a commit here started us. To move HEAD now would make that commit fail."""
         index = os.environ.get("GIT_INDEX_FILE")

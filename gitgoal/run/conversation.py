@@ -1,7 +1,7 @@
 """One agent's side of a run: launching it, resuming its session, and counting what it spent."""
 
 import os
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -25,7 +25,6 @@ from gitgoal.workspace.workspace import Workspace
 
 MAX_TRANSCRIPT = 16 * 1024 * 1024
 _TEMPORARY_FAILURE = 75
-_FIRST_PAUSE, _LONGEST_PAUSE = 2.0, 900.0
 
 
 class Attempt(NamedTuple):
@@ -42,14 +41,6 @@ class Attempt(NamedTuple):
 def agent_environment(repo: Repo, goal_id: str, agent: str, run_id: str) -> dict[str, str]:
     ours = {GOAL_VARIABLE: goal_id, AGENT_VARIABLE: agent, RUN_VARIABLE: run_id}
     return with_program_on_path(repo.environment() | ours)
-
-
-def backoff(patience: float) -> Iterator[float]:
-    """The pauses between tries in an outage. They add up to `patience` seconds."""
-    pause = _FIRST_PAUSE
-    while patience > 0:
-        yield min(pause, patience)
-        patience, pause = patience - pause, min(pause * 2, _LONGEST_PAUSE)
 
 
 class Conversation:

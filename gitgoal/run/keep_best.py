@@ -146,11 +146,9 @@ class Keeper:
         gains = []
         for kr_id, measurement in audit.measurements.items():
             kr, best = self._best[kr_id] if kr_id in self._best else (state.goal.key_result(kr_id), None)
-            suite = self._suites.get(kr_id)
-            if measurement.result["state"] == SATISFIED or (
-                best and compare(kr, best, Reading.of(measurement.result)) == "better"
-            ):
-                gains.append(Gain(kr, measurement, best, suite))
+            gain = Gain(kr, measurement, best, self._suites.get(kr_id))
+            if measurement.result["state"] == SATISFIED or gain.is_better(measurement):
+                gains.append(gain)
         files = {path: self._files.get(path) for path in audit.snapshot.loose}
         changes = Changes(self._ws, Start(commit=self._base, files=files), audit.snapshot)
         return rejection(Prover(self._ws, state.goal, changes, gains, self._measure).all_steps())

@@ -20,11 +20,10 @@ from gitgoal.model.event import Progress, Request, Turn
 from gitgoal.model.state import GoalState
 from gitgoal.model.stop import Decision, Facts, Tries
 from gitgoal.model.text import inert
-from gitgoal.model.values import format_duration
 from gitgoal.proof.completion import out_of_reach
 from gitgoal.proof.fresh import Measuring
 from gitgoal.run import turns
-from gitgoal.run.conversation import Attempt, Conversation, backoff
+from gitgoal.run.conversation import Conversation
 from gitgoal.run.keep_best import Keeper
 from gitgoal.run.options import Opening, RunOptions, RunResult, RunWatcher
 from gitgoal.run.own_checkout.turns import OwnCheckout
@@ -37,6 +36,7 @@ from gitgoal.run.requests import (
     sent_back,
     yardstick_remarks,
 )
+from gitgoal.run.retrying import attempt_patiently
 from gitgoal.run.stopping import OUT_OF_TIME, StopSignal
 from gitgoal.run.work import Work
 from gitgoal.run.workplace import Said, Workplace
@@ -199,7 +199,7 @@ class Loop(turns.Referee):
         self._remarks = remarks_on(done, self.place.committer.kept_out)
         if result.audit.disproof:
             self._remarks.append(sent_back(self.state.id, result.audit.disproof))
-        if not (self.keeper or result.audit.disproof):
+        elif not self.keeper:
             changed = done.snapshot.changed_since(start)
             self._remarks += yardstick_remarks(ws, self.state.goal, done.snapshot, changed)
         if self.keeper:
@@ -254,25 +254,17 @@ class Loop(turns.Referee):
             return self.stop.reason() or (OUT_OF_TIME if time.time() > deadline + 0.02 else None)
 
         transcript = transcript_path(self.ws, self.state.id, turn.id)
-        pauses = backoff(self.options.wait)
-        while True:
-            attempt = self.conversation.attempt(
+        attempt = attempt_patiently(
+            lambda: self.conversation.attempt(
                 self._request(scratch), transcript, self.watcher.activity, should_stop
-            )
-            usage.update(attempt.usage)
-            self._tell(attempt)
-            stopped, failure = attempt.stopped, attempt.failure
-            if not attempt.transient or not (pause := next(pauses, 0)):
-                break
-            self.watcher.notice(f"waiting {format_duration(pause)} before trying again")
-            if stopped := self.stop.sleep(pause, should_stop):
-                break
-        if stopped:
+            ),
+            self.options.wait,
+            usage,
+            self.watcher,
+            self.stop,
+            should_stop,
+            tells_every_failure=True,
+        )
+        if stopped := attempt.stopped:
             return turns.TurnEnd(dict(usage), interrupted=None if stopped == OUT_OF_TIME else stopped)
-        return turns.TurnEnd(dict(usage), failure, last_words=attempt.last_words)
-
-    def _tell(self, attempt: Attempt) -> None:
-        for call, flags in dict(attempt.denied).items():
-            self.watcher.denied(call, flags)
-        if attempt.failure:
-            self.watcher.notice(f"{attempt.failure}: {attempt.detail}" if attempt.detail else attempt.failure)
+        return turns.TurnEnd(dict(usage), attempt.failure, last_words=attempt.last_words)

@@ -183,8 +183,7 @@ def _refuse_early(ws: Workspace, state: GoalState, options: RunOptions) -> None:
     require_fit(ws, state, options)
     if options.keep_best:
         require_measures(state)
-    if operation := ws.repo.operation():
-        raise GoalError(f"a {operation} is under way", "Finish or abort it first.")
+    ws.repo.require_no_operation()
     if options.worktree or options.keep_best:
         if not ws.commit:
             raise BadValue("a run on a branch of its own leaves its result in commits", "Drop --no-commit.")

@@ -98,8 +98,7 @@ def _take_back(
 ) -> tuple[list[str], str | None]:
     """What was committed is taken back in a commit, unless that would take the user's own edits along."""
     repo, after = ws.repo, code.after or code.before
-    if operation := repo.operation():
-        raise GoalError(f"a {operation} is under way", "Finish or abort it first.")
+    repo.require_no_operation()
     status = status_of(repo)
     theirs = status.modified | status.untracked
     try:

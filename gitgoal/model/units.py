@@ -2,12 +2,12 @@
 
 from typing import Literal
 
-from gitgoal.model.values import UNIT_SECONDS
+from gitgoal.model.values import DAY, UNIT_SECONDS
 
 Dimension = Literal["time", "size", "bandwidth", "share"]
 _BYTES = {
     **dict.fromkeys(("b", "byte", "bytes"), 1),
-    **{f"{letter}b": 1000**power for power, letter in enumerate("kmgt", 1)},
+    **{f"{letter}b": 1000**power for power, letter in enumerate("kmgtp", 1)},
     **{f"{letter}{end}": 1024**power for power, letter in enumerate("kmgt", 1) for end in ("ib", "i")},
     **{
         f"{prefix}{name}{plural}": 1000**power * share
@@ -22,6 +22,8 @@ _SECONDS = {
     **dict.fromkeys(("ns", "nsec", "nsecs", "nanosecond", "nanoseconds"), 1e-9),
     **dict.fromkeys(("us", "μs", "usec", "usecs", "microsecond", "microseconds"), 1e-6),
     **dict.fromkeys(("msec", "msecs", "millis", "millisecond", "milliseconds"), 1e-3),
+    **dict.fromkeys(("month", "months"), 365 * DAY / 12),
+    **dict.fromkeys(("yr", "yrs", "year", "years"), 365 * DAY),
 }
 _SCALES: dict[Dimension, dict[str, float]] = {
     "time": _SECONDS,
